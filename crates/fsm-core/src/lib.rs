@@ -79,6 +79,10 @@ mod runner;
 pub mod sampling;
 mod sink;
 mod snapshot;
+mod stop;
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub mod support;
 #[cfg(feature = "alloc")]
 pub mod text;
 #[cfg(feature = "tracing")]
@@ -94,6 +98,7 @@ pub use observer::Observer;
 pub use runner::{Rejected, Runner};
 pub use sink::Sink;
 pub use snapshot::Snapshot;
+pub use stop::StopReason;
 #[cfg(feature = "tracing")]
 pub use traced::Traced;
 pub use unhandled::Unhandled;

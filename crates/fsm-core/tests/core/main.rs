@@ -5,6 +5,7 @@ mod journals;
 mod running;
 mod sampling;
 mod statechart;
+mod support;
 
 use proptest::test_runner::{Config, RngSeed};
 
