@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 /// Scripts that run the commands which are not our own.
-const SCRIPTS: [&str; 4] = [".ci/run", ".ci/release", "benches/run", "fuzz/run"];
+const SCRIPTS: [&str; 4] = [".ci/run", ".ci/release", "benches/run", "crates/fuzz/run"];
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")

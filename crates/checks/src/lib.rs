@@ -7,7 +7,7 @@ macro_rules! pages {
     ($($name:ident $path:literal)*) => {
         $(
             #[cfg(doctest)]
-            #[doc = include_str!(concat!("../../", $path))]
+            #[doc = include_str!(concat!("../../../", $path))]
             mod $name {}
         )*
 
@@ -16,7 +16,7 @@ macro_rules! pages {
             // The tutorial is one program, and the example `lock` of fsm-core holds it to that.
             let known = ["docs/tutorial.md", $($path),*];
             let list = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-            for page in list("../docs").chain(list("../crates").map(|folder| folder.join("README.md"))) {
+            for page in list("../../docs").chain(list("../../crates").map(|folder| folder.join("README.md"))) {
                 let has_rust = std::fs::read_to_string(&page).is_ok_and(|text| text.contains("```rust"));
                 assert!(!has_rust || known.iter().any(|known| page.ends_with(known)), "{page:?}");
             }

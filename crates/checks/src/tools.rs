@@ -60,7 +60,7 @@ fn the_public_api_is_as_listed() {
         ])
         .env("RUSTDOC", here.join("rustdoc-json"))
         .env_remove("RUSTDOCFLAGS")
-        .current_dir("..")
+        .current_dir("../..")
         .status();
     assert!(documented.unwrap().success());
 
