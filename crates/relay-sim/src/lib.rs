@@ -50,33 +50,26 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+// Each folder uses only those before it: model, syntax, solver, compile, engine, analysis, export, bluff.
+mod analysis;
 pub mod bluff;
-mod circuit;
+mod compile;
 mod engine;
-mod error;
+mod export;
 pub mod library;
-mod netlist;
-#[cfg(feature = "draw")]
-mod page;
-#[cfg(test)]
-mod plain;
-mod script;
-mod simulation;
+mod model;
 mod solver;
-mod spice;
-mod text;
-mod trace;
-#[cfg(feature = "check")]
-pub mod verify;
-mod why;
+mod syntax;
+#[cfg(test)]
+mod test_oracle;
 
-pub use circuit::{Circuit, Link, PartId, PartKind, Path, UnknownPart};
-pub use engine::{Change, Event, Rejection, State, Value};
-pub use error::{RunError, ScriptError};
-pub use netlist::{Netlist, PartOptions};
-pub use script::{Script, Step, Unmet};
-pub use simulation::Simulation;
-pub use spice::Spice;
-pub use text::{Diagnostic, Diagnostics};
-pub use trace::{Chart, Trace};
-pub use why::Why;
+pub use analysis::Why;
+#[cfg(feature = "check")]
+pub use analysis::verify;
+pub use compile::{Circuit, UnknownPart};
+pub use engine::{
+    Change, Event, Rejection, RunError, ScriptError, Simulation, State, Trace, Unmet,
+};
+pub use export::{Chart, Spice};
+pub use model::{Link, PartId, PartKind, Path, Value};
+pub use syntax::{Diagnostic, Diagnostics, Netlist, PartOptions, Script, Step};

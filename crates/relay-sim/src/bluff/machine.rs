@@ -2,7 +2,9 @@ use std::time::Duration;
 
 use super::fraction::Exact;
 use super::{Button, HARDENED, ORIGINAL};
-use crate::{Circuit, PartId, PartKind, RunError, Simulation};
+use crate::compile::Circuit;
+use crate::engine::{RunError, Simulation};
+use crate::model::{PartId, PartKind};
 
 /// Why a circuit cannot be played as a bluffing machine.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -7,8 +7,10 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::{Button, Error, Exploit, Machine};
-use crate::page::{Tile, Timing, clock, rack, tell};
-use crate::{Change, PartId, PartKind, Simulation, Step};
+use crate::engine::{Change, Simulation};
+use crate::export::page::{Tile, Timing, clock, rack, tell};
+use crate::model::{PartId, PartKind};
+use crate::syntax::Step;
 
 const INTRO: &str = "A machine of relays draws red or green, unseen, and claims a colour. Red is \
     its point and green is the human's. He may doubt a red claim, and then whoever is right gets two.";
@@ -315,7 +317,7 @@ impl<'m> Film<'m> {
 
         let (circuit, parts) = (self.machine.circuit(), &self.machine.parts);
         let value = |part: PartId| tiles[part.index()].value;
-        let is_on = |part| value(part) == crate::Value::On;
+        let is_on = |part| value(part) == crate::model::Value::On;
         let words = |x, y, text: &str| Shape::text(x, y, 13.0, text).align(Align::Middle);
         let window = |x, y, height| Shape::rect(x, y, 172.0, height).rounded(9.0).fill(Faint);
         let mut figure = Figure::new("The front panel", 360.0, 294.0);

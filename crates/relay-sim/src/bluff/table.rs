@@ -5,7 +5,8 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::{Error, Machine};
-use crate::{PartId, Simulation};
+use crate::engine::Simulation;
+use crate::model::PartId;
 
 /// How long a fair player holds Believe, the shutter or Reset, and then waits.
 const PRESS: Duration = Duration::from_millis(300);

@@ -1,9 +1,8 @@
 //! What goes into a circuit's automaton, and what comes out.
 
-use std::fmt;
 use std::time::Duration;
 
-use crate::PartId;
+use crate::model::{PartId, Value};
 
 /// What can happen to a [`Circuit`](crate::Circuit).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,35 +39,6 @@ pub enum Rejection {
     /// The clock would pass 100 years.
     #[error("the clock cannot pass its limit of 100 years")]
     EndOfTime,
-}
-
-/// What a part shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Value {
-    /// Released, dropped, dark, or between sectors.
-    Off,
-    /// Pressed, picked up, lit, or in a sector.
-    On,
-    /// A counter's reading.
-    Count(u64),
-}
-
-impl From<bool> for Value {
-    #[inline]
-    fn from(on: bool) -> Self {
-        if on { Self::On } else { Self::Off }
-    }
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Off => f.pad("off"),
-            Self::On => f.pad("on"),
-            Self::Count(count) => count.fmt(f),
-        }
-    }
 }
 
 /// A part took a new value. Before its first change, a part is off and a counter is at 0.

@@ -1,9 +1,9 @@
 //! One instant of a run: parts move, and then the blocks that they touch are solved again.
 
-use super::{Change, Rotor, State, Value};
-use crate::circuit::{BlockId, Drive, Layout};
-use crate::solver::{Unsolved, set_bit};
-use crate::{Circuit, PartId, PartKind};
+use super::{Change, Rotor, State};
+use crate::compile::{BlockId, Circuit, Layout};
+use crate::model::{PartId, PartKind, Value};
+use crate::solver::{Drive, Unsolved, set_bit};
 
 pub(super) struct Instant<'a> {
     circuit: &'a Circuit,

@@ -1,22 +1,27 @@
 //! The timed automaton of a circuit.
 
+mod error;
 mod event;
 mod instant;
+mod simulation;
 mod skim;
 mod timers;
+mod trace;
 
 use std::time::Duration;
 
-pub use event::{Change, Event, Rejection, Value};
+pub use error::{RunError, ScriptError, Unmet};
+pub use event::{Change, Event, Rejection};
 use fsm_core::{Automaton, Sink};
 use instant::Instant;
+pub use simulation::Simulation;
 use skim::Watch;
 use timers::Timers;
+pub use trace::Trace;
 
-use crate::circuit::{BlockId, Drive, Fault};
-use crate::solver::{Course, Wave};
-use crate::text::quantity::LONGEST_TIME;
-use crate::{Circuit, PartId, PartKind, RunError};
+use crate::compile::{BlockId, Circuit};
+use crate::model::{Fault, LONGEST_TIME, PartId, PartKind};
+use crate::solver::{Course, Drive, Wave};
 
 /// All that changes while a [`Circuit`] runs. Its size does not depend on the length of the run.
 ///

@@ -5,7 +5,8 @@
 //! the same way, and so on until an untouched timer fires or a capacitor reaches a threshold.
 
 use super::{Armature, Change, Instant, State};
-use crate::{Circuit, PartId};
+use crate::compile::Circuit;
+use crate::model::PartId;
 
 /// A cycle with more events than this is left to plain steps, which the limit on events can stop.
 const MOST_EVENTS: u64 = 10_000;

@@ -4,7 +4,7 @@
 //! Each common delay has a *lane*, a queue whose cost does not depend on its length. All other
 //! timers go into a binary heap.
 
-use crate::circuit::LANES;
+use crate::compile::LANES;
 
 const NEVER: u64 = u64::MAX;
 const IN_HEAP: u32 = u32::MAX;

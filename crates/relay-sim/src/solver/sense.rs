@@ -1,6 +1,7 @@
 //! How a load answers to its voltage.
 
 use super::TOLERANCE;
+use crate::model::Coil;
 
 /// Where a load's voltage sends it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,5 +68,16 @@ impl Sense {
             self.pull.to_bits(),
             if self.polar { 0 } else { self.drop.to_bits() },
         ]
+    }
+}
+
+impl Coil {
+    pub fn sense(&self) -> Sense {
+        Sense::new(self.pull, self.drop, self.polar)
+    }
+
+    #[cfg_attr(not(feature = "check"), allow(dead_code))]
+    pub fn drive(&self, volts: f64) -> Drive {
+        self.sense().drive(volts)
     }
 }

@@ -1,7 +1,7 @@
 //! A constant plus decaying exponentials, and when it first leaves a band.
 
 use super::{NOISE, TOLERANCE};
-use crate::text::quantity::LONGEST_TIME;
+use crate::model::LONGEST_TIME;
 
 const NANOSECOND: f64 = 1e-9;
 

@@ -9,10 +9,10 @@ use hashbrown::HashMap;
 
 use super::moves::{BUTTONS, Fouls, Move, Pause, Phase};
 use super::world::{Chance, Key, Wheel, World};
-use crate::RunError;
 use crate::bluff::fraction::Exact;
 use crate::bluff::machine::Deal;
 use crate::bluff::{Button, Machine, Panel, Score};
+use crate::engine::RunError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct WorldId(u32);

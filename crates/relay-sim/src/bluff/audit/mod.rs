@@ -15,7 +15,7 @@ use self::replay::{Replay, replay};
 use super::fraction::Exact;
 use super::machine::Deal;
 use super::{Button, Colour, Error, Fraction, Machine, Score, Solution};
-use crate::Script;
+use crate::syntax::Script;
 
 /// A fair round with a doubt takes seven moves, the press that begins the next round included.
 const MOVES: RangeInclusive<usize> = 7..=40;

@@ -6,7 +6,8 @@ use super::moves::{Fouls, Move, Pause};
 use super::world::{Chance, Wheel, World};
 use crate::bluff::machine::Deal;
 use crate::bluff::{Error, Machine, Score};
-use crate::{Script, Step, Value};
+use crate::model::Value;
+use crate::syntax::{Script, Step};
 
 #[derive(Debug)]
 pub(super) struct Replay {

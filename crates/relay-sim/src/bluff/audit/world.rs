@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use super::moves::{Move, Pause, REACTION};
 use crate::bluff::{Machine, Panel, Score};
-use crate::circuit::Drive;
-use crate::{PartId, RunError, Simulation};
+use crate::engine::{RunError, Simulation};
+use crate::model::PartId;
+use crate::solver::Drive;
 
 /// Worlds whose capacitors agree to within this many volts count as one.
 const CHARGE_GRAIN: f64 = 0.25;

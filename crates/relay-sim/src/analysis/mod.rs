@@ -1,0 +1,7 @@
+//! Questions about a circuit: why a part is on now, and what can go wrong in any run.
+
+#[cfg(feature = "check")]
+pub mod verify;
+mod why;
+
+pub use why::Why;

@@ -1,0 +1,197 @@
+//! Finds shorts, buzzers, races and forbidden states, whatever the hands do and however fast each
+//! relay is.
+//!
+//! ```
+//! use relay_sim::Circuit;
+//! use relay_sim::verify::{FindingKind, Verifier};
+//!
+//! // A reversing starter with half of its interlock: REV blocks FWD, but FWD does not block REV.
+//! let circuit = Circuit::parse(
+//!     "supply BAT plus gnd
+//!      button F
+//!      button R
+//!      no F plus a
+//!      nc REV a f
+//!      no FWD plus f
+//!      relay FWD f gnd
+//!      no R plus r
+//!      relay REV r gnd",
+//! )?;
+//! let report = Verifier::new(&circuit).patient(true).never("FWD & REV")?.run()?;
+//! let finding = &report.findings()[0];
+//! assert_eq!(finding.kind(), FindingKind::Never);
+//! assert!(finding.script().to_text(&circuit).starts_with("press F\nwait 100ms\npress R\n"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # What is searched
+//!
+//! The clock is taken away. Any relay whose coil would move it may be the next to move, alone or
+//! in a dead heat with others, and a hand may come in between. A capacitor is a delay of any
+//! length. A turning motor, or a relay that AC shakes, may stop in either position. Every run of
+//! the [`Simulation`](crate::Simulation) is among these runs, so what is not found cannot happen
+//! there. What is found may need other timing than the netlist's: see [`Finding::is_reproduced`].
+
+mod charge;
+mod expression;
+mod faults;
+mod finding;
+mod graph;
+mod reproduce;
+#[cfg(test)]
+mod soundness_tests;
+mod untimed;
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use fsm_check::Checker;
+pub use fsm_check::{Limit, Progress};
+
+use self::expression::Expression;
+pub use self::expression::ExpressionError;
+pub use self::finding::{Finding, FindingKind, Report};
+use self::graph::Graph;
+use self::untimed::Untimed;
+use crate::compile::Circuit;
+use crate::engine::RunError;
+
+const MOST_OF_A_KIND: usize = 100;
+
+/// A search of every state of a circuit. The [module](self) has an example.
+#[must_use]
+pub struct Verifier<'a> {
+    circuit: &'a Circuit,
+    never: Vec<Expression>,
+    patient: bool,
+    max_states: usize,
+    max_memory: Option<usize>,
+    time_limit: Option<Duration>,
+    cancel: Option<&'a AtomicBool>,
+    progress: Box<dyn Fn(&Progress) + Send + Sync + 'a>,
+}
+
+impl<'a> Verifier<'a> {
+    /// Looks for shorts, oscillations and races, in up to a million states.
+    pub fn new(circuit: &'a Circuit) -> Self {
+        Self {
+            circuit,
+            never: Vec::new(),
+            patient: false,
+            max_states: 1_000_000,
+            max_memory: None,
+            time_limit: None,
+            cancel: None,
+            progress: Box::new(|_| {}),
+        }
+    }
+
+    /// Also looks for a settled state that meets `condition`, such as `FWD & (REV | !GUARD)`.
+    ///
+    /// A name is true while its part is on. `!` binds tightest and `|` loosest.
+    ///
+    /// # Errors
+    ///
+    /// If the text is no condition, or names a part that is missing or can never be on, such as a
+    /// resistor or a motor without sectors.
+    pub fn never(mut self, condition: &str) -> Result<Self, ExpressionError> {
+        self.never.push(Expression::parse(condition, self.circuit)?);
+        Ok(self)
+    }
+
+    /// Makes the hands wait until the circuit has settled, and move one at a time. By default they
+    /// may move at any moment.
+    pub fn patient(mut self, patient: bool) -> Self {
+        self.patient = patient;
+        self
+    }
+
+    /// Stops the search at this many states.
+    pub fn max_states(mut self, states: usize) -> Self {
+        self.max_states = states;
+        self
+    }
+
+    /// Stops the search when its states take this many bytes.
+    pub fn max_memory(mut self, bytes: usize) -> Self {
+        self.max_memory = Some(bytes);
+        self
+    }
+
+    /// Stops the search after this time. The states found are then still examined.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.time_limit = Some(limit);
+        self
+    }
+
+    /// Stops the search once `flag` is set.
+    pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
+        self.cancel = Some(flag);
+        self
+    }
+
+    /// Calls `report` from time to time during the search.
+    pub fn on_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'a) -> Self {
+        self.progress = Box::new(report);
+        self
+    }
+
+    /// Runs the search. If it reaches a limit, the report says so and has what was found.
+    ///
+    /// # Errors
+    ///
+    /// If some position of the contacts is too large for the solver.
+    pub fn run(&self) -> Result<Report, RunError> {
+        let untimed = Untimed::new(self.circuit, self.patient);
+        let mut checker = Checker::with_choices(&untimed, |untimed, state, choices| {
+            choices.events(untimed.events(state));
+        })
+        .max_states(self.max_states)
+        .on_progress(&self.progress);
+        if let Some(bytes) = self.max_memory {
+            checker = checker.max_memory(bytes);
+        }
+        if let Some(limit) = self.time_limit {
+            checker = checker.time_limit(limit);
+        }
+        if let Some(flag) = self.cancel {
+            checker = checker.cancel_on(flag);
+        }
+        let space = checker.explore();
+
+        let graph = Graph::new(&untimed, &space);
+        let components = graph.components();
+        let built_in = [
+            faults::shorts(&graph)?,
+            faults::oscillations(&graph, &components),
+            faults::races(&graph, &components),
+        ];
+        let findings = (built_in.into_iter())
+            .flat_map(|sightings| sightings.into_iter().take(MOST_OF_A_KIND))
+            .chain(
+                self.never
+                    .iter()
+                    .flat_map(|never| faults::forbidden(&graph, never)),
+            )
+            .map(|sighting| Finding::new(&graph, sighting))
+            .collect();
+        Ok(Report {
+            findings,
+            states: space.len(),
+            limit: space.limit(),
+            skipped_ties: untimed.skipped_ties.load(Ordering::Relaxed),
+        })
+    }
+}
+
+impl fmt::Debug for Verifier<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Verifier")
+            .field("circuit", self.circuit)
+            .field("never", &self.never)
+            .field("patient", &self.patient)
+            .field("max_states", &self.max_states)
+            .finish_non_exhaustive()
+    }
+}

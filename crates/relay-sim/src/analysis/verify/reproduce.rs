@@ -1,0 +1,233 @@
+//! Gives the steps of an untimed finding their waits, so that the timed simulation shows it too.
+
+use std::time::Duration;
+
+use super::faults::Flaw;
+use super::graph::HandStep;
+use super::untimed::State;
+use crate::compile::Circuit;
+use crate::engine::{RunError, Simulation};
+use crate::model::{PartId, PartKind, Value};
+use crate::syntax::{Script, Step};
+
+/// Instants simulated in the search for one script.
+const BUDGET: usize = 100_000;
+/// Instants looked ahead to from one step of a hand.
+const HORIZON: usize = 600;
+/// Of those, so many of the first are tried for the next step even if the circuit looks different.
+const NEAR: usize = 12;
+/// Waits are rounded up to this where it changes nothing.
+const ROUND: Duration = Duration::from_millis(100);
+/// Capacitors charge on after the last relay has moved.
+const SOAK: Duration = Duration::from_secs(60);
+
+pub(super) struct Search<'a> {
+    circuit: &'a Circuit,
+    flaw: &'a Flaw<'a>,
+    /// The state that shows the flaw.
+    goal: &'a State,
+    budget: usize,
+    steps: Vec<Step>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(circuit: &'a Circuit, flaw: &'a Flaw<'a>, goal: &'a State) -> Self {
+        Self {
+            circuit,
+            flaw,
+            goal,
+            budget: BUDGET,
+            steps: Vec::new(),
+        }
+    }
+
+    /// A script of these steps that shows the flaw with the parts' own timing, if one is found.
+    pub fn script(mut self, hands: &[HandStep]) -> Option<Script> {
+        let found = self.from(&Simulation::new(self.circuit), hands);
+        found.then(|| self.steps.into_iter().collect())
+    }
+
+    fn from(&mut self, simulation: &Simulation<'a>, hands: &[HandStep]) -> bool {
+        let Some((hand, later)) = hands.split_first() else {
+            return self.finish(simulation.clone());
+        };
+        let length = self.steps.len();
+        for wait in self.waits(simulation, hand) {
+            if self.budget == 0 {
+                break;
+            }
+            self.budget -= 1;
+            let mut next = simulation.clone();
+            if next.wait(wait).is_err() {
+                continue;
+            }
+            let step = step(hand);
+            self.steps.extend(waiting(wait).chain([step]));
+            let moved = match step {
+                Step::Press(part) => next.press(part),
+                _ => next.release(hand.part),
+            };
+            if match moved {
+                Ok(()) => self.from(&next, later),
+                Err(error) => later.is_empty() && self.is_the_short(&error),
+            } {
+                return true;
+            }
+            self.steps.truncate(length);
+        }
+        false
+    }
+
+    /// The waits worth trying before `hand`: first those that leave the parts as its state has them.
+    fn waits(&mut self, simulation: &Simulation<'a>, hand: &HandStep) -> Vec<Duration> {
+        let (mut matching, mut others) = (Vec::new(), Vec::new());
+        let start = simulation.now();
+        let mut ahead = simulation.clone();
+        for instant in 0..HORIZON.min(self.budget) {
+            self.budget -= 1;
+            let (now, due) = (ahead.now() - start, ahead.next_due().map(|due| due - start));
+            let mut waits = match due {
+                Some(due) => vec![now, between(now, due)],
+                None if self.circuit.capacitors().is_empty() && start + now == Duration::ZERO => {
+                    vec![now]
+                }
+                None if self.circuit.capacitors().is_empty() => vec![round_up(now)],
+                None => vec![round_up(now), round_up(now) + SOAK, now],
+            };
+            if hand.settled && due.is_some() {
+                waits.reverse();
+            }
+            if matching.len() < NEAR && self.agrees(&ahead, &hand.before) {
+                let place = if due.is_none() { 0 } else { matching.len() };
+                matching.splice(place..place, waits);
+            } else if instant < NEAR || due.is_none() {
+                others.splice(0..0, waits);
+            }
+            if due.is_none_or(|due| ahead.wait(due - now).is_err()) {
+                break;
+            }
+        }
+        matching.append(&mut others);
+        matching.dedup();
+        matching
+    }
+
+    fn agrees(&self, simulation: &Simulation<'_>, state: &State) -> bool {
+        (self.circuit.parts())
+            .filter(|&part| self.circuit.kind(part).takes_contacts())
+            .all(|part| simulation.is_on(part) == state.on[part.index()])
+    }
+
+    fn is_the_short(&self, error: &RunError) -> bool {
+        matches!((error, self.flaw), (RunError::Short(met), Flaw::Short(sought)) if met == sought)
+    }
+
+    /// With the hands still from here, looks for the flaw and adds the last steps.
+    fn finish(&mut self, mut simulation: Simulation<'a>) -> bool {
+        let start = simulation.now();
+        if let Err(error) = simulation.wait(Duration::ZERO) {
+            return self.is_the_short(&error);
+        }
+        let mut late_moves = 0;
+        for instant in 0..HORIZON.min(self.budget) {
+            self.budget -= 1;
+            let (now, due) = (
+                simulation.now() - start,
+                simulation.next_due().map(|due| due - start),
+            );
+            match self.flaw {
+                Flaw::Race(race)
+                    if race
+                        .rivals
+                        .iter()
+                        .all(|&part| simulation.state().deadline(part).is_some()) =>
+                {
+                    self.steps.extend(waiting(now));
+                    return true;
+                }
+                Flaw::Never(expression) if due.is_none() || self.agrees(&simulation, self.goal) => {
+                    // Where something runs free, the circuit is as settled as it will get.
+                    let wait = if due.is_none() { round_up(now) } else { now };
+                    let pending =
+                        |part| simulation.state().deadline(part).is_some() && self.is_plain(part);
+                    if expression.holds(|part| simulation.is_on(part))
+                        && (due.is_none() || (instant > NEAR && !self.circuit.parts().any(pending)))
+                    {
+                        let expects = (expression.parts().into_iter())
+                            .map(|part| (part, simulation.value(part)))
+                            .filter(|(_, value)| !matches!(value, Value::Count(_)))
+                            .map(|(part, value)| Step::Expect(part, value));
+                        self.steps.extend(waiting(wait).chain(expects));
+                        return true;
+                    }
+                }
+                _ => {}
+            }
+            let Some(due) = due else { break };
+            let watched = match self.flaw {
+                Flaw::Oscillation(parts) if instant > HORIZON / 2 => &parts[..],
+                _ => &[],
+            };
+            let before: Vec<bool> = watched.iter().map(|&part| simulation.is_on(part)).collect();
+            if let Err(error) = simulation.wait(due - now) {
+                let found = self.is_the_short(&error);
+                self.steps.extend(waiting(round_up(due)).filter(|_| found));
+                return found;
+            }
+            late_moves += usize::from(
+                watched
+                    .iter()
+                    .zip(before)
+                    .any(|(&part, was)| simulation.is_on(part) != was),
+            );
+            if late_moves > 2 {
+                // Some twenty moves are enough to see it by.
+                self.steps.extend(waiting(round_up(due / 15)));
+                return true;
+            }
+        }
+        false
+    }
+
+    fn is_plain(&self, part: PartId) -> bool {
+        matches!(self.circuit.kind(part), PartKind::Relay | PartKind::Counter)
+    }
+}
+
+/// The steps as a script for a circuit whose timing does not show the flaw.
+pub(super) fn untimed_script(hands: &[HandStep], flaw: &Flaw<'_>) -> Script {
+    let second = Step::Wait(Duration::from_secs(1));
+    let steps = (hands.iter()).flat_map(|hand| {
+        hand.settled
+            .then_some(second)
+            .into_iter()
+            .chain([step(hand)])
+    });
+    steps
+        .chain((!matches!(flaw, Flaw::Race(_))).then_some(second))
+        .collect()
+}
+
+fn step(hand: &HandStep) -> Step {
+    if hand.before.on[hand.part.index()] {
+        Step::Release(hand.part)
+    } else {
+        Step::Press(hand.part)
+    }
+}
+
+fn waiting(time: Duration) -> impl Iterator<Item = Step> {
+    (!time.is_zero()).then_some(Step::Wait(time)).into_iter()
+}
+
+fn round_up(time: Duration) -> Duration {
+    let rounds = time.as_nanos() / ROUND.as_nanos() + 1;
+    Duration::from_millis((rounds * ROUND.as_millis()) as u64)
+}
+
+/// A time between two instants, in whole milliseconds if there is room.
+fn between(now: Duration, due: Duration) -> Duration {
+    let middle = (now + due) / 2;
+    let whole = Duration::from_millis(middle.as_millis() as u64);
+    if whole > now { whole } else { middle }
+}

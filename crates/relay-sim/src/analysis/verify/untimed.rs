@@ -1,0 +1,408 @@
+//! The circuit with its clock taken away: any pending part may be the next to move.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use fsm_check::Pack;
+use fsm_core::{Automaton, Sink};
+
+use super::charge::{Charges, Region, Survey, When};
+use crate::compile::Circuit;
+use crate::model::{Fault, PartId, PartKind};
+use crate::solver::Drive;
+
+/// The dead heats among more parts than this are too many to list.
+const MOST_TIED: usize = 12;
+
+#[derive(Debug)]
+pub(super) struct Untimed<'c> {
+    pub circuit: &'c Circuit,
+    regions: Vec<Region<'c>>,
+    /// For each region, its place in [`State::charges`] if it has capacitors.
+    slots: Vec<Option<usize>>,
+    /// For each load, its region and its place there.
+    homes: Vec<Option<(usize, usize)>>,
+    /// For each part, the regions in which it has a contact.
+    touches: Vec<Vec<usize>>,
+    /// Whether the hands wait for the circuit to settle.
+    patient: bool,
+    /// Some dead heats were left out, so finding nothing proves nothing.
+    pub skipped_ties: AtomicBool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Pack)]
+pub(super) struct State {
+    /// By part. A lamp has no memory, and stays `false` here.
+    pub on: Vec<bool>,
+    pub charges: Vec<Charges>,
+    /// A supply is shorted, or the solver is past a limit. Nothing follows.
+    pub faulty: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Event {
+    Press(PartId),
+    Release(PartId),
+    /// These pending parts move in one instant.
+    Move(Vec<PartId>),
+    /// As `Move`, where one of the parts runs free.
+    Spin(Vec<PartId>),
+    /// The capacitors come to rest.
+    Rest,
+}
+
+/// Whether a part can move next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Status {
+    Idle,
+    /// It may move, but not once the capacitors are at rest.
+    Maybe,
+    /// It will move unless something comes first.
+    Due,
+    /// A turning motor or a relay that AC shakes: it may move at any time, or never.
+    Free,
+}
+
+/// The event cannot happen in this state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Impossible;
+
+impl<'c> Untimed<'c> {
+    pub fn new(circuit: &'c Circuit, patient: bool) -> Self {
+        let regions = Region::all(circuit);
+        let mut homes = vec![None; circuit.parts().len()];
+        let mut touches = vec![Vec::new(); homes.len()];
+        for (index, region) in regions.iter().enumerate() {
+            for (place, load) in region.loads().iter().enumerate() {
+                homes[load.index()] = Some((index, place));
+            }
+            for control in region.controls() {
+                touches[control.index()].push(index);
+            }
+        }
+        let mut slots = 0..;
+        Self {
+            circuit,
+            slots: (regions.iter())
+                .map(|region| region.has_capacitors().then(|| slots.next()).flatten())
+                .collect(),
+            regions,
+            homes,
+            touches,
+            patient,
+            skipped_ties: AtomicBool::new(false),
+        }
+    }
+
+    fn survey(&self, state: &State, region: usize) -> Result<Survey, Fault> {
+        let banks = self.slots[region].map_or(&[][..], |slot| &state.charges[slot].banks);
+        self.regions[region].survey(&state.on, banks)
+    }
+
+    /// What is wrong with a faulty state.
+    pub fn faults(&self, state: &State) -> impl Iterator<Item = Fault> {
+        (0..self.regions.len()).filter_map(|region| self.survey(state, region).err())
+    }
+
+    fn status_in(&self, state: &State, survey: &Survey, part: PartId) -> Status {
+        let (Some((region, load)), Some(coil)) =
+            (self.homes[part.index()], self.circuit.coil(part))
+        else {
+            return Status::Idle;
+        };
+        let at_rest = self.slots[region].is_none_or(|slot| state.charges[slot].at_rest);
+        let ripples = survey.ripples();
+        let when = if at_rest && !ripples {
+            When::AtRest
+        } else {
+            When::Ever
+        };
+        let may = |drive, when| survey.may_drive(load, coil, drive, when);
+        let shaken = |when| may(Drive::On, when) && may(Drive::Off, when);
+        let away = self.mover(state, part);
+        match self.circuit.kind(part) {
+            PartKind::Lamp => Status::Idle,
+            PartKind::Motor => {
+                let has_edges = self
+                    .circuit
+                    .disc(part)
+                    .is_some_and(|disc| disc.until_edge(0).is_some());
+                if has_edges && may(Drive::On, when) {
+                    Status::Free
+                } else {
+                    Status::Idle
+                }
+            }
+            _ if !may(away, when) => Status::Idle,
+            _ if ripples && shaken(when) => Status::Free,
+            PartKind::Polar if shaken(When::AtRest) => Status::Free,
+            _ if may(away, When::AtRest) => Status::Due,
+            _ => Status::Maybe,
+        }
+    }
+
+    fn home_survey(&self, state: &State, part: PartId) -> Option<(Survey, usize)> {
+        let (region, load) = self.homes[part.index()].filter(|_| !state.faulty)?;
+        Some((self.survey(state, region).ok()?, load))
+    }
+
+    pub fn status(&self, state: &State, part: PartId) -> Status {
+        (self.home_survey(state, part)).map_or(Status::Idle, |(survey, _)| {
+            self.status_in(state, &survey, part)
+        })
+    }
+
+    /// The parts that can move next, in order.
+    pub fn pending(&self, state: &State) -> Vec<(PartId, Status)> {
+        let mut pending = Vec::new();
+        for (index, region) in self.regions.iter().enumerate() {
+            if let Ok(survey) = self.survey(state, index) {
+                let all = region
+                    .loads()
+                    .iter()
+                    .map(|&part| (part, self.status_in(state, &survey, part)));
+                pending.extend(all.filter(|&(_, status)| status != Status::Idle));
+            }
+        }
+        pending.sort_unstable_by_key(|&(part, _)| part);
+        pending
+    }
+
+    /// Whether the part is on in a settled state. A lamp is if some half-cycle lights it.
+    pub fn is_on(&self, state: &State, part: PartId) -> bool {
+        if self.circuit.kind(part) != PartKind::Lamp {
+            return state.on[part.index()];
+        }
+        let lamp = self.home_survey(state, part).zip(self.circuit.coil(part));
+        lamp.is_some_and(|((survey, load), coil)| {
+            let when = if survey.ripples() {
+                When::Ever
+            } else {
+                When::AtRest
+            };
+            survey.may_drive(load, coil, Drive::On, when)
+        })
+    }
+
+    /// All that can happen next. A dead heat is listed only if no order of single moves has its effect.
+    pub fn events(&self, state: &State) -> Vec<Event> {
+        if state.faulty {
+            return Vec::new();
+        }
+        let pending = self.pending(state);
+        let together = |set: &mut dyn Iterator<Item = usize>| {
+            let (parts, statuses): (Vec<_>, Vec<_>) = set.map(|index| pending[index]).unzip();
+            if statuses.contains(&Status::Free) {
+                Event::Spin(parts)
+            } else {
+                Event::Move(parts)
+            }
+        };
+        let mut events: Vec<Event> = (0..pending.len())
+            .map(|index| together(&mut (index..=index)))
+            .collect();
+        events.extend(
+            self.ties(state, &pending)
+                .into_iter()
+                .map(|tie| together(&mut tie.into_iter())),
+        );
+        if state.charges.iter().any(|charges| !charges.at_rest) {
+            events.push(Event::Rest);
+        }
+        if !self.patient || events.iter().all(|event| matches!(event, Event::Spin(_))) {
+            let hands = self
+                .circuit
+                .parts()
+                .filter(|&part| self.circuit.kind(part).is_manual());
+            events.extend(hands.map(|part| {
+                if state.on[part.index()] {
+                    Event::Release(part)
+                } else {
+                    Event::Press(part)
+                }
+            }));
+        }
+        events
+    }
+
+    /// The sets of pending parts in which each one, moving first, would disturb another.
+    fn ties(&self, state: &State, pending: &[(PartId, Status)]) -> Vec<Vec<usize>> {
+        if pending.len() < 2 {
+            return Vec::new();
+        }
+        let victims: Vec<Vec<usize>> = (0..pending.len())
+            .map(|first| self.victims(state, pending, first))
+            .collect();
+        let is_tied =
+            |set: &[usize], index: usize| victims[index].iter().any(|victim| set.contains(victim));
+        let mut tied: Vec<usize> = (0..pending.len()).collect();
+        while let Some(loose) = tied.iter().position(|&index| !is_tied(&tied, index)) {
+            tied.remove(loose);
+        }
+        if tied.len() > MOST_TIED {
+            self.skipped_ties.store(true, Ordering::Relaxed);
+            return vec![tied];
+        }
+        let subset = |mask: usize| -> Vec<usize> {
+            (0..tied.len())
+                .filter(|bit| mask >> bit & 1 == 1)
+                .map(|bit| tied[bit])
+                .collect()
+        };
+        (1..1 << tied.len())
+            .map(subset)
+            .filter(|set| set.iter().all(|&index| is_tied(set, index)))
+            .collect()
+    }
+
+    /// The other pending parts that a move of the one at `first` would disturb.
+    fn victims(&self, state: &State, pending: &[(PartId, Status)], first: usize) -> Vec<usize> {
+        let mover = pending[first].0;
+        let touched = &self.touches[mover.index()];
+        if touched.is_empty() {
+            return Vec::new();
+        }
+        let mut after = state.clone();
+        self.narrow(&mut after, mover);
+        let before = after.clone();
+        self.flip(&mut after, &[mover]);
+        let kept = |(new, old): (&Charges, &Charges)| {
+            new.banks
+                .iter()
+                .zip(&old.banks)
+                .all(|(new, &old)| new.contains(old))
+        };
+        let upsets_all = after.faulty || !after.charges.iter().zip(&before.charges).all(kept);
+        let surveys: Vec<_> = (touched.iter())
+            .map(|&region| self.survey(&after, region))
+            .collect();
+        let disturbed = |part: PartId| {
+            let (Some((region, load)), Some(coil)) =
+                (self.homes[part.index()], self.circuit.coil(part))
+            else {
+                return false;
+            };
+            let Some(Ok(new)) = touched
+                .binary_search(&region)
+                .ok()
+                .map(|place| &surveys[place])
+            else {
+                return false;
+            };
+            // A part that moves only at some charges tells of them, so its voltage must not change.
+            let tells_otherwise = || {
+                self.slots[region].is_some()
+                    && !new.must_drive(load, coil, self.mover(&after, part))
+                    && !self
+                        .survey(&before, region)
+                        .is_ok_and(|old| old.reads_as(new, load))
+            };
+            self.status_in(&after, new, part) == Status::Idle || tells_otherwise()
+        };
+        (0..pending.len())
+            .filter(|&other| other != first && (upsets_all || disturbed(pending[other].0)))
+            .collect()
+    }
+
+    /// The drive that moves the part from where it is.
+    fn mover(&self, state: &State, part: PartId) -> Drive {
+        let turns = self.circuit.kind(part) == PartKind::Motor;
+        if turns || !state.on[part.index()] {
+            Drive::On
+        } else {
+            Drive::Off
+        }
+    }
+
+    fn narrow(&self, state: &mut State, part: PartId) {
+        let drive = self.mover(state, part);
+        if let Some((region, load)) = self.homes[part.index()]
+            && let Some(slot) = self.slots[region]
+        {
+            let narrowed =
+                self.regions[region].narrow(&state.on, &mut state.charges[slot], load, drive);
+            state.faulty |= narrowed.is_err();
+        }
+    }
+
+    fn flip(&self, state: &mut State, parts: &[PartId]) {
+        let mut touched = Vec::new();
+        for part in parts {
+            state.on[part.index()] ^= true;
+            touched.extend(&self.touches[part.index()]);
+        }
+        touched.sort_unstable();
+        touched.dedup();
+        self.relax(state, touched);
+    }
+
+    fn relax(&self, state: &mut State, regions: impl IntoIterator<Item = usize>) {
+        for region in regions {
+            state.faulty |= match self.slots[region] {
+                Some(slot) => self.regions[region]
+                    .relax(&state.on, &mut state.charges[slot])
+                    .is_err(),
+                None => self.survey(state, region).is_err(),
+            };
+        }
+    }
+}
+
+impl Automaton for Untimed<'_> {
+    type State = State;
+    type Event<'e> = Event;
+    /// A counter that has picked up.
+    type Output = PartId;
+    type Rejection = Impossible;
+
+    fn initial(&self, _: &mut impl Sink<PartId>) -> State {
+        let starts_on = |part| self.circuit.disc(part).is_some_and(|disc| disc.starts_on());
+        let charged = self.regions.iter().filter(|region| region.has_capacitors());
+        let mut state = State {
+            on: self.circuit.parts().map(starts_on).collect(),
+            charges: charged.map(Region::empty).collect(),
+            faulty: false,
+        };
+        self.relax(&mut state, 0..self.regions.len());
+        state
+    }
+
+    fn step(
+        &self,
+        state: &mut State,
+        event: &Event,
+        out: &mut impl Sink<PartId>,
+    ) -> Result<(), Impossible> {
+        let possible = match event {
+            Event::Press(part) | Event::Release(part) => {
+                let held = matches!(event, Event::Release(_));
+                self.circuit.kind(*part).is_manual() && state.on[part.index()] == held
+            }
+            Event::Move(parts) | Event::Spin(parts) => parts
+                .iter()
+                .all(|&part| self.status(state, part) != Status::Idle),
+            Event::Rest => state.charges.iter().any(|charges| !charges.at_rest),
+        };
+        if state.faulty || !possible {
+            return Err(Impossible);
+        }
+        match event {
+            Event::Press(part) | Event::Release(part) => self.flip(state, &[*part]),
+            Event::Move(parts) | Event::Spin(parts) => {
+                for &part in parts {
+                    self.narrow(state, part);
+                    if self.circuit.kind(part) == PartKind::Counter && !state.on[part.index()] {
+                        out.emit(part);
+                    }
+                }
+                self.flip(state, parts);
+            }
+            Event::Rest => {
+                let charged = self.regions.iter().filter(|region| region.has_capacitors());
+                for (region, charges) in charged.zip(&mut state.charges) {
+                    state.faulty |= !charges.at_rest && region.rest(&state.on, charges).is_err();
+                }
+            }
+        }
+        Ok(())
+    }
+}

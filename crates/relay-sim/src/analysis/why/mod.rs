@@ -1,0 +1,216 @@
+//! Answers "why is this coil on?"
+
+mod gaps;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::fmt;
+use std::time::Duration;
+
+use hashbrown::HashMap;
+
+use crate::compile::Circuit;
+use crate::engine::Simulation;
+use crate::model::{Element, Link, NetId, PartId, PartKind, Path, time_text};
+use crate::solver::Drive;
+
+/// Less than this is no voltage.
+const LEAST_VOLTS: f64 = 1e-9;
+
+/// Why a part is as it is: the voltage on it, and the path of its current.
+///
+/// It displays as `K1 is on: it has 24 V, by supply BAT → nc STOP → no K1 → relay K1`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Why {
+    name: String,
+    kind: PartKind,
+    on: bool,
+    turns: bool,
+    volts: f64,
+    path: Option<Path>,
+    open_contacts: Vec<Link>,
+    moves_at: Option<Duration>,
+}
+
+impl Why {
+    /// As [`Simulation::volts`].
+    pub fn volts(&self) -> f64 {
+        self.volts
+    }
+
+    /// A shortest loop of current through the part, or `None` if it carries none.
+    ///
+    /// The loop starts at a supply if one feeds the part, and else at a capacitor. Only coils, lamps,
+    /// motors and resistors have one.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_ref()
+    }
+
+    /// For a coil, lamp or motor without voltage: the open contacts on its nearest way from a supply.
+    ///
+    /// That is the way with the fewest. It passes contacts, resistors and forward diodes, but no
+    /// other load and no open contact of the part itself. The list is empty if there is no such way,
+    /// or if one is closed and the part is shunted.
+    pub fn open_contacts(&self) -> &[Link] {
+        &self.open_contacts
+    }
+
+    /// The time at which the part will move, if nothing changes before.
+    pub fn moves_at(&self) -> Option<Duration> {
+        self.moves_at
+    }
+}
+
+impl fmt::Display for Why {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, kind, on, .. } = self;
+        let volts = (self.volts.abs() * 1e3).round() / 1e3;
+        match kind {
+            _ if kind.is_manual() => {
+                return write!(
+                    f,
+                    "{name} is {} by hand",
+                    if *on { "pressed" } else { "released" }
+                );
+            }
+            PartKind::Counter => write!(
+                f,
+                "{name} has {}",
+                if *on { "picked up" } else { "dropped" }
+            )?,
+            PartKind::Motor => write!(
+                f,
+                "{name} {}, and its brush is {}",
+                if self.turns { "turns" } else { "stands still" },
+                if *on { "in a sector" } else { "in no sector" }
+            )?,
+            _ if kind.has_value() => write!(f, "{name} is {}", if *on { "on" } else { "off" })?,
+            _ => write!(f, "{name} is a {kind}")?,
+        }
+        if let Some(time) = self.moves_at {
+            write!(f, " until {}", time_text(time))?;
+        }
+        match &self.path {
+            Some(path) => write!(f, ": it has {volts} V, by {path}"),
+            None if volts.is_nan() => write!(f, ": it is caught in the fault that stopped the run"),
+            None if *kind == PartKind::Polar => {
+                write!(f, ": no current flows, and it stays where it stopped")
+            }
+            None if kind.has_value() => write!(f, ": no current flows through it"),
+            None => write!(f, ": it has {volts} V"),
+        }?;
+        for (index, link) in self.open_contacts.iter().enumerate() {
+            match index {
+                0 => write!(f, "; its nearest way from a supply is open at {link}")?,
+                _ => write!(f, ", {link}")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Simulation<'_> {
+    /// Why a part is on or off now: the closed contacts, and all else, that its current passes.
+    ///
+    /// ```
+    /// # use relay_sim::{Circuit, Script, Simulation, library};
+    /// let bridge = library::get("bridge").unwrap();
+    /// let circuit = Circuit::parse(bridge.netlist())?;
+    /// let mut run = Simulation::new(&circuit);
+    /// run.run(&Script::parse(bridge.script(), &circuit)?)?;
+    /// assert_eq!(
+    ///     run.why(circuit.find("K")?).to_string(),
+    ///     "K is on: it has 24 V, by supply BAT → no C → no E → no B → relay K",
+    /// );
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn why(&self, part: PartId) -> Why {
+        let circuit = self.circuit();
+        let (kind, volts) = (circuit.kind(part), self.volts(part));
+        let carries = volts.abs() > LEAST_VOLTS
+            && (kind == PartKind::Resistor || circuit.coil(part).is_some());
+        let is_dead = volts.abs() <= LEAST_VOLTS && circuit.coil(part).is_some();
+        let gaps = is_dead.then(|| gaps::open_contacts(self, part));
+        Why {
+            open_contacts: Path::new(circuit.wiring(), gaps.unwrap_or_default())
+                .links()
+                .into(),
+            name: circuit.name(part).into(),
+            kind,
+            on: self.is_on(part),
+            turns: kind == PartKind::Motor && self.state().drive(part) == Drive::On,
+            volts,
+            path: carries
+                .then(|| return_path(circuit, &self.branches_around(part)?, part, volts > 0.0))
+                .flatten(),
+            moves_at: self.state().deadline(part).map(Duration::from_nanos),
+        }
+    }
+}
+
+/// The cost of passing an element forwards and backwards, where current can.
+///
+/// Loads are passed only downhill, so a loop must climb through a source.
+fn costs(circuit: &Circuit, element: Element, volts: f64) -> [Option<u64>; 2] {
+    const CAPACITOR: u64 = 1 << 32;
+    const AGAINST_A_SUPPLY: u64 = 1 << 16;
+    let Element::Part(part) = element else {
+        return [Some(1); 2];
+    };
+    match circuit.kind(part) {
+        PartKind::Diode => [Some(1), None],
+        PartKind::Capacitor => [Some(CAPACITOR); 2],
+        PartKind::Supply => {
+            [volts < 0.0, volts > 0.0].map(|uphill| Some(if uphill { 1 } else { AGAINST_A_SUPPLY }))
+        }
+        _ => [volts, -volts].map(|fall| (fall > LEAST_VOLTS).then_some(1)),
+    }
+}
+
+/// Follows the current from where it leaves `load` back to where it enters, by Dijkstra's search.
+fn return_path(
+    circuit: &Circuit,
+    branches: &[(Element, f64, bool)],
+    load: PartId,
+    forward: bool,
+) -> Option<Path> {
+    let wiring = circuit.wiring();
+    let along = |element, forward: bool| {
+        let [a, b] = wiring.ends(element);
+        if forward { (a, b) } else { (b, a) }
+    };
+    let mut onward: HashMap<NetId, Vec<_>> = HashMap::new();
+    for &(element, volts, _) in branches.iter().filter(|branch| branch.2) {
+        for (cost, forward) in costs(circuit, element, volts)
+            .into_iter()
+            .zip([true, false])
+        {
+            onward
+                .entry(along(element, forward).0)
+                .or_default()
+                .extend(cost.map(|cost| (cost, (element, forward))));
+        }
+    }
+    let first = (Element::Part(load), forward);
+    let (entry, exit) = along(first.0, forward);
+    let mut reached_by = HashMap::new();
+    let mut open = BinaryHeap::from([Reverse((0, first))]);
+    while !reached_by.contains_key(&entry) {
+        let Reverse((cost, step)) = open.pop()?;
+        let net = along(step.0, step.1).1;
+        reached_by.entry(net).or_insert(step);
+        open.extend(
+            onward
+                .remove(&net)
+                .into_iter()
+                .flatten()
+                .map(|(more, step)| Reverse((cost + more, step))),
+        );
+    }
+    let back = |&(element, forward): &(Element, bool)| {
+        let (from, to) = along(element, forward);
+        (to != exit).then(|| reached_by[&from])
+    };
+    let steps: Vec<_> = std::iter::successors(Some(reached_by[&entry]), back).collect();
+    Some(Path::new(circuit.wiring(), steps.into_iter().rev()))
+}

@@ -1,0 +1,171 @@
+//! Compiles a netlist into a [`Circuit`]: its wiring, cut into blocks that are solved one at a time.
+
+mod layout;
+mod partition;
+mod reading;
+mod source;
+
+use std::fmt;
+use std::str::FromStr;
+
+pub(crate) use layout::{BlockId, LANES, Layout};
+#[cfg(feature = "check")]
+pub(crate) use reading::Reading;
+
+use crate::model::{Coil, Disc, PartId, PartKind, Spec, Wiring, suggest};
+use crate::syntax::{Diagnostic, Diagnostics, netlist};
+
+/// A compiled netlist: an [`Automaton`](fsm_core::Automaton) that a [`Simulation`](crate::Simulation) runs.
+///
+/// A circuit remembers the contact positions that it has solved, in at most 64 MiB, and all of its
+/// runs on all threads share that memory. So compile once and run often.
+///
+/// A method that takes a [`PartId`] may panic on one from another circuit.
+pub struct Circuit {
+    wiring: Wiring,
+    layout: Layout,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Circuit {
+    /// Compiles the text of a `.relay` file: one part a line, and `#` before a comment.
+    ///
+    /// ```text
+    /// supply NAME plus minus   volts=24 hz=0
+    /// relay NAME a b           ohms=600 volts= pull= drop= operate=10ms release=5ms
+    /// counter NAME a b         # as a relay
+    /// polar NAME a b           ohms=600 volts= pull= operate=2ms
+    /// motor NAME a b           ohms=600 volts= rpm=60 sectors= angle=0
+    /// lamp NAME a b            ohms=600 volts=
+    /// resistor NAME a b        ohms=
+    /// capacitor NAME a b       farads=
+    /// diode NAME anode cathode
+    /// button NAME
+    /// switch NAME
+    /// no PART a b              # closed while PART is on
+    /// nc PART a b              # closed while PART is off
+    /// co PART common no nc
+    /// module NAME port…        # up to a line `end`
+    /// use MODULE NAME net…     # its parts are called NAME.PART
+    /// ```
+    ///
+    /// [`PartOptions`](crate::PartOptions) explains the options. Names ignore letter case, and numbers
+    /// take prefixes and units: `4.7k`, `4700µF`. For a file that may be in UTF-16, see
+    /// [`fsm_core::text::decode`].
+    ///
+    /// # Errors
+    ///
+    /// All the mistakes in the text, or the limit that it passes: a million parts, 4 million
+    /// contacts and uses of modules, 64 levels of modules, or 1 GiB of names.
+    pub fn parse(text: &str) -> Result<Self, Diagnostics> {
+        let (wiring, warnings) = netlist::read(text)?;
+        Ok(Self {
+            layout: Layout::new(&wiring),
+            wiring,
+            warnings,
+        })
+    }
+
+    /// Nets with one end, coils that nothing can power and relays without contacts: at most 100.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// All parts, in the order of their names, with `K2` before `K10`.
+    pub fn parts(
+        &self,
+    ) -> impl ExactSizeIterator<Item = PartId> + DoubleEndedIterator + Clone + use<> {
+        (0..self.wiring.parts.len() as u32).map(PartId)
+    }
+
+    /// The part with this name, in any letter case. One in a module is called `INSTANCE.PART`.
+    pub fn part(&self, name: &str) -> Option<PartId> {
+        self.wiring.part(name)
+    }
+
+    /// As [`part`](Self::part), with an error to pass on.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such part.
+    pub fn find(&self, name: &str) -> Result<PartId, UnknownPart> {
+        self.part(name).ok_or_else(|| UnknownPart {
+            name: name.into(),
+            suggestion: suggest(name, self.parts().map(|part| self.name(part))),
+        })
+    }
+
+    /// The part's name, as first written.
+    pub fn name(&self, part: PartId) -> &str {
+        &self.wiring.parts[part.index()].name
+    }
+
+    /// What the part is.
+    pub fn kind(&self, part: PartId) -> PartKind {
+        self.layout.movers[part.index()].kind
+    }
+
+    pub(crate) fn wiring(&self) -> &Wiring {
+        &self.wiring
+    }
+
+    #[inline]
+    pub(crate) fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    pub(crate) fn spec(&self, part: PartId) -> &Spec {
+        &self.wiring.parts[part.index()].spec
+    }
+
+    pub(crate) fn coil(&self, part: PartId) -> Option<&Coil> {
+        self.spec(part).coil()
+    }
+
+    pub(crate) fn disc(&self, part: PartId) -> Option<&Disc> {
+        match self.spec(part) {
+            Spec::Motor(_, disc) => Some(disc),
+            _ => None,
+        }
+    }
+}
+
+impl FromStr for Circuit {
+    type Err = Diagnostics;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostics> {
+        Self::parse(text)
+    }
+}
+
+/// Circuits are equal if they have the same parts, with the same names and values, on the same nets.
+impl PartialEq for Circuit {
+    fn eq(&self, other: &Self) -> bool {
+        self.wiring == other.wiring
+    }
+}
+
+impl fmt::Debug for Circuit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Circuit")
+            .field("parts", &self.wiring.parts.len())
+            .field("contacts", &self.wiring.contacts.len())
+            .field("nets", &self.wiring.nets.len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A name that no part of the circuit has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no part is named \"{name}\"{}", suggestion.as_ref().map_or(String::new(), |hint| format!("; {hint}")))]
+pub struct UnknownPart {
+    name: String,
+    suggestion: Option<String>,
+}
+
+impl UnknownPart {
+    /// The name that was asked for.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}

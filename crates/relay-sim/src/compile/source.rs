@@ -1,0 +1,48 @@
+//! The methods of netlists and scripts that need a compiled circuit.
+
+use super::Circuit;
+use crate::model::time_text;
+use crate::syntax::{Diagnostics, Netlist, Script, Step};
+
+impl Netlist {
+    /// Compiles the netlist.
+    ///
+    /// # Errors
+    ///
+    /// As [`Circuit::parse`], and for a name that is empty or holds white space, `#` or `=`.
+    pub fn compile(&self) -> Result<Circuit, Diagnostics> {
+        self.text()
+            .and_then(Circuit::parse)
+            .map_err(Diagnostics::quoting_text)
+    }
+}
+
+impl Script {
+    /// Reads the text of a `.script` file. Each line is one of `press NAME`, `release NAME`,
+    /// `wait TIME`, `zero COUNTER` and `expect NAME on|off|COUNT`. A time without a unit is in seconds.
+    ///
+    /// # Errors
+    ///
+    /// All the mistakes in the text, such as a part that `circuit` lacks; or waits of over 100 years in all.
+    pub fn parse(text: &str, circuit: &Circuit) -> Result<Self, Diagnostics> {
+        Self::read(text, circuit.wiring())
+    }
+
+    /// Writes the script as a text that [`parse`](Self::parse) reads, with exact times.
+    ///
+    /// # Panics
+    ///
+    /// May panic if the script is for another circuit.
+    pub fn to_text(&self, circuit: &Circuit) -> String {
+        self.steps()
+            .iter()
+            .map(|step| match *step {
+                Step::Press(part) => format!("press {}\n", circuit.name(part)),
+                Step::Release(part) => format!("release {}\n", circuit.name(part)),
+                Step::Wait(time) => format!("wait {}\n", time_text(time)),
+                Step::Zero(part) => format!("zero {}\n", circuit.name(part)),
+                Step::Expect(part, value) => format!("expect {} {value}\n", circuit.name(part)),
+            })
+            .collect()
+    }
+}

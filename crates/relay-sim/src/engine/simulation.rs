@@ -1,0 +1,343 @@
+//! A run of a circuit, worked from Rust or by a script.
+
+use std::time::Duration;
+
+use fsm_core::{Runner, Sink};
+
+use super::{Change, Event, Rejection, RunError, ScriptError, State, Trace, Unmet, later};
+use crate::compile::Circuit;
+use crate::model::{Element, LONGEST_TIME, PartId, Spec, Value};
+use crate::syntax::{Script, Step};
+
+/// A run of a [`Circuit`], from the moment that power comes on.
+///
+/// It wraps a [`Runner`] of the circuit's automaton. A clone goes on by itself from the same state.
+/// The crate's first page has an example.
+///
+/// A [`PartId`] or a [`Script`] of another circuit names the wrong parts, and may make a method panic.
+#[derive(Clone, Debug)]
+pub struct Simulation<'c> {
+    runner: Runner<&'c Circuit>,
+    trace: Option<Trace<'c>>,
+    max_events: u64,
+}
+
+impl<'c> Simulation<'c> {
+    /// The limit on the events of one wait, unless [`max_events`](Self::max_events) sets another.
+    pub const DEFAULT_MAX_EVENTS: u64 = 5_000_000;
+
+    /// Starts a run that keeps no record, and so needs no more memory as it goes on.
+    ///
+    /// If a supply is shorted from the start, the first step says so.
+    pub fn new(circuit: &'c Circuit) -> Self {
+        Self::start(circuit, None)
+    }
+
+    /// Starts a run that keeps a [`Trace`] of every change.
+    pub fn traced(circuit: &'c Circuit) -> Self {
+        Self::start(circuit, Some(Trace::new(circuit)))
+    }
+
+    fn start(circuit: &'c Circuit, mut trace: Option<Trace<'c>>) -> Self {
+        let runner = Runner::new(circuit, &mut |change| {
+            trace.iter_mut().for_each(|trace| trace.push(change))
+        });
+        Self {
+            runner,
+            trace,
+            max_events: Self::DEFAULT_MAX_EVENTS,
+        }
+    }
+
+    /// Limits the events of one wait (5 million). An event that takes much solving counts for several.
+    #[must_use]
+    pub fn max_events(mut self, events: u64) -> Self {
+        self.max_events = events;
+        self
+    }
+
+    /// Turns a button or a switch on. No time passes.
+    ///
+    /// # Errors
+    ///
+    /// On a short, or if the part is not worked by hand.
+    pub fn press(&mut self, part: PartId) -> Result<(), RunError> {
+        self.step(Event::Press(part), &mut |_| {})?;
+        self.wait(Duration::ZERO)
+    }
+
+    /// Turns a button or a switch off. No time passes.
+    ///
+    /// # Errors
+    ///
+    /// On a short, or if the part is not worked by hand.
+    pub fn release(&mut self, part: PartId) -> Result<(), RunError> {
+        self.step(Event::Release(part), &mut |_| {})?;
+        self.wait(Duration::ZERO)
+    }
+
+    /// Sets a counter to 0.
+    ///
+    /// # Errors
+    ///
+    /// If the part is no counter, or the run has stopped.
+    pub fn zero(&mut self, counter: PartId) -> Result<(), RunError> {
+        self.step(Event::Zero(counter), &mut |_| {})
+    }
+
+    /// Lets `time` pass. All that is due up to and including its end happens.
+    ///
+    /// A run that keeps no trace skips the cycles of AC in which the circuit only repeats itself.
+    /// They take no time to run, and do not count as events.
+    ///
+    /// # Errors
+    ///
+    /// On a short, or at a limit; the clock then stands where that happened.
+    pub fn wait(&mut self, time: Duration) -> Result<(), RunError> {
+        self.pass(time, self.trace.is_none(), &mut |_| {})
+    }
+
+    /// As [`wait`](Self::wait), and gives every change to `out` as it happens.
+    ///
+    /// # Errors
+    ///
+    /// As `wait`.
+    pub fn wait_with(
+        &mut self,
+        time: Duration,
+        out: &mut impl Sink<Change>,
+    ) -> Result<(), RunError> {
+        self.pass(time, false, &mut |change| out.emit(change))
+    }
+
+    /// Lets time pass until nothing is due, but for no longer than `at_most`.
+    /// Says whether the circuit has settled.
+    ///
+    /// # Errors
+    ///
+    /// As [`wait`](Self::wait).
+    pub fn settle(&mut self, at_most: Duration) -> Result<bool, RunError> {
+        let until = later(self.state().now, at_most);
+        self.run_due(until, false, &mut |_| {})?;
+        if self.state().due().is_some() {
+            self.idle(until)?;
+        }
+        Ok(self.state().due().is_none())
+    }
+
+    /// Takes the steps of a script for this circuit. It goes on after an `expect` that fails.
+    ///
+    /// # Errors
+    ///
+    /// If an `expect` failed, or the run stopped on a short or at a limit.
+    pub fn run(&mut self, script: &Script) -> Result<(), ScriptError> {
+        let (mut unmet, mut line) = (Vec::new(), None);
+        let taken = self.wait(Duration::ZERO).and_then(|()| {
+            script.numbered().try_for_each(|(number, step)| {
+                line = Some(number);
+                self.take(step, number).map(|failed| unmet.extend(failed))
+            })
+        });
+        if taken.is_ok() && unmet.is_empty() {
+            return Ok(());
+        }
+        Err(ScriptError {
+            unmet,
+            line: line.filter(|_| taken.is_err()),
+            stop: taken.err(),
+        })
+    }
+
+    fn take(&mut self, step: Step, line: usize) -> Result<Option<Unmet>, RunError> {
+        match step {
+            Step::Press(part) => self.press(part)?,
+            Step::Release(part) => self.release(part)?,
+            Step::Wait(time) => self.wait(time)?,
+            Step::Zero(part) => self.zero(part)?,
+            Step::Expect(part, expected) => {
+                let found = self.value(part);
+                return Ok((found != expected).then(|| Unmet {
+                    line,
+                    time: self.now(),
+                    part,
+                    name: self.circuit().name(part).into(),
+                    expected,
+                    found,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn pass(
+        &mut self,
+        time: Duration,
+        skim: bool,
+        out: &mut dyn FnMut(Change),
+    ) -> Result<(), RunError> {
+        let until = later(self.state().now, time);
+        if until > LONGEST_TIME {
+            return Err(RunError::Rejected(Rejection::EndOfTime));
+        }
+        self.run_due(until, skim, out)?;
+        self.idle(until)
+    }
+
+    fn run_due(
+        &mut self,
+        until: u64,
+        skim: bool,
+        out: &mut dyn FnMut(Change),
+    ) -> Result<(), RunError> {
+        self.state().fault().map_or(Ok(()), Err)?;
+        let start = self.state().work;
+        while self.state().due().is_some_and(|due| due <= until) {
+            if self.state().work - start >= self.max_events {
+                return Err(RunError::TooManyEvents {
+                    limit: self.max_events,
+                    time: self.now(),
+                });
+            }
+            let rest = Duration::from_nanos(until - self.state().now);
+            self.step(
+                if skim {
+                    Event::Skim(rest)
+                } else {
+                    Event::Advance(rest)
+                },
+                out,
+            )?;
+        }
+        Ok(())
+    }
+
+    /// Moves the clock to `until`, before which nothing is due.
+    fn idle(&mut self, until: u64) -> Result<(), RunError> {
+        match until - self.state().now {
+            0 => Ok(()),
+            rest => self.step(Event::Advance(Duration::from_nanos(rest)), &mut |_| {}),
+        }
+    }
+
+    #[inline]
+    fn step(&mut self, event: Event, out: &mut dyn FnMut(Change)) -> Result<(), RunError> {
+        let trace = &mut self.trace;
+        let result = self.runner.step(&event, &mut |change| {
+            if let Some(trace) = trace {
+                trace.push(change);
+            }
+            out(change);
+        });
+        let state = self.runner.state();
+        if let Some(trace) = trace {
+            trace.end = state.now;
+        }
+        state
+            .fault()
+            .map_or(result.map_err(RunError::Rejected), Err)
+    }
+
+    /// Decides where a polar relay without current, or a motor at rest, has stopped. No trace shows it.
+    pub(crate) fn force(&mut self, part: PartId, on: bool) -> Result<(), RunError> {
+        let (circuit, mut state) = (self.circuit(), self.state().clone());
+        circuit.force(&mut state, part, on);
+        self.runner = Runner::from_state(circuit, state);
+        self.wait(Duration::ZERO)
+    }
+
+    /// The circuit.
+    pub fn circuit(&self) -> &'c Circuit {
+        self.runner.automaton()
+    }
+
+    /// The state of the circuit's automaton.
+    #[inline]
+    pub fn state(&self) -> &State {
+        self.runner.state()
+    }
+
+    /// The changes so far, if the run is [`traced`](Self::traced).
+    pub fn trace(&self) -> Option<&Trace<'c>> {
+        self.trace.as_ref()
+    }
+
+    /// The time since power came on.
+    #[inline]
+    pub fn now(&self) -> Duration {
+        self.state().now()
+    }
+
+    /// The time at which something is next due, or `None` if the circuit has settled.
+    #[inline]
+    pub fn next_due(&self) -> Option<Duration> {
+        self.state().next_due()
+    }
+
+    /// Whether the part is on. For a counter, whether it has picked up.
+    #[inline]
+    pub fn is_on(&self, part: PartId) -> bool {
+        self.state().is_on(part)
+    }
+
+    /// A counter's reading; 0 for any other part.
+    pub fn count(&self, counter: PartId) -> u64 {
+        self.state().count(self.circuit(), counter).unwrap_or(0)
+    }
+
+    /// What the part shows: a counter its count, any other part whether it is on.
+    pub fn value(&self, part: PartId) -> Value {
+        self.state()
+            .count(self.circuit(), part)
+            .map_or(self.is_on(part).into(), Value::Count)
+    }
+
+    /// Where a motor's brush is, in degrees from 0 up to 360; 0 for any other part.
+    pub fn angle(&self, motor: PartId) -> f64 {
+        let circuit = self.circuit();
+        circuit
+            .disc(motor)
+            .zip(self.state().phase(circuit, motor))
+            .map_or(0.0, |(disc, phase)| disc.degrees(phase))
+    }
+
+    /// The voltage on a part, from its first net to its second.
+    ///
+    /// It is 0 for a button or a switch, and NaN for a part that shares in a short. That on a blocking
+    /// diode means little where an end floats.
+    pub fn volts(&self, part: PartId) -> f64 {
+        let circuit = self.circuit();
+        if let spec @ &Spec::Supply { volts, .. } = circuit.spec(part) {
+            let reversed = spec
+                .half_period()
+                .is_some_and(|half| self.state().is_reversed(half));
+            return if reversed { -volts } else { volts };
+        }
+        if circuit.kind(part).is_manual() {
+            return 0.0;
+        }
+        let mut branches = self.branches_around(part).into_iter().flatten();
+        branches
+            .find(|branch| branch.0 == Element::Part(part))
+            .map_or(f64::NAN, |branch| branch.1)
+    }
+
+    /// The elements of the block that a part is in, each with its voltage and whether it can carry current.
+    pub(crate) fn branches_around(&self, part: PartId) -> Option<Vec<(Element, f64, bool)>> {
+        let (circuit, state) = (self.circuit(), self.state());
+        let block = circuit.layout().homes[part.index()]?;
+        let readings = circuit.inspect(
+            block,
+            &|part| state.is_on(part),
+            &|capacitor| state.charge(circuit, capacitor),
+            &|clock| state.is_reversed(circuit.half_periods()[clock]),
+        )?;
+        let elements = &circuit.layout().details[block.index()].elements;
+        Some(
+            elements
+                .iter()
+                .zip(readings)
+                .map(|(&element, (volts, carries))| (element, volts, carries))
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,357 @@
+//! Writes a circuit and a script as a deck for ngspice.
+//!
+//! The deck holds the parts' laws and none of the simulator's results, so ngspice is a second opinion.
+
+use std::fmt::{self, Display, Formatter};
+use std::time::Duration;
+
+use crate::compile::Circuit;
+use crate::model::{Coil, Disc, NetId, PartId, Spec};
+use crate::solver::Clusters;
+use crate::syntax::{Script, Step};
+
+/// A SPICE deck of a [`Circuit`], which `ngspice -b` runs as it is. It displays as the deck's text.
+///
+/// Each part that is on or off has a [`node`](Self::node) at 1 V or 0 V, and the deck prints those
+/// at every time step.
+/// A counter's node shows its armature, so `zero` steps are left out, and so are `expect` steps.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Spice<'a> {
+    circuit: &'a Circuit,
+    steps: &'a [Step],
+    duration: Duration,
+    max_step: Option<Duration>,
+}
+
+/// Two timers run from 0 and stop a little above 1 V. A switch with hysteresis follows their difference.
+const SUBCIRCUITS: &str = "\
+* A relay. `x` passes +1 V after `operate` seconds of `pull` volts, and -1 V after `release` seconds
+* under `drop`; with polar=1, of `pull` volts the other way round. Its contacts follow `x`.
+.subckt coil a b x ohms=1 pull=1 drop=1 operate=1 release=1 polar=0
+Rcoil a b {ohms}
+Bup 0 up I = (polar > 0 ? v(a,b) : abs(v(a,b))) >= pull ? min(1, 5*(1.5 - v(up)))/operate : -200*v(up)/min(operate, release)
+Cup up 0 1
+Bdown 0 down I = (polar > 0 ? -v(a,b) >= pull : abs(v(a,b)) < drop) ? min(1, 5*(1.5 - v(down)))/release : -200*v(down)/min(operate, release)
+Cdown down 0 1
+Bx x 0 V = v(up) - v(down)
+.ends
+* Shows `x` as 1 V or 0 V.
+.subckt show x s
+Vone one 0 1
+Sshow one s x 0 shown
+Rshow s 0 1
+.model shown sw vt=0 vh=1 ron=1e-6 roff=1e9
+.ends
+";
+
+impl<'a> Spice<'a> {
+    /// A deck in which power comes on, and a second passes.
+    pub fn new(circuit: &'a Circuit) -> Self {
+        Self {
+            circuit,
+            steps: &[],
+            duration: Duration::from_secs(1),
+            max_step: None,
+        }
+    }
+
+    /// Works the buttons by a script for this circuit, and runs as long as that waits.
+    pub fn script(mut self, script: &'a Script) -> Self {
+        self.steps = script.steps();
+        self.duration = script.duration();
+        self
+    }
+
+    /// Sets the longest time step, on which the accuracy of the times depends.
+    ///
+    /// The default is 1/200 of the shortest delay of a relay, half-cycle or wait.
+    pub fn max_step(mut self, step: Duration) -> Self {
+        self.max_step = Some(step);
+        self
+    }
+
+    /// The node that shows whether a part is on: `s_k1` for `K1`.
+    ///
+    /// A name that SPICE could misread is spelt in ASCII and numbered: `s7_x1_k` for `X1.K`.
+    pub fn node(&self, part: PartId) -> String {
+        self.label("s", part)
+    }
+
+    fn label(&self, prefix: &str, part: PartId) -> String {
+        identifier(prefix, part.index(), self.circuit.name(part))
+    }
+
+    fn net(&self, net: NetId) -> String {
+        identifier("n", net.index(), &self.circuit.wiring().nets[net.index()])
+    }
+
+    fn nets(&self, nets: [NetId; 2]) -> String {
+        nets.map(|net| self.net(net)).join(" ")
+    }
+
+    /// In seconds.
+    fn step(&self) -> f64 {
+        let step = self
+            .max_step
+            .map(|step| step.as_secs_f64())
+            .unwrap_or_else(|| {
+                let delays = self
+                    .circuit
+                    .layout()
+                    .movers
+                    .iter()
+                    .flat_map(|mover| mover.delays);
+                let delays = delays
+                    .chain(self.circuit.half_periods().iter().copied())
+                    .map(Duration::from_nanos);
+                let waits = self.steps.iter().filter_map(|step| {
+                    if let Step::Wait(time) = *step {
+                        Some(time)
+                    } else {
+                        None
+                    }
+                });
+                let shortest = delays
+                    .chain(waits)
+                    .chain([self.duration])
+                    .filter(|time| !time.is_zero())
+                    .min();
+                shortest.map_or(1e-3, |time| time.as_secs_f64()) / 200.0
+            });
+        step.max(1e-12)
+    }
+
+    fn write_part(&self, f: &mut Formatter<'_>, part: PartId, step: f64) -> fmt::Result {
+        let circuit = self.circuit;
+        let nets = circuit.wiring().parts[part.index()]
+            .nets
+            .map(|nets| nets.map(|net| self.net(net)));
+        let [a, b] = nets.unwrap_or_default();
+        let (name, x, s) = (self.label("", part), self.label("x", part), self.node(part));
+        writeln!(f, "* {} {}", circuit.kind(part), circuit.name(part))?;
+        let lit = |coil: &Coil| format!("abs(v({a},{b})) >= {:e}", just_under(coil.pull));
+        match circuit.spec(part) {
+            spec @ Spec::Supply { volts, .. } => {
+                match spec.half_period().map(|nanos| nanos as f64 / 1e9) {
+                    None => writeln!(f, "V{name} {a} {b} {volts}"),
+                    Some(half) => {
+                        // A pulse alone would pass through 0 V, and so restart the timers of relays.
+                        let (edge, clock) = (step.min(half) / 100.0, self.label("c", part));
+                        writeln!(
+                            f,
+                            "V{name} {clock} 0 pulse(1 -1 {half:e} {edge:e} {edge:e} {:e} {:e})",
+                            half - edge,
+                            2.0 * half
+                        )?;
+                        writeln!(f, "B{name} {a} {b} V = v({clock}) > 0 ? {volts} : -{volts}")
+                    }
+                }
+            }
+            Spec::Resistor { ohms } => writeln!(f, "R{name} {a} {b} {ohms}"),
+            Spec::Capacitor { farads } => {
+                // Without some resistance, ngspice cannot solve a capacitor that floats.
+                let plate = self.label("c", part);
+                writeln!(
+                    f,
+                    "R{name} {a} {plate} {{10*rclosed}}\nC{name} {plate} {b} {farads:e} ic=0"
+                )
+            }
+            Spec::Diode => writeln!(
+                f,
+                "B{name} {a} {b} I = v({a},{b}) / (v({a},{b}) > 0 ? rclosed : ropen)"
+            ),
+            Spec::Manual => {
+                self.write_hand(f, part, step / 100.0)?;
+                writeln!(f, "Xs{name} {x} {s} show")
+            }
+            Spec::Coil(coil) if circuit.kind(part) == crate::model::PartKind::Lamp => {
+                writeln!(
+                    f,
+                    "R{name} {a} {b} {}\nB{name} {s} 0 V = {} ? 1 : 0",
+                    coil.ohms,
+                    lit(coil)
+                )
+            }
+            Spec::Coil(coil) => {
+                // A timer needs some time to run.
+                let [operate, release] = [coil.operate, coil.release].map(|nanos| {
+                    if nanos == 0 {
+                        step / 10.0
+                    } else {
+                        nanos as f64 / 1e9
+                    }
+                });
+                let (ohms, pull, drop) = (coil.ohms, just_under(coil.pull), just_under(coil.drop));
+                write!(
+                    f,
+                    "X{name} {a} {b} {x} coil ohms={ohms} pull={pull} drop={drop} operate={operate} release={release}"
+                )?;
+                writeln!(f, " polar={}\nXs{name} {x} {s} show", u8::from(coil.polar))
+            }
+            Spec::Motor(coil, disc) => {
+                let turned = self.label("a", part);
+                writeln!(f, "R{name} {a} {b} {}", coil.ohms)?;
+                writeln!(
+                    f,
+                    "Ba{name} 0 {turned} I = {} ? {} : 0\nC{name} {turned} 0 1",
+                    lit(coil),
+                    disc.rpm / 60.0
+                )?;
+                writeln!(
+                    f,
+                    "B{name} {x} 0 V = {} ? 2 : -2\nXs{name} {x} {s} show",
+                    in_a_sector(disc, &turned)
+                )
+            }
+        }
+    }
+
+    /// Presses and releases at one instant follow each other by `edge`, so the hand keeps its order.
+    fn write_hand(&self, f: &mut Formatter<'_>, part: PartId, edge: f64) -> fmt::Result {
+        write!(
+            f,
+            "V{} {} 0 pwl(0 -2",
+            self.label("", part),
+            self.label("x", part)
+        )?;
+        let (mut now, mut free, mut level) = (Duration::ZERO, 0.0, -2);
+        for step in self.steps {
+            match *step {
+                Step::Wait(time) => now = now.saturating_add(time),
+                Step::Press(worked) | Step::Release(worked) => {
+                    let start = now.as_secs_f64().max(free + edge / 4.0);
+                    free = start + edge / 4.0;
+                    let goal = if matches!(step, Step::Press(_)) {
+                        2
+                    } else {
+                        -2
+                    };
+                    if worked == part && goal != level {
+                        write!(f, "\n+ {start:.12} {level} {free:.12} {goal}")?;
+                        level = goal;
+                    }
+                }
+                _ => {}
+            }
+        }
+        writeln!(f, ")")
+    }
+
+    /// SPICE needs a ground, so one net of each connected circuit is tied to it.
+    fn write_grounds(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let wiring = self.circuit.wiring();
+        let ground = wiring.nets.len() as u32;
+        let mut joined = Clusters::new(wiring.nets.len() + 1);
+        for [a, b] in wiring.elements().map(|element| wiring.ends(element)) {
+            joined.join(a.0, b.0, 0.0);
+        }
+        let returns = wiring
+            .parts
+            .iter()
+            .filter(|part| matches!(part.spec, Spec::Supply { .. }))
+            .filter_map(|part| part.nets);
+        let others = wiring.elements().map(|element| wiring.ends(element));
+        for [_, net] in returns.chain(others) {
+            if joined.join(net.0, ground, 0.0).is_none() {
+                writeln!(f, "Vground{} {} 0 0", net.0, self.net(net))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Closed contacts drop a little, which must not keep a load from a threshold that it just reaches.
+fn just_under(volts: f64) -> f32 {
+    (volts * 0.9999) as f32
+}
+
+fn in_a_sector(disc: &Disc, turns: &str) -> String {
+    let turns = format!("(v({turns}) + {})", disc.angle / 360.0 + 1e-9);
+    let degrees = format!("360*({turns} - floor{turns})");
+    let tests: Vec<_> = disc
+        .sectors
+        .iter()
+        .map(|(start, end)| format!("({degrees} >= {start} && {degrees} < {end})"))
+        .collect();
+    if tests.is_empty() {
+        "0".into()
+    } else {
+        format!("({})", tests.join("\n+ || "))
+    }
+}
+
+fn identifier(prefix: &str, index: usize, name: &str) -> String {
+    let plain: String = name
+        .chars()
+        .take(40)
+        .map(|c| {
+            if c.is_ascii_alphanumeric() {
+                c.to_ascii_lowercase()
+            } else {
+                '_'
+            }
+        })
+        .collect();
+    if plain.eq_ignore_ascii_case(name) {
+        format!("{prefix}_{plain}")
+    } else {
+        format!("{prefix}{index}_{plain}")
+    }
+}
+
+impl Display for Spice<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (circuit, step) = (self.circuit, self.step());
+        let ohms = circuit.parts().filter_map(|part| match circuit.spec(part) {
+            Spec::Resistor { ohms } => Some(*ohms),
+            spec => spec.coil().map(|coil| coil.ohms),
+        });
+        let (least, most) = ohms.fold((100f64, 1e3f64), |(least, most), ohms| {
+            (least.min(ohms), most.max(ohms))
+        });
+        let (closed, open) = (least / 1e5, most * 1e6);
+        writeln!(
+            f,
+            "A relay circuit, from relay-sim\n* Run it with: ngspice -b FILE\n\n{SUBCIRCUITS}"
+        )?;
+        writeln!(f, ".param rclosed={closed:e} ropen={open:e}")?;
+        writeln!(f, ".model no sw vt=0 vh=1 ron={{rclosed}} roff={{ropen}}")?;
+        writeln!(f, ".model nc sw vt=0 vh=1 ron={{ropen}} roff={{rclosed}}\n")?;
+        circuit
+            .parts()
+            .try_for_each(|part| self.write_part(f, part, step))?;
+        writeln!(f, "\n* Contacts")?;
+        for (index, contact) in circuit.wiring().contacts.iter().enumerate() {
+            let model = if contact.closed_when { "no" } else { "nc" };
+            writeln!(
+                f,
+                "S{index} {} {} 0 {model}",
+                self.nets(contact.nets),
+                self.label("x", contact.part)
+            )?;
+        }
+        self.write_grounds(f)?;
+
+        let shown: Vec<_> = circuit
+            .parts()
+            .filter(|&part| circuit.kind(part).has_value())
+            .map(|part| format!("v({})", self.node(part)))
+            .collect();
+        writeln!(
+            f,
+            "\n.options method=gear abstol=1e-6 rshunt={:e} nopage",
+            open / 10.0
+        )?;
+        // A few steps more show what is due at the very end.
+        writeln!(
+            f,
+            ".tran {step:e} {:.9e} 0 {step:e} uic",
+            self.duration.as_secs_f64() + 3.0 * step
+        )?;
+        for nodes in shown.chunks(3) {
+            writeln!(f, ".print tran {}", nodes.join(" "))?;
+        }
+        writeln!(f, ".end")
+    }
+}

@@ -1,0 +1,95 @@
+//! Value change dumps, for waveform viewers.
+
+use std::io::{self, Write};
+
+use vcd::{IdCode, SimulationCommand, TimescaleUnit, VarType, Writer};
+
+use crate::engine::Trace;
+use crate::model::{PartKind, Value};
+
+impl Trace<'_> {
+    /// Writes the run as a VCD file, in nanoseconds.
+    ///
+    /// Each part that is on or off is a wire, each counter a 64-bit integer, and each instance of a
+    /// module a scope. The characters `$`, `[` and `]` in names, which VCD reserves, become `_`.
+    ///
+    /// # Errors
+    ///
+    /// Those of `out`.
+    pub fn write_vcd(&self, out: impl Write) -> io::Result<()> {
+        let circuit = self.circuit;
+        let mut vcd = Writer::new(out);
+        vcd.version(concat!("relay-sim ", env!("CARGO_PKG_VERSION")))?;
+        vcd.timescale(1, TimescaleUnit::NS)?;
+        vcd.add_module("circuit")?;
+        let mut codes = vec![IdCode::FIRST; circuit.parts().len()];
+        let shown = || {
+            circuit
+                .parts()
+                .filter(|&part| circuit.kind(part).has_value())
+        };
+        let mut open: Vec<&str> = Vec::new();
+        // Parts are sorted by name, so those of one instance are together.
+        for part in shown() {
+            let name = circuit.name(part);
+            let mut scopes: Vec<&str> = name.split('.').collect();
+            if scopes.contains(&"") {
+                scopes = vec![name];
+            }
+            let leaf = scopes.pop().unwrap_or(name);
+            let kept = open.iter().zip(&scopes).take_while(|(a, b)| a == b).count();
+            open[kept..].iter().try_for_each(|_| vcd.upscope())?;
+            scopes[kept..]
+                .iter()
+                .try_for_each(|scope| vcd.add_module(&identifier(scope)))?;
+            open = scopes;
+            codes[part.index()] = match circuit.kind(part) {
+                PartKind::Counter => vcd.add_var(VarType::Integer, 64, &identifier(leaf), None)?,
+                _ => vcd.add_wire(1, &identifier(leaf))?,
+            };
+        }
+        (0..=open.len()).try_for_each(|_| vcd.upscope())?;
+        vcd.enddefinitions()?;
+
+        vcd.timestamp(0)?;
+        vcd.begin(SimulationCommand::Dumpvars)?;
+        for part in shown() {
+            let is_counter = circuit.kind(part) == PartKind::Counter;
+            dump(
+                &mut vcd,
+                codes[part.index()],
+                if is_counter {
+                    Value::Count(0)
+                } else {
+                    Value::Off
+                },
+            )?;
+        }
+        vcd.end()?;
+        let mut now = 0;
+        for change in &self.changes {
+            if std::mem::replace(&mut now, change.nanos) != now {
+                vcd.timestamp(now)?;
+            }
+            dump(&mut vcd, codes[change.part.index()], change.value)?;
+        }
+        if self.end > now {
+            vcd.timestamp(self.end)?;
+        }
+        vcd.flush()
+    }
+}
+
+fn identifier(name: &str) -> String {
+    name.replace(['$', '[', ']'], "_")
+}
+
+fn dump(vcd: &mut Writer<impl Write>, code: IdCode, value: Value) -> io::Result<()> {
+    match value {
+        Value::Count(count) => {
+            let bits = (0..=count.checked_ilog2().unwrap_or(0)).rev();
+            vcd.change_vector(code, bits.map(|bit| (count >> bit & 1 == 1).into()))
+        }
+        _ => vcd.change_scalar(code, value == Value::On),
+    }
+}

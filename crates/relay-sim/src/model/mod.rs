@@ -1,0 +1,15 @@
+//! What a circuit is made of: parts, nets and contacts, with their names and values.
+
+mod disc;
+mod name;
+mod part;
+mod path;
+mod time;
+
+pub(crate) use disc::{Disc, NO_SECTORS_HINT};
+pub(crate) use name::{fold, natural, suggest};
+pub(crate) use part::{Coil, Contact, Element, NetId, Part, Spec, Wiring};
+pub use part::{PartId, PartKind, Value};
+pub(crate) use path::Fault;
+pub use path::{Link, Path};
+pub(crate) use time::{LONGEST_TIME, time_text};

@@ -1,0 +1,115 @@
+//! Loops of current, as they are shown to people.
+
+use std::fmt;
+
+use super::{Element, PartId, PartKind, Wiring};
+
+/// One contact or part on a [`Path`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Link {
+    part: PartId,
+    name: String,
+    kind: PartKind,
+    closed_when: Option<bool>,
+    nets: [String; 2],
+}
+
+impl Link {
+    /// The part, or the part whose contact this is.
+    pub fn part(&self) -> PartId {
+        self.part
+    }
+
+    /// The name of that part.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether this is a closed contact of the part, rather than the part itself.
+    pub fn is_contact(&self) -> bool {
+        self.closed_when.is_some()
+    }
+
+    /// The net from which the current comes, and the net to which it goes.
+    pub fn nets(&self) -> [&str; 2] {
+        self.nets.each_ref().map(String::as_str)
+    }
+}
+
+/// As the netlist's line begins: `no K1`, `supply BAT`.
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let keyword = match self.closed_when {
+            Some(true) => "no",
+            Some(false) => "nc",
+            None => self.kind.keyword(),
+        };
+        write!(f, "{keyword} {}", self.name)
+    }
+}
+
+/// A closed loop of current, in the direction of flow, from its source.
+///
+/// It displays as `supply BAT → nc STOP → no K1 → relay K1`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Path {
+    links: Vec<Link>,
+}
+
+impl Path {
+    /// Takes each element with whether the current passes it from its first net to its second.
+    pub(crate) fn new(wiring: &Wiring, steps: impl IntoIterator<Item = (Element, bool)>) -> Self {
+        let mut steps: Vec<_> = steps.into_iter().collect();
+        let source = |kind| {
+            let drives = |&(element, forward): &(Element, bool)| {
+                matches!(element, Element::Part(part) if wiring.kind(part) == kind)
+                    .then_some(forward)
+            };
+            // Current leaves a source by its first net, unless it is reversed or being charged.
+            (0..steps.len())
+                .filter_map(|at| Some((drives(&steps[at])?, at)))
+                .min()
+        };
+        let first = source(PartKind::Supply).or_else(|| source(PartKind::Capacitor));
+        steps.rotate_left(first.map_or(0, |(_, at)| at));
+        let links = steps.into_iter().map(|(element, forward)| {
+            let part = wiring.owner(element);
+            let [a, b] = wiring
+                .ends(element)
+                .map(|net| wiring.nets[net.index()].clone());
+            Link {
+                part,
+                name: wiring.name(part).into(),
+                kind: wiring.kind(part),
+                closed_when: match element {
+                    Element::Contact(index) => Some(wiring.contacts[index as usize].closed_when),
+                    Element::Part(_) => None,
+                },
+                nets: if forward { [a, b] } else { [b, a] },
+            }
+        });
+        Self {
+            links: links.collect(),
+        }
+    }
+
+    /// The contacts and parts, in order. The last leads back to the first.
+    pub fn links(&self) -> &[Link] {
+        &self.links
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let links: Vec<_> = self.links.iter().map(Link::to_string).collect();
+        f.write_str(&links.join(" → "))
+    }
+}
+
+/// Why a circuit has no voltages.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Fault {
+    Short(Path),
+    /// The equations pass a limit, which this names.
+    TooLarge(&'static str),
+}

@@ -1,0 +1,76 @@
+//! Reads netlists and scripts. Both are lines of words, with numbers that take units.
+
+mod diagnostic;
+pub(crate) mod netlist;
+pub(crate) mod quantity;
+mod script;
+
+pub use diagnostic::{Diagnostic, Diagnostics};
+pub(crate) use diagnostic::{Report, line_breaks};
+pub use netlist::{Netlist, PartOptions};
+pub use script::{Script, Step};
+
+/// The version of both formats.
+const FORMAT: &str = "1";
+
+/// White space, with the invisible marks that editors and pasting leave behind.
+pub(crate) fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
+}
+
+/// The words of each line that has any. `=` is a word of its own.
+///
+/// Every word is a slice of `text`, which is how a [`Report`] knows its place.
+pub(crate) fn lines(text: &str) -> impl Iterator<Item = Vec<&str>> {
+    text.split(['\n', '\r'])
+        .map(|line| {
+            let code = line.split_once('#').map_or(line, |(code, _)| code);
+            code.split(is_blank)
+                .flat_map(|word| word.split_inclusive('='))
+                .flat_map(|word| {
+                    let (key, sign) = word.split_at(word.trim_end_matches('=').len());
+                    [key, sign]
+                })
+                .filter(|word| !word.is_empty())
+                .collect::<Vec<_>>()
+        })
+        .filter(|words| !words.is_empty())
+}
+
+/// Reports the first control character in a line, and says whether there is none.
+pub(crate) fn check_plain(words: &[&str], report: &mut Report<'_>) -> bool {
+    let found = words.iter().find(|word| word.contains(char::is_control));
+    if let Some(word) = found {
+        report.error(word, "a control character", "is this a text file?");
+    }
+    found.is_none()
+}
+
+/// The hint for a line that starts as a comment does in some other language.
+pub(crate) fn comment_hint(word: &str) -> Option<String> {
+    word.starts_with(['/', ';', '*', '%', '-'])
+        .then(|| "a comment starts with #".into())
+}
+
+/// Checks a `format` line, and says whether the rest of the file can be read.
+pub(crate) fn check_format(words: &[&str], report: &mut Report<'_>) -> bool {
+    match *words {
+        [_, FORMAT] => true,
+        [_, version] if version.parse::<u32>().is_ok() => {
+            report.error(
+                version,
+                format!("this is format {version}, but only format {FORMAT} is known"),
+                "a newer version of this program may read it",
+            );
+            false
+        }
+        _ => {
+            report.error(
+                report.stretch(words),
+                "\"format\" takes one version number",
+                format!("write \"format {FORMAT}\""),
+            );
+            true
+        }
+    }
+}

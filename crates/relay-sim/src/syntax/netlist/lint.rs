@@ -1,0 +1,226 @@
+//! Warns of wiring that is legal but hardly meant.
+
+use super::expand::Places;
+use crate::model::{NetId, Part, PartKind, Spec, Wiring, suggest};
+use crate::syntax::Report;
+
+/// How many branches the searches for unpowered coils may visit, beyond one pass over the circuit.
+const EFFORT: usize = 1_000_000;
+
+pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>) {
+    let ends = &places.ends;
+    for (net, name) in wiring.nets.iter().enumerate() {
+        if ends[net] == 1 && report.wants(places.nets[net]) {
+            let others = (0..ends.len())
+                .filter(|&other| other != net)
+                .map(|other| wiring.nets[other].as_str());
+            let hint = suggest(name, others)
+                .unwrap_or_else(|| "wire it to something, or remove what ends there".into());
+            report.error(
+                places.nets[net],
+                format!("net \"{name}\" has only one end"),
+                hint,
+            );
+        }
+    }
+
+    let mut has_contacts = vec![false; wiring.parts.len()];
+    for contact in &wiring.contacts {
+        has_contacts[contact.part.index()] = true;
+    }
+    let on_loop = on_powered_loop(wiring);
+    let has = |kind| wiring.parts.iter().any(|part| part.kind == kind);
+    // Capacitors can pump charge above the supplies, and against the diodes.
+    let pumps = has(PartKind::Capacitor);
+    let check_diodes =
+        !pumps && has(PartKind::Diode) && wiring.parts.len() * wiring.branches() <= EFFORT;
+    let most_volts: f64 = wiring
+        .parts
+        .iter()
+        .map(|part| {
+            if let Spec::Supply { volts, .. } = part.spec {
+                volts
+            } else {
+                0.0
+            }
+        })
+        .sum();
+    for (index, part) in wiring.parts.iter().enumerate() {
+        let Some(coil) = part.spec.coil() else {
+            continue;
+        };
+        let (place, Part { name, kind, .. }) = (places.parts[index], part);
+        let unpowered = if !on_loop[index] {
+            Some("it needs a loop through a supply, by contacts that can close".into())
+        } else if !pumps && !coil.sense().picks_up(most_volts) {
+            Some(format!(
+                "it needs {:.4} V, and the supplies have {most_volts} V in all",
+                coil.pull
+            ))
+        } else if check_diodes && !passes_diodes(wiring, index) {
+            Some("a diode is in the way; its anode comes first".into())
+        } else {
+            None
+        };
+        if let Some(hint) = unpowered {
+            report.error(place, format!("nothing can power {kind} \"{name}\""), hint);
+        }
+        if matches!(kind, PartKind::Relay | PartKind::Polar) && !has_contacts[index] {
+            // At the name's end, so that it does not displace a warning at the name's start.
+            let at = if report.wants(place) {
+                place
+            } else {
+                &place[place.len()..]
+            };
+            let hint = format!("give it one, as in \"no {place} a b\"");
+            report.error(at, format!("{kind} \"{name}\" has no contacts"), hint);
+        }
+        if matches!(&part.spec, Spec::Motor(_, disc) if disc.sectors.is_empty())
+            && has_contacts[index]
+        {
+            let message = format!("motor \"{name}\" has contacts, but no sectors to work them");
+            report.error(place, message, "add them, as in sectors=0-120");
+        }
+    }
+}
+
+/// Which parts lie on a loop with a supply. A relay's `no` contacts count only once the relay does.
+fn on_powered_loop(wiring: &Wiring) -> Vec<bool> {
+    let mut moves: Vec<bool> = wiring
+        .parts
+        .iter()
+        .map(|part| !matches!(part.kind, PartKind::Relay | PartKind::Polar))
+        .collect();
+    for _ in 0..EFFORT / wiring.branches().max(1) / 8 {
+        let powered = with_a_supply(wiring, &moves);
+        if powered
+            .iter()
+            .zip(&moves)
+            .all(|(&powered, &moves)| moves || !powered)
+        {
+            return powered;
+        }
+        moves
+            .iter_mut()
+            .zip(powered)
+            .for_each(|(moves, powered)| *moves |= powered);
+    }
+    with_a_supply(wiring, &vec![true; moves.len()])
+}
+
+/// Two branches share a loop just if they are in one biconnected component (Hopcroft and Tarjan).
+fn with_a_supply(wiring: &Wiring, moves: &[bool]) -> Vec<bool> {
+    let parts = wiring
+        .parts
+        .iter()
+        .enumerate()
+        .filter_map(|(index, part)| Some((index, part.nets?)));
+    let contacts = wiring
+        .contacts
+        .iter()
+        .enumerate()
+        .filter_map(|(index, contact)| {
+            (moves[contact.part.index()] || !contact.closed_when)
+                .then_some((wiring.parts.len() + index, contact.nets))
+        });
+    let mut unseen = vec![Vec::new(); wiring.nets.len()];
+    for (branch, [a, b]) in parts.chain(contacts) {
+        unseen[a.index()].push((branch, b.index()));
+        unseen[b.index()].push((branch, a.index()));
+    }
+    let mut powered = vec![false; wiring.parts.len()];
+    let (mut depth, mut low) = (vec![0; unseen.len()], vec![0; unseen.len()]);
+    let mut branches = Vec::new();
+    for root in 0..unseen.len() {
+        if depth[root] != 0 {
+            continue;
+        }
+        depth[root] = 1;
+        // Each net on the path, the branch that led to it, and that branch's place in `branches`.
+        let mut path = vec![(root, usize::MAX, 0)];
+        while let Some(&(net, via, start)) = path.last() {
+            match unseen[net].pop() {
+                Some((branch, next)) if depth[next] == 0 => {
+                    (depth[next], low[next]) = (depth[net] + 1, depth[net] + 1);
+                    path.push((next, branch, branches.len()));
+                    branches.push(branch);
+                }
+                Some((branch, next)) if branch != via && depth[next] < depth[net] => {
+                    low[net] = low[net].min(depth[next]);
+                    branches.push(branch);
+                }
+                Some(_) => {}
+                None => {
+                    path.pop();
+                    let Some(&(parent, ..)) = path.last() else {
+                        break;
+                    };
+                    low[parent] = low[parent].min(low[net]);
+                    if low[net] >= depth[parent] {
+                        let parts = || {
+                            branches[start..]
+                                .iter()
+                                .filter(|&&branch| branch < wiring.parts.len())
+                        };
+                        if parts().any(|&part| wiring.parts[part].kind == PartKind::Supply) {
+                            parts().for_each(|&part| powered[part] = true);
+                        }
+                        branches.truncate(start);
+                    }
+                }
+            }
+        }
+    }
+    powered
+}
+
+/// Whether the diodes let current come from one supply terminal, pass `load`, and reach another.
+fn passes_diodes(wiring: &Wiring, load: usize) -> bool {
+    let Some([a, b]) = wiring.parts[load].nets else {
+        return true;
+    };
+    let supplies = || {
+        wiring
+            .parts
+            .iter()
+            .filter(|part| part.kind == PartKind::Supply)
+    };
+    let is_terminal =
+        |net: NetId| supplies().any(|supply| supply.nets.is_some_and(|nets| nets.contains(&net)));
+    let terminals = |start: NetId, downstream: bool| {
+        let mut onward = vec![Vec::new(); wiring.nets.len()];
+        let parts = wiring
+            .parts
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| index != load);
+        let parts = parts.filter_map(|(_, part)| Some((part.nets?, part.kind == PartKind::Diode)));
+        for ([a, b], one_way) in
+            parts.chain(wiring.contacts.iter().map(|contact| (contact.nets, false)))
+        {
+            let [from, to] = if downstream { [a, b] } else { [b, a] };
+            onward[from.index()].push(to);
+            onward[to.index()].extend((!one_way).then_some(from));
+        }
+        let (mut found, mut open) = (Vec::new(), vec![start]);
+        while let Some(net) = open.pop() {
+            if !is_terminal(net) {
+                open.append(&mut onward[net.index()]);
+            } else if !found.contains(&net) {
+                found.push(net);
+            }
+        }
+        found
+    };
+    let uphill = |from: NetId, to: NetId| {
+        supplies().any(|supply| {
+            supply.nets == Some([to, from]) && matches!(supply.spec, Spec::Supply { hz: 0.0, .. })
+        })
+    };
+    [(a, b), (b, a)].into_iter().any(|(entry, exit)| {
+        let sinks = terminals(exit, true);
+        terminals(entry, false)
+            .iter()
+            .any(|&from| sinks.iter().any(|&to| from != to && !uphill(from, to)))
+    })
+}

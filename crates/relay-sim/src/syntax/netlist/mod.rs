@@ -1,0 +1,28 @@
+//! From a netlist to flat lists of parts, nets and contacts.
+
+mod builder;
+mod expand;
+mod lint;
+mod names;
+mod options;
+mod parse;
+mod survey;
+
+pub use builder::{Netlist, PartOptions};
+
+use crate::model::Wiring;
+use crate::syntax::{Diagnostic, Diagnostics, Report};
+
+/// Reads a netlist, and gives its wiring with the warnings about it.
+pub(crate) fn read(text: &str) -> Result<(Wiring, Vec<Diagnostic>), Diagnostics> {
+    let mut report = Report::new(text);
+    let expanded =
+        parse::parse(text, &mut report).and_then(|file| expand::flatten(&file, &mut report));
+    match expanded {
+        Some((wiring, places)) if report.is_clean() => {
+            lint::warn(&wiring, &places, &mut report);
+            Ok((wiring, report.into_list()))
+        }
+        _ => Err(report.into_errors()),
+    }
+}
