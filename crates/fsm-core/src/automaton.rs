@@ -1,4 +1,4 @@
-use crate::Sink;
+use crate::{Sink, Timer};
 
 /// A value with a deterministic step function over an explicit state.
 ///
@@ -79,6 +79,20 @@ pub trait Automaton {
     fn is_final(&self, _state: &Self::State) -> bool {
         false
     }
+
+    /// Emits each [`Timer`] that runs in `state`. There is none by default.
+    ///
+    /// The timers follow from the state alone, so a resumed run has them.
+    #[inline]
+    fn armed_timers<'e>(&self, _state: &Self::State, _out: &mut impl Sink<Timer<Self::Event<'e>>>) {
+    }
+
+    /// The [`id`](Timer::id) of the timer whose expiry `event` is, or of the first if several share
+    /// it. Such an event comes only from [`armed_timers`](Self::armed_timers).
+    #[inline]
+    fn expired_timer(&self, _event: &Self::Event<'_>) -> Option<usize> {
+        None
+    }
 }
 
 /// Lets several runners share one automaton through a pointer.
@@ -109,6 +123,16 @@ macro_rules! forward_automaton {
             fn is_final(&self, state: &A::State) -> bool {
                 A::is_final(self, state)
             }
+
+            #[inline]
+            fn armed_timers<'e>(&self, state: &A::State, out: &mut impl Sink<Timer<A::Event<'e>>>) {
+                A::armed_timers(self, state, out);
+            }
+
+            #[inline]
+            fn expired_timer(&self, event: &A::Event<'_>) -> Option<usize> {
+                A::expired_timer(self, event)
+            }
         }
 
         impl<A: crate::Describe + ?Sized> crate::Describe for $pointer {
@@ -120,6 +144,19 @@ macro_rules! forward_automaton {
 
             fn row_index(&self, state: &A::State, event: &A::Event<'_>) -> Option<usize> {
                 A::row_index(self, state, event)
+            }
+
+            fn active_states(&self, state: &A::State, out: &mut impl Sink<usize>) {
+                A::active_states(self, state, out);
+            }
+
+            fn fired_rows(
+                &self,
+                state: &A::State,
+                event: &A::Event<'_>,
+                out: &mut impl Sink<usize>,
+            ) {
+                A::fired_rows(self, state, event, out);
             }
         }
     };

@@ -51,7 +51,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `macros` (default) | `automaton!`; still `no_std` and without allocation |
-//! | `alloc` | `Vec` and `VecDeque` as sinks; `Box`, `Rc` and `Arc` as automata; the module `text` |
+//! | `alloc` | `Vec` and `VecDeque` as sinks; `Box`, `Rc` and `Arc` as automata; the modules `text` and `view` |
 //! | `std` (default) | text journals |
 //! | `serde` | storing a [`Snapshot`]; `no_std` |
 //! | `json` | JSON Lines journals and their replay |
@@ -85,9 +85,12 @@ mod stop;
 pub mod support;
 #[cfg(feature = "alloc")]
 pub mod text;
+mod timer;
 #[cfg(feature = "tracing")]
 mod traced;
 mod unhandled;
+#[cfg(feature = "alloc")]
+pub mod view;
 
 pub use automaton::Automaton;
 #[cfg(feature = "macros")]
@@ -96,9 +99,10 @@ pub use fsm_macros::automaton as __automaton;
 pub use graph::Describe;
 pub use observer::Observer;
 pub use runner::{Rejected, Runner};
-pub use sink::Sink;
+pub use sink::{Mark, Sink};
 pub use snapshot::Snapshot;
 pub use stop::StopReason;
+pub use timer::Timer;
 #[cfg(feature = "tracing")]
 pub use traced::Traced;
 pub use unhandled::Unhandled;

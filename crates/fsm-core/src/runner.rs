@@ -1,7 +1,7 @@
 use core::borrow::Borrow;
 use core::fmt;
 
-use crate::{Automaton, Observer, Sink, Snapshot};
+use crate::{Automaton, Mark, Observer, Sink, Snapshot};
 
 /// One running instance of an automaton: its state, a count of its steps, and an [`Observer`].
 ///
@@ -79,10 +79,14 @@ impl<A: Automaton, O: Observer<A>> Runner<A, O> {
             observer,
         } = self;
         observer.before(automaton, state, event);
-        let result = automaton.step(state, event, &mut |output: A::Output| {
-            observer.output(&output);
-            out.emit(output);
-        });
+        let result = automaton.step(
+            state,
+            event,
+            &mut Tee {
+                watch: |output: &A::Output| observer.output(output),
+                out,
+            },
+        );
         match &result {
             Ok(()) => {
                 *steps = steps.wrapping_add(1);
@@ -157,6 +161,25 @@ impl<A: Automaton, O> Runner<A, O> {
     /// Ends the run and gives the observer back.
     pub fn into_observer(self) -> O {
         self.observer
+    }
+}
+
+/// Shows each output to `watch` on its way to `out`.
+struct Tee<'s, W, S> {
+    watch: W,
+    out: &'s mut S,
+}
+
+impl<T, W: FnMut(&T), S: Sink<T>> Sink<T> for Tee<'_, W, S> {
+    #[inline]
+    fn emit(&mut self, output: T) {
+        (self.watch)(&output);
+        self.out.emit(output);
+    }
+
+    #[inline]
+    fn mark(&mut self, mark: Mark) {
+        self.out.mark(mark);
     }
 }
 

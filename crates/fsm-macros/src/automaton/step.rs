@@ -49,15 +49,19 @@ pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
         machine.construct(None, &table.start)?,
     );
     let first_entries = machine.hooks(
-        &table.entries,
+        true,
         &states.path(None, table.start.state).1,
         states.entrance(table.start.state),
     );
     // One error is enough for all the arms of a row.
+    let mut edges = 0..;
     let arms = gather(table.rows.iter().map(|row| {
+        let edge = (!matches!(row.effect, Effect::Reject(_)))
+            .then(|| edges.next())
+            .flatten();
         row.arms
             .iter()
-            .map(|arm| machine.arm(row, arm))
+            .map(|arm| machine.arm(row, edge, arm))
             .collect::<Result<TokenStream>>()
     }))?;
     let event_name =
@@ -186,18 +190,27 @@ impl Machine<'_> {
         quote!(#owner::#name { #(#fields,)* .. })
     }
 
-    fn arm(&self, row: &Row, arm: &Arm) -> Result<TokenStream> {
+    fn arm(&self, row: &Row, edge: Option<usize>, arm: &Arm) -> Result<TokenStream> {
         let fields = &row.sources[arm.source].fields;
         let (source, event) = (self.leaf_pattern(arm.leaf, fields), &row.events[arm.event]);
         let guard = row.guard.iter();
-        let actions = self.actions(&row.actions);
+        let mut actions: TokenStream = edge
+            .map(|edge| self.mark("Fired", edge))
+            .into_iter()
+            .collect();
+        actions.extend(self.actions(&row.actions));
         let body = match &row.effect {
             Effect::Stay => actions,
             Effect::Reject(reason) => quote!(return ::core::result::Result::Err(#reason);),
             Effect::Go(target) => {
                 let (left, entered) = self.states.path(Some(arm.leaf), target.state);
-                let mut exits = self.hooks(&self.table.exits, &left, arm.leaf);
-                if !exits.is_empty() {
+                let mut exits = self.hooks(false, &left, arm.leaf);
+                if self
+                    .table
+                    .exits
+                    .iter()
+                    .any(|hook| left.contains(&hook.source.state))
+                {
                     // The exit actions borrowed the state, which ended the row's own borrows.
                     let bound: Vec<FieldPat> = fields
                         .iter()
@@ -207,11 +220,7 @@ impl Machine<'_> {
                     exits.extend(self.bind(arm.leaf, &bound));
                 }
                 let (state, next) = (private("state"), self.construct(Some(arm.leaf), target)?);
-                let entries = self.hooks(
-                    &self.table.entries,
-                    &entered,
-                    self.states.entrance(target.state),
-                );
+                let entries = self.hooks(true, &entered, self.states.entrance(target.state));
                 quote!(#exits #actions *#state = #next; #entries)
             }
         };
@@ -229,18 +238,39 @@ impl Machine<'_> {
     }
 
     /// Runs the hooks of `states`, in that order, while the state is `leaf`.
-    fn hooks(&self, hooks: &[Hook], states: &[usize], leaf: usize) -> TokenStream {
-        let due = states
-            .iter()
-            .flat_map(|&state| hooks.iter().filter(move |hook| hook.source.state == state));
-        due.map(|hook| {
+    fn hooks(&self, entering: bool, states: &[usize], leaf: usize) -> TokenStream {
+        let hooks = if entering {
+            &self.table.entries
+        } else {
+            &self.table.exits
+        };
+        let run = |hook: &Hook| {
             let (bind, actions) = (
                 self.bind(leaf, &hook.source.fields),
                 self.actions(&hook.actions),
             );
             quote!({ #bind #actions })
-        })
-        .collect()
+        };
+        let pass = |&state: &usize| {
+            let own: TokenStream = hooks
+                .iter()
+                .filter(|hook| hook.source.state == state)
+                .map(run)
+                .collect();
+            match (entering, own.is_empty()) {
+                (true, _) => [self.mark("Entered", state), own].into_iter().collect(),
+                (false, true) => self.mark("Exited", state),
+                (false, false) => [self.mark("Exiting", state), own, self.mark("Exited", state)]
+                    .into_iter()
+                    .collect::<TokenStream>(),
+            }
+        };
+        states.iter().map(pass).collect()
+    }
+
+    fn mark(&self, kind: &str, index: usize) -> TokenStream {
+        let (core, sink, kind) = (&self.declaration.core, private("sink"), private(kind));
+        quote!(#core::Sink::<Self::Output>::mark(#sink, #core::Mark::#kind(#index));)
     }
 
     /// The statements of a block are written in line, so that its variables serve what follows.

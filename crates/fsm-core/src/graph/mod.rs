@@ -2,7 +2,15 @@
 //!
 //! States and rows are known by their index in [`Graph::states`] and [`Graph::rows`].
 
-use crate::Automaton;
+mod row;
+mod state;
+
+#[cfg(feature = "alloc")]
+pub(crate) use row::write_label;
+pub use row::{Effect, Row, Trigger};
+pub use state::{Kind, State, Timer};
+
+use crate::{Automaton, Sink};
 
 /// An automaton that describes its graph, and says where in it a run is.
 ///
@@ -36,15 +44,30 @@ pub trait Describe: Automaton {
     /// The graph.
     const GRAPH: Graph;
 
-    /// The index of the innermost state of the graph that `state` is in.
+    /// The index of the innermost state of the graph that `state` is in. With regions, it is the
+    /// first of them; with a sub-machine, the state that holds it.
     fn state_index(&self, state: &Self::State) -> usize;
 
     /// The index of the row that `event` would fire in `state`, or `None` if it would be rejected.
+    /// Of several rows, it is the first.
     fn row_index(&self, state: &Self::State, event: &Self::Event<'_>) -> Option<usize>;
 
     /// The name of the innermost state of the graph that `state` is in.
     fn state_name(&self, state: &Self::State) -> &'static str {
         Self::GRAPH.states()[self.state_index(state)].name()
+    }
+
+    /// Emits every innermost state that `state` is in, one for each active region, in the order of
+    /// declaration. The states of sub-machines are numbered as [`Graph::offsets`] says.
+    fn active_states(&self, state: &Self::State, out: &mut impl Sink<usize>) {
+        out.emit(self.state_index(state));
+    }
+
+    /// Emits every row that `event` would fire in `state`, in order, until the step is complete.
+    fn fired_rows(&self, state: &Self::State, event: &Self::Event<'_>, out: &mut impl Sink<usize>) {
+        if let Some(row) = self.row_index(state, event) {
+            out.emit(row);
+        }
     }
 }
 
@@ -54,7 +77,11 @@ pub struct Graph {
     name: &'static str,
     states: &'static [State],
     rows: &'static [Row],
+    timers: &'static [Timer],
     initial: usize,
+    /// All initial states, if there are several.
+    start: &'static [usize],
+    start_action: Option<&'static str>,
     events: &'static [&'static str],
     inputs: &'static [&'static str],
     outputs: &'static [&'static str],
@@ -71,12 +98,16 @@ impl Graph {
         assert!(!states.is_empty(), "a graph needs a state");
         let mut index = 0;
         while index < states.len() {
-            if let Some(parent) = states[index].parent {
+            if let Some(parent) = states[index].parent() {
                 assert!(
                     parent < index,
                     "a superstate must come before the states in it"
                 );
             }
+            assert!(
+                all_below(states[index].initial(), states.len()),
+                "a state's initial state is not in the graph"
+            );
             index += 1;
         }
         let mut index = 0;
@@ -88,7 +119,10 @@ impl Graph {
             name,
             states,
             rows,
+            timers: &[],
             initial: 0,
+            start: &[],
+            start_action: None,
             events: &[],
             inputs: &[],
             outputs: &[],
@@ -106,7 +140,48 @@ impl Graph {
             state < self.states.len(),
             "the initial state is not in the graph"
         );
-        self.initial = state;
+        (self.initial, self.start) = (state, &[]);
+        self
+    }
+
+    /// Sets the states in which a run starts, each in a region of its own.
+    ///
+    /// # Panics
+    ///
+    /// If there is none, or one is not in the graph.
+    #[must_use]
+    pub const fn with_start(mut self, states: &'static [usize]) -> Self {
+        assert!(
+            !states.is_empty() && all_below(states, self.states.len()),
+            "an initial state is not in the graph"
+        );
+        (self.initial, self.start) = (states[0], states);
+        self
+    }
+
+    /// Says what the start does.
+    #[must_use]
+    pub const fn with_start_action(mut self, action: &'static str) -> Self {
+        self.start_action = Some(action);
+        self
+    }
+
+    /// Lists the timers, by their [`id`](crate::Timer::id).
+    ///
+    /// # Panics
+    ///
+    /// If a timer's state is not in the graph.
+    #[must_use]
+    pub const fn with_timers(mut self, timers: &'static [Timer]) -> Self {
+        let mut index = 0;
+        while index < timers.len() {
+            assert!(
+                timers[index].state() < self.states.len(),
+                "a timer's state is not in the graph"
+            );
+            index += 1;
+        }
+        self.timers = timers;
         self
     }
 
@@ -151,6 +226,46 @@ impl Graph {
         self.initial
     }
 
+    /// All the states in which a run starts. The first is [`initial`](Self::initial).
+    pub const fn start(&self) -> &[usize] {
+        if self.start.is_empty() {
+            core::slice::from_ref(&self.initial)
+        } else {
+            self.start
+        }
+    }
+
+    /// What the start does.
+    pub const fn start_action(&self) -> Option<&'static str> {
+        self.start_action
+    }
+
+    /// The timers, by their [`id`](crate::Timer::id).
+    pub const fn timers(&self) -> &'static [Timer] {
+        self.timers
+    }
+
+    /// What is added to the indices of the sub-machine in the state `holder`. The graph's own states,
+    /// rows and timers come first, and then all those of each sub-machine in turn.
+    pub const fn offsets(&self, holder: usize) -> Offsets {
+        let mut sum = Offsets {
+            states: self.states.len(),
+            rows: self.rows.len(),
+            timers: self.timers.len(),
+        };
+        let mut index = 0;
+        while index < holder && index < self.states.len() {
+            if let Some(inner) = self.states[index].machine() {
+                let size = inner.offsets(usize::MAX);
+                sum.states += size.states;
+                sum.rows += size.rows;
+                sum.timers += size.timers;
+            }
+            index += 1;
+        }
+        sum
+    }
+
     /// The names of the events.
     pub const fn events(&self) -> &'static [&'static str] {
         self.events
@@ -169,184 +284,32 @@ impl Graph {
     /// The states directly in `superstate`, or the outermost states for `None`.
     pub fn children(&self, superstate: Option<usize>) -> impl Iterator<Item = usize> + use<> {
         let states = self.states;
-        (0..states.len()).filter(move |&index| states[index].parent == superstate)
+        (0..states.len()).filter(move |&index| states[index].parent() == superstate)
     }
 
     /// Whether `state` is `outer` itself or lies in it, at any depth.
     pub fn is_within(&self, state: usize, outer: usize) -> bool {
-        core::iter::successors(Some(state), |&index| self.states.get(index)?.parent)
+        core::iter::successors(Some(state), |&index| self.states.get(index)?.parent())
             .any(|index| index == outer)
     }
 }
 
-/// A state or superstate of a [`Graph`].
+/// Where the indices of a sub-machine begin, from [`Graph::offsets`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct State {
-    name: &'static str,
-    parent: Option<usize>,
-    is_final: bool,
-    entry: Option<&'static str>,
-    exit: Option<&'static str>,
+#[non_exhaustive]
+pub struct Offsets {
+    /// The index of its first state.
+    pub states: usize,
+    /// The index of its first row.
+    pub rows: usize,
+    /// The id of its first timer.
+    pub timers: usize,
 }
 
-impl State {
-    /// An outermost state that is not final.
-    pub const fn new(name: &'static str) -> Self {
-        Self {
-            name,
-            parent: None,
-            is_final: false,
-            entry: None,
-            exit: None,
-        }
+const fn all_below(indices: &[usize], count: usize) -> bool {
+    let mut at = 0;
+    while at < indices.len() && indices[at] < count {
+        at += 1;
     }
-
-    /// Puts the state in a superstate. A superstate is entered through the first state in it.
-    #[must_use]
-    pub const fn with_parent(mut self, superstate: usize) -> Self {
-        self.parent = Some(superstate);
-        self
-    }
-
-    /// Says whether the state is final.
-    #[must_use]
-    pub const fn with_final(mut self, is_final: bool) -> Self {
-        self.is_final = is_final;
-        self
-    }
-
-    /// Says what entering the state does.
-    #[must_use]
-    pub const fn with_entry(mut self, action: &'static str) -> Self {
-        self.entry = Some(action);
-        self
-    }
-
-    /// Says what leaving the state does.
-    #[must_use]
-    pub const fn with_exit(mut self, action: &'static str) -> Self {
-        self.exit = Some(action);
-        self
-    }
-
-    /// The state's name.
-    pub const fn name(&self) -> &'static str {
-        self.name
-    }
-
-    /// The superstate that the state is directly in.
-    pub const fn parent(&self) -> Option<usize> {
-        self.parent
-    }
-
-    /// Whether the state is final.
-    pub const fn is_final(&self) -> bool {
-        self.is_final
-    }
-
-    /// What entering the state does.
-    pub const fn entry(&self) -> Option<&'static str> {
-        self.entry
-    }
-
-    /// What leaving the state does.
-    pub const fn exit(&self) -> Option<&'static str> {
-        self.exit
-    }
-}
-
-/// A row of a [`Graph`]'s transition table. It displays as `event [guard] / action`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Row {
-    sources: &'static [usize],
-    event: &'static str,
-    guard: Option<&'static str>,
-    action: Option<&'static str>,
-    target: Option<usize>,
-}
-
-impl Row {
-    /// A row that takes `event` in any of `sources`, and stays there.
-    pub const fn new(sources: &'static [usize], event: &'static str) -> Self {
-        Self {
-            sources,
-            event,
-            guard: None,
-            action: None,
-            target: None,
-        }
-    }
-
-    /// Says under which condition the row fires.
-    #[must_use]
-    pub const fn with_guard(mut self, guard: &'static str) -> Self {
-        self.guard = Some(guard);
-        self
-    }
-
-    /// Says what the row does.
-    #[must_use]
-    pub const fn with_action(mut self, action: &'static str) -> Self {
-        self.action = Some(action);
-        self
-    }
-
-    /// Sets the state that the row leads to.
-    #[must_use]
-    pub const fn with_target(mut self, state: usize) -> Self {
-        self.target = Some(state);
-        self
-    }
-
-    /// The states in which the row applies. A superstate stands for all the states in it.
-    pub const fn sources(&self) -> &'static [usize] {
-        self.sources
-    }
-
-    /// The event that the row takes.
-    pub const fn event(&self) -> &'static str {
-        self.event
-    }
-
-    /// The condition under which the row fires.
-    pub const fn guard(&self) -> Option<&'static str> {
-        self.guard
-    }
-
-    /// What the row does.
-    pub const fn action(&self) -> Option<&'static str> {
-        self.action
-    }
-
-    /// The state that the row leads to, or `None` if it stays, with no exit or entry.
-    pub const fn target(&self) -> Option<usize> {
-        self.target
-    }
-
-    const fn check(&self, states: usize) {
-        let mut index = 0;
-        while index < self.sources.len() {
-            assert!(
-                self.sources[index] < states,
-                "a row's source is not in the graph"
-            );
-            index += 1;
-        }
-        if let Some(target) = self.target {
-            assert!(target < states, "a row's target is not in the graph");
-        }
-    }
-}
-
-impl core::fmt::Display for Row {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.write_str(self.event)?;
-        if let Some(guard) = self.guard {
-            write!(f, " [{guard}]")?;
-        }
-        if let Some(action) = self.action {
-            write!(f, " / {action}")?;
-        }
-        Ok(())
-    }
+    at == indices.len()
 }
