@@ -1,0 +1,238 @@
+//! The questions that partial-order reduction can answer.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use fsm_check::{Checker, Choices, Progress};
+use fsm_core::support::Control;
+use fsm_core::{Automaton, Sink};
+
+use super::{Verdict, inspector};
+use crate::engine::{Assumptions, Journal, Links};
+use crate::member::Data;
+use crate::system::{Event, Impossible, Reads, System, World};
+
+/// A search with no reduction, of this many states, learns most links before the first real one.
+const SURVEY: usize = 2000;
+
+/// Searches with partial-order reduction, and with the system's symmetry. From [`System::reduced`].
+///
+/// Steps of different members often give the same state in either order, and only one order is
+/// tried. Verdicts are those of [`System::checker`], faults included, but a trace need not be a
+/// shortest one. The reduction does not keep fair loops or probabilities, so this type has no such
+/// questions.
+///
+/// It finds out by itself what a property reads, and never puts off a step that changes that. So a
+/// property that reads one monitor allows far more reduction than one that reads every member.
+/// Ordered channels without a capacity allow the most.
+#[doc(alias("POR", "partial order", "ample", "stubborn"))]
+#[must_use]
+pub struct Reduced<'a, M> {
+    system: System<M>,
+    max_states: Option<usize>,
+    max_memory: Option<usize>,
+    control: Control<'a, Progress>,
+}
+
+impl<M: Data> System<M> {
+    /// Prepares questions under partial-order reduction.
+    pub fn reduced<'a>(&self) -> Reduced<'a, M> {
+        Reduced {
+            system: self.clone(),
+            max_states: None,
+            max_memory: None,
+            control: Control::default(),
+        }
+    }
+}
+
+type Test<'t, M> = &'t (dyn Fn(&World<M>) -> bool + Sync);
+
+#[derive(Clone, Copy)]
+enum Question<'t, M> {
+    Always(Test<'t, M>),
+    Reachable(Test<'t, M>),
+    NoDeadlock,
+}
+
+impl<'a, M: Data> Reduced<'a, M> {
+    /// See [`Checker::max_states`].
+    pub fn max_states(mut self, states: usize) -> Self {
+        self.max_states = Some(states);
+        self
+    }
+
+    /// See [`Checker::max_memory`].
+    pub fn max_memory(mut self, bytes: usize) -> Self {
+        self.max_memory = Some(bytes);
+        self
+    }
+
+    /// Gives each question this much time.
+    pub fn time_limit(mut self, time: Duration) -> Self {
+        self.control.time_limit = Some(time);
+        self
+    }
+
+    /// Stops soon after `flag` is set.
+    pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
+        self.control.cancel = Some(flag);
+        self
+    }
+
+    /// See [`Checker::on_progress`]. A question may take several searches, each counted from 0.
+    pub fn on_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'a) -> Self {
+        self.control.on_progress(report);
+        self
+    }
+
+    /// Whether `property` holds in every reachable state.
+    pub fn always(&self, property: impl Fn(&World<M>) -> bool + Sync) -> Verdict<M> {
+        self.answer(&Question::Always(&property))
+    }
+
+    /// Whether some reachable state is a `goal`.
+    pub fn reachable(&self, goal: impl Fn(&World<M>) -> bool + Sync) -> Verdict<M> {
+        self.answer(&Question::Reachable(&goal))
+    }
+
+    /// Whether every reachable state is final or has a step.
+    pub fn no_deadlock(&self) -> Verdict<M> {
+        self.answer(&Question::NoDeadlock)
+    }
+
+    /// Searches until a search has met nothing that it did not assume. A trace is real regardless.
+    fn answer(&self, question: &Question<'_, M>) -> Verdict<M> {
+        let (engine, stop) = (&self.system.engine, self.control.start());
+        let links = Links::new(engine.layout.members);
+        let reads = Arc::new(Reads::new(&engine.layout));
+        let known = || Assumptions {
+            links: links.known(),
+            visible: reads.slots(),
+        };
+        // Whether a replaying channel is all that moves depends on every member.
+        let is_reducible = !(engine.has_replaying && matches!(question, Question::NoDeadlock));
+        let search = |assumed: Option<&Assumptions>, max_states: Option<usize>| {
+            let quotient = Quotient {
+                system: &self.system,
+                assumed: assumed.filter(|_| is_reducible),
+                links: &links,
+            };
+            let mut checker = Checker::with_choices(quotient, Quotient::offer)
+                .inspector(inspector())
+                .max_states(max_states.unwrap_or(usize::MAX))
+                .on_progress(|progress| self.control.report(progress));
+            if let Some(bytes) = self.max_memory {
+                checker = checker.max_memory(bytes);
+            }
+            if let Some(time) = stop.time_left() {
+                checker = checker.time_limit(time);
+            }
+            if let Some(flag) = self.control.cancel {
+                checker = checker.cancel_on(flag);
+            }
+            match question {
+                Question::Always(test) => checker.always(|world| test(&world.watched(&reads))),
+                Question::Reachable(test) => checker.reachable(|w| test(&w.watched(&reads))),
+                Question::NoDeadlock => checker.no_deadlock(),
+            }
+        };
+        let mut verdict = search(None, Some(SURVEY.min(self.max_states.unwrap_or(SURVEY))));
+        while verdict.trace().is_none() {
+            let assumed = known();
+            verdict = search(Some(&assumed), self.max_states);
+            if known() == assumed || verdict.stop_reason().is_some() {
+                break;
+            }
+        }
+        self.with_real_trace(verdict)
+    }
+
+    /// Undoes the sorting of members along the trace.
+    fn with_real_trace(&self, verdict: Verdict<M>) -> Verdict<M> {
+        let (system, engine) = (&self.system, &self.system.engine);
+        let Some(trace) = verdict.trace().filter(|_| !engine.model.symmetric.is_empty()) else {
+            return verdict;
+        };
+        let start = system.initial(&mut ());
+        let (mut real, mut stored) = (start.clone(), start.clone());
+        let (mut swaps, mut steps) = (engine.canonicalize(&mut stored.numbers), Vec::new());
+        for event in trace.steps().iter().map(fsm_check::Step::event) {
+            _ = system.step(&mut stored, event, &mut ());
+            let mut goal = stored.clone();
+            (swaps.iter().rev()).for_each(|&(a, b)| engine.swap(&mut goal.numbers, a, b));
+            let leads_there = |event: &Event<M>| {
+                let mut next = real.clone();
+                system.step(&mut next, event, &mut ()).is_ok() && next == goal
+            };
+            let Some(event) = system.events(&real).into_iter().find(leads_there) else {
+                return verdict.with_run(None, &inspector());
+            };
+            steps.push((event, goal.clone()));
+            real = goal;
+            swaps.extend(engine.canonicalize(&mut stored.numbers));
+        }
+        verdict.with_run(Some((start, steps)), &inspector())
+    }
+}
+
+/// The system with its members sorted after each step, and only the ample events offered.
+///
+/// The checker's own symmetry cannot serve here: it finds a trace again among the events of
+/// unsorted states, where another set may be the ample one.
+struct Quotient<'q, M> {
+    system: &'q System<M>,
+    assumed: Option<&'q Assumptions>,
+    links: &'q Links,
+}
+
+impl<M: Data> Quotient<'_, M> {
+    fn offer(&self, world: &World<M>, choices: &mut Choices<Event<M>>) {
+        let (engine, numbers) = (&self.system.engine, &world.numbers);
+        let ample = (self.assumed).and_then(|assumed| engine.ample(numbers, assumed, self.links));
+        engine.moves(numbers, |chosen, _| {
+            if ample.is_none_or(|members| engine.is_among(chosen, members)) {
+                choices.event(Event::from_move(engine, chosen));
+            }
+        });
+    }
+}
+
+impl<M: Data> Automaton for Quotient<'_, M> {
+    type State = World<M>;
+    type Event<'e> = Event<M>;
+    type Output = ();
+    type Rejection = Impossible;
+
+    fn initial(&self, _: &mut impl Sink<()>) -> World<M> {
+        let mut world = self.system.initial(&mut ());
+        world.engine.canonicalize(&mut world.numbers);
+        world
+    }
+
+    fn step(
+        &self,
+        world: &mut World<M>,
+        event: &Event<M>,
+        _: &mut impl Sink<()>,
+    ) -> Result<(), Impossible> {
+        let mut journal = Journal::full();
+        let result = self.system.apply(world, event, &mut journal);
+        self.links.learn(&world.engine, &journal);
+        result?;
+        world.engine.canonicalize(&mut world.numbers);
+        Ok(())
+    }
+
+    fn is_final(&self, world: &World<M>) -> bool {
+        self.system.is_final(world)
+    }
+}
+
+impl<M> fmt::Debug for Reduced<'_, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Reduced").field("system", &self.system)).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,141 @@
+//! Where each number of a state stands, and how it is packed.
+//!
+//! | Slots | Hold |
+//! |---|---|
+//! | one for each part | the number of its state |
+//! | one for each member | the number of its inbox: all messages on their way to it |
+//! | one for each member | its flags: down, cut off, and a bit for each timer |
+//! | three | the crashes and the partitions so far, and why the run has halted |
+
+use fsm_check::__system::{Reader, Writer};
+
+use crate::model::Model;
+
+pub(crate) const DOWN: u32 = 1;
+pub(crate) const CUT_OFF: u32 = 2;
+/// The flag of timer `k` is `1 << (TIMERS + k)`.
+pub(super) const TIMERS: u32 = 2;
+
+/// Why no run goes on from a state. The greatest of a step's reasons is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Halt {
+    Backlog = 1,
+    Asymmetry = 2,
+    Fault = 3,
+}
+
+pub(crate) struct Layout {
+    pub members: usize,
+    pub parts: usize,
+    /// The slots after the inboxes that can be other than 0, each with the bits that it drops at
+    /// the low end and the bits that it keeps.
+    fields: Vec<(usize, u32, u32)>,
+}
+
+impl Layout {
+    pub fn new(model: &Model) -> Self {
+        let mut layout = Self {
+            members: model.members(),
+            parts: model.parts(),
+            fields: Vec::new(),
+        };
+        let bits = |most: u32| 32 - most.leading_zeros();
+        let mut fields = vec![
+            (layout.crashes(), 0, bits(model.crashes)),
+            (layout.partitions(), 0, bits(model.partitions)),
+        ];
+        for (member, options) in model.options.iter().enumerate() {
+            let has_faults = options.can_crash || model.partitions > 0;
+            let dropped = if has_faults { 0 } else { TIMERS };
+            let kept = TIMERS + options.timers.len() as u32 - dropped;
+            fields.push((layout.flags(member), dropped, kept));
+        }
+        fields.push((layout.halt(), 0, 2));
+        fields.retain(|&(_, _, kept)| kept > 0);
+        layout.fields = fields;
+        layout
+    }
+
+    #[inline]
+    pub fn inbox(&self, member: usize) -> usize {
+        self.parts + member
+    }
+
+    #[inline]
+    pub fn flags(&self, member: usize) -> usize {
+        self.parts + self.members + member
+    }
+
+    #[inline]
+    pub fn crashes(&self) -> usize {
+        self.parts + 2 * self.members
+    }
+
+    #[inline]
+    pub fn partitions(&self) -> usize {
+        self.crashes() + 1
+    }
+
+    #[inline]
+    pub fn halt(&self) -> usize {
+        self.crashes() + 2
+    }
+
+    pub fn len(&self) -> usize {
+        self.crashes() + 3
+    }
+
+    /// The set of timers that run, from a member's flags.
+    #[inline]
+    pub fn timers(flags: u32) -> u64 {
+        (flags >> TIMERS).into()
+    }
+
+    #[inline]
+    pub fn halted(&self, numbers: &[u32]) -> Option<Halt> {
+        match numbers[self.halt()] {
+            0 => None,
+            1 => Some(Halt::Backlog),
+            2 => Some(Halt::Asymmetry),
+            _ => Some(Halt::Fault),
+        }
+    }
+
+    #[inline]
+    pub fn pack(&self, numbers: &[u32], bits: &mut Writer<'_>) {
+        for &number in &numbers[..self.flags(0)] {
+            Self::put(number, bits);
+        }
+        for &(slot, dropped, kept) in &self.fields {
+            bits.put(u64::from(numbers[slot] >> dropped), kept);
+        }
+    }
+
+    /// `numbers` must be 0 in the slots that are never packed.
+    #[inline]
+    pub fn unpack(&self, numbers: &mut [u32], bits: &mut Reader<'_>) {
+        for number in &mut numbers[..self.flags(0)] {
+            *number = Self::take(bits);
+        }
+        for &(slot, dropped, kept) in &self.fields {
+            numbers[slot] = (bits.take(kept) as u32) << dropped;
+        }
+    }
+
+    /// Packs a number as its class in two bits, and then in the width of that class.
+    #[inline]
+    pub fn put(number: u32, bits: &mut Writer<'_>) {
+        let fits = |class: usize| u32::from(number >> WIDTHS[class] != 0);
+        let class = fits(0) + fits(1) + fits(2);
+        let code = u64::from(number) << 2 | u64::from(class);
+        bits.put(code, 2 + WIDTHS[class as usize]);
+    }
+
+    #[inline]
+    pub fn take(bits: &mut Reader<'_>) -> u32 {
+        let class = bits.take(2);
+        bits.take(WIDTHS[class as usize]) as u32
+    }
+}
+
+const WIDTHS: [u32; 4] = [2, 9, 16, 30];
