@@ -1,4 +1,5 @@
-//! The tables that the engine reads: for each block its shape, and for each part what it touches.
+//! The tables that the engine reads: for each block its shape, and for each part the blocks
+//! with its contacts.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -47,11 +48,12 @@ pub(crate) struct Detail {
 
 /// What each event needs of a part.
 #[derive(Clone, Debug)]
-pub(crate) struct Mover {
+pub(crate) struct PartEntry {
     pub kind: PartKind,
     /// Its number among the counters, the motors or the capacitors.
     pub slot: u32,
-    pub touches: Range<u32>,
+    /// Its bits in [`Layout::fanout`].
+    pub fanout: Range<u32>,
     /// The nanoseconds to turn off and to turn on.
     pub delays: [u64; 2],
     /// The lane of each delay, if it is among the commonest.
@@ -61,11 +63,11 @@ pub(crate) struct Mover {
 /// How many delays get a lane of their own in the queue of timers.
 pub(crate) const LANES: usize = 4;
 
-/// A bit of a block's setting that follows a part.
+/// The bit of a block's setting that says whether a part is on.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Touch {
+pub(crate) struct ControlBit {
     pub block: BlockId,
-    /// Among the bits of all settings.
+    /// Counted through the settings of all blocks.
     pub bit: u32,
 }
 
@@ -76,8 +78,8 @@ pub(crate) struct Layout {
     pub blocks: Vec<Block>,
     pub details: Vec<Detail>,
     pub members: Vec<PartId>,
-    pub movers: Vec<Mover>,
-    pub touches: Vec<Touch>,
+    pub parts: Vec<PartEntry>,
+    pub fanout: Vec<ControlBit>,
     pub setting_words: usize,
     /// One for each frequency of AC.
     pub half_periods: Vec<u64>,
@@ -156,7 +158,7 @@ impl Layout {
 
         let budget = Arc::new(Budget::default());
         let mut known = HashMap::new();
-        let mut touches = Vec::new();
+        let mut fanout = Vec::new();
         for piece in partition::cut(wiring) {
             let id = BlockId(layout.blocks.len() as u32);
             let parent = piece.parent.map(|parent| BlockId(parent as u32));
@@ -182,7 +184,7 @@ impl Layout {
                 .extend(members.map(|branch| wiring.owner(detail.elements[branch])));
             for (control, &part) in detail.controls.iter().enumerate() {
                 let bit = (layout.setting_words * 64 + shape.control_bit(control)) as u32;
-                touches.push((part, Touch { block: id, bit }));
+                fanout.push((part, ControlBit { block: id, bit }));
             }
             for &element in &detail.elements {
                 if let Element::Part(part) = element {
@@ -192,8 +194,8 @@ impl Layout {
             layout.setting_words += shape.setting_words();
             layout.details.push(detail);
         }
-        touches.sort_by_key(|&(part, _)| part);
-        layout.add_movers(wiring, &touches);
+        fanout.sort_by_key(|&(part, _)| part);
+        layout.add_parts(wiring, &fanout);
         layout.assign_lanes();
         layout
     }
@@ -242,13 +244,13 @@ impl Layout {
         (branches, detail)
     }
 
-    fn add_movers(&mut self, wiring: &Wiring, touches: &[(PartId, Touch)]) {
-        let mut rest = touches.iter().peekable();
+    fn add_parts(&mut self, wiring: &Wiring, fanout: &[(PartId, ControlBit)]) {
+        let mut rest = fanout.iter().peekable();
         for (index, part) in wiring.parts.iter().enumerate() {
             let id = PartId(index as u32);
-            let start = self.touches.len() as u32;
-            while let Some(&(_, touch)) = rest.next_if(|(owner, _)| *owner == id) {
-                self.touches.push(touch);
+            let start = self.fanout.len() as u32;
+            while let Some(&(_, target)) = rest.next_if(|(owner, _)| *owner == id) {
+                self.fanout.push(target);
             }
             let list = match part.kind {
                 PartKind::Counter => Some(&mut self.counters),
@@ -260,10 +262,10 @@ impl Layout {
                 list.push(id);
                 list.len() as u32 - 1
             });
-            self.movers.push(Mover {
+            self.parts.push(PartEntry {
                 kind: part.kind,
                 slot,
-                touches: start..self.touches.len() as u32,
+                fanout: start..self.fanout.len() as u32,
                 lanes: [None; 2],
                 delays: part
                     .spec
@@ -276,9 +278,9 @@ impl Layout {
     fn assign_lanes(&mut self) {
         let mut uses: HashMap<u64, usize> = HashMap::new();
         for delay in self
-            .movers
+            .parts
             .iter()
-            .flat_map(|mover| mover.delays)
+            .flat_map(|entry| entry.delays)
             .filter(|&delay| delay > 0)
         {
             *uses.entry(delay).or_default() += 1;
@@ -289,8 +291,8 @@ impl Layout {
             .collect();
         commonest.sort_unstable_by(|a, b| b.cmp(a));
         commonest.truncate(LANES);
-        for mover in &mut self.movers {
-            mover.lanes = mover.delays.map(|delay| {
+        for entry in &mut self.parts {
+            entry.lanes = entry.delays.map(|delay| {
                 commonest
                     .iter()
                     .position(|common| common.1 == delay)

@@ -102,7 +102,7 @@ impl Circuit {
 
     /// What the part is.
     pub fn kind(&self, part: PartId) -> PartKind {
-        self.layout.movers[part.index()].kind
+        self.layout.parts[part.index()].kind
     }
 
     pub(crate) fn wiring(&self) -> &Wiring {

@@ -2,7 +2,7 @@
 
 use super::{BlockId, Circuit};
 use crate::model::{Fault, PartId, Path};
-use crate::solver::{Course, Unsolved, set_bit};
+use crate::solver::{Transient, Unsolved, set_bit};
 
 /// The voltage on a load or a capacitor, from its first net to its second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,15 +85,15 @@ impl Circuit {
         charge: &dyn Fn(PartId) -> f64,
         reversed: &dyn Fn(usize) -> bool,
     ) -> Option<Vec<(f64, bool)>> {
-        let mut course = Course::default();
-        course.charges.extend(
+        let mut transient = Transient::default();
+        transient.charges.extend(
             self.block_capacitors(block)
                 .iter()
                 .map(|&part| charge(part)),
         );
         self.layout
             .shape(block)
-            .inspect(&self.setting(block, on, reversed), &mut course)
+            .inspect(&self.setting(block, on, reversed), &mut transient)
             .ok()
     }
 

@@ -1,27 +1,27 @@
 //! The timed automaton of a circuit.
 
+mod delta_cycle;
 mod error;
 mod event;
-mod instant;
+mod fast_forward;
 mod simulation;
-mod skim;
 mod timers;
 mod trace;
 
 use std::time::Duration;
 
+use delta_cycle::DeltaCycle;
 pub use error::{RunError, ScriptError, Unmet};
 pub use event::{Change, Event, Rejection};
+use fast_forward::CycleDetector;
 use fsm_core::{Automaton, Sink};
-use instant::Instant;
 pub use simulation::Simulation;
-use skim::Watch;
 use timers::Timers;
 pub use trace::Trace;
 
 use crate::compile::{BlockId, Circuit};
 use crate::model::{Fault, LONGEST_TIME, PartId, PartKind};
-use crate::solver::{Course, Drive, Wave};
+use crate::solver::{Drive, ExponentialSum, Transient};
 
 /// All that changes while a [`Circuit`] runs. Its size does not depend on the length of the run.
 ///
@@ -34,9 +34,9 @@ pub struct State {
     counts: Vec<u64>,
     rotors: Vec<Rotor>,
     charges: Vec<Charge>,
-    /// Those of all blocks, end to end.
+    /// The settings of all blocks, end to end.
     settings: Vec<u64>,
-    marks: Vec<Marks>,
+    flags: Vec<BlockFlags>,
     /// A slot for each part, and then one for each block.
     timers: Timers,
     fault: Option<Box<Fault>>,
@@ -44,8 +44,8 @@ pub struct State {
     pub(crate) work: u64,
     /// The blocks to solve in the present instant.
     stale: Vec<BlockId>,
-    course: Course,
-    watch: Watch,
+    transient: Transient,
+    cycles: CycleDetector,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,17 +61,17 @@ struct Rotor {
     since: u64,
 }
 
-/// A capacitor's voltage has followed `wave` from the time `since`.
+/// A capacitor's voltage has followed `waveform` from the time `since`.
 #[derive(Clone, Debug, Default)]
 struct Charge {
-    wave: Wave,
+    waveform: ExponentialSum,
     since: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Marks {
+struct BlockFlags {
     stale: bool,
-    /// It may have a timer. Most never do, and this saves looking.
+    /// The block may have a timer. Most never do, so this saves a look into the queue.
     timed: bool,
     /// Its gate is closed, and its children stand in for it.
     split: bool,
@@ -124,20 +124,20 @@ impl State {
     }
 
     pub(crate) fn count(&self, circuit: &Circuit, part: PartId) -> Option<u64> {
-        let mover = &circuit.layout().movers[part.index()];
-        (mover.kind == PartKind::Counter).then(|| self.counts[mover.slot as usize])
+        let entry = &circuit.layout().parts[part.index()];
+        (entry.kind == PartKind::Counter).then(|| self.counts[entry.slot as usize])
     }
 
     #[inline]
     pub(crate) fn charge(&self, circuit: &Circuit, capacitor: PartId) -> f64 {
-        let charge = &self.charges[circuit.layout().movers[capacitor.index()].slot as usize];
-        charge.wave.at(self.now - charge.since)
+        let charge = &self.charges[circuit.layout().parts[capacitor.index()].slot as usize];
+        charge.waveform.at(self.now - charge.since)
     }
 
     /// The phase of a motor's disc.
     pub(crate) fn phase(&self, circuit: &Circuit, motor: PartId) -> Option<u64> {
         let period = circuit.disc(motor)?.period;
-        let rotor = self.rotors[circuit.layout().movers[motor.index()].slot as usize];
+        let rotor = self.rotors[circuit.layout().parts[motor.index()].slot as usize];
         let turning = self.armatures[motor.index()].drive == Drive::On;
         Some((rotor.phase + if turning { self.now - rotor.since } else { 0 }) % period)
     }
@@ -152,15 +152,15 @@ impl Circuit {
     /// Decides where a polar relay without current, or a motor at rest, has stopped.
     pub(crate) fn force(&self, state: &mut State, part: PartId, on: bool) {
         if state.fault.is_none() {
-            Instant::new(self, state, &mut |_| {}).force(part, on);
+            DeltaCycle::new(self, state, &mut |_| {}).force(part, on);
         }
     }
 
     fn is_kind(&self, part: PartId, test: impl Fn(PartKind) -> bool) -> bool {
         self.layout()
-            .movers
+            .parts
             .get(part.index())
-            .is_some_and(|mover| test(mover.kind))
+            .is_some_and(|entry| test(entry.kind))
     }
 }
 
@@ -184,20 +184,20 @@ impl Automaton for Circuit {
         };
         let mut state = State {
             now: 0,
-            armatures: vec![at_rest; layout.movers.len()],
+            armatures: vec![at_rest; layout.parts.len()],
             counts: vec![0; layout.counters.len()],
             rotors: layout.motors.iter().map(rotor).collect(),
             charges: vec![Charge::default(); layout.capacitors.len()],
             settings: vec![0; layout.setting_words],
-            marks: vec![Marks::default(); layout.blocks.len()],
-            timers: Timers::new(layout.movers.len() + layout.blocks.len()),
+            flags: vec![BlockFlags::default(); layout.blocks.len()],
+            timers: Timers::new(layout.parts.len() + layout.blocks.len()),
             fault: None,
             work: 0,
             stale: Vec::new(),
-            course: Course::default(),
-            watch: Watch::default(),
+            transient: Transient::default(),
+            cycles: CycleDetector::default(),
         };
-        Instant::new(self, &mut state, &mut |change| out.emit(change)).power_on();
+        DeltaCycle::new(self, &mut state, &mut |change| out.emit(change)).power_on();
         state
     }
 
@@ -217,13 +217,14 @@ impl Automaton for Circuit {
                 if !self.is_kind(part, PartKind::is_manual) {
                     return Err(Rejection::NotManual(part));
                 }
-                Instant::new(self, state, out).work_by_hand(part, matches!(event, Event::Press(_)));
+                DeltaCycle::new(self, state, out)
+                    .work_by_hand(part, matches!(event, Event::Press(_)));
             }
             Event::Zero(part) => {
                 if !self.is_kind(part, |kind| kind == PartKind::Counter) {
                     return Err(Rejection::NotCounter(part));
                 }
-                Instant::new(self, state, out).zero(part);
+                DeltaCycle::new(self, state, out).zero(part);
             }
             Event::Advance(most) | Event::Skim(most) => {
                 let until = later(state.now, most);
@@ -231,7 +232,7 @@ impl Automaton for Circuit {
                     && until <= LONGEST_TIME
                     && let Some(cycle) = state.cycle_to_try(self, until)
                 {
-                    state.skim(self, cycle, until, out);
+                    state.fast_forward(self, cycle, until, out);
                     return Ok(());
                 }
                 let time = state.due().map_or(until, |due| due.min(until));
@@ -239,7 +240,7 @@ impl Automaton for Circuit {
                     return Err(Rejection::EndOfTime);
                 }
                 state.now = time;
-                Instant::new(self, state, out).fire_timers();
+                DeltaCycle::new(self, state, out).fire_timers();
             }
         }
         Ok(())

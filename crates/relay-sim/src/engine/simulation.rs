@@ -172,21 +172,21 @@ impl<'c> Simulation<'c> {
     fn pass(
         &mut self,
         time: Duration,
-        skim: bool,
+        fast_forward: bool,
         out: &mut dyn FnMut(Change),
     ) -> Result<(), RunError> {
         let until = later(self.state().now, time);
         if until > LONGEST_TIME {
             return Err(RunError::Rejected(Rejection::EndOfTime));
         }
-        self.run_due(until, skim, out)?;
+        self.run_due(until, fast_forward, out)?;
         self.idle(until)
     }
 
     fn run_due(
         &mut self,
         until: u64,
-        skim: bool,
+        fast_forward: bool,
         out: &mut dyn FnMut(Change),
     ) -> Result<(), RunError> {
         self.state().fault().map_or(Ok(()), Err)?;
@@ -200,7 +200,7 @@ impl<'c> Simulation<'c> {
             }
             let rest = Duration::from_nanos(until - self.state().now);
             self.step(
-                if skim {
+                if fast_forward {
                     Event::Skim(rest)
                 } else {
                     Event::Advance(rest)

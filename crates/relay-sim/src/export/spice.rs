@@ -99,7 +99,7 @@ impl<'a> Spice<'a> {
                 let delays = self
                     .circuit
                     .layout()
-                    .movers
+                    .parts
                     .iter()
                     .flat_map(|mover| mover.delays);
                 let delays = delays

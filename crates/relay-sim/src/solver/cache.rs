@@ -1,4 +1,4 @@
-//! The models that a shape has met. They are only ever added, so readers need no lock.
+//! A hash table of a shape's models, by setting. Entries are never removed, so readers need no lock.
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -39,19 +39,19 @@ impl Entry {
 
 /// A model that is in the cache, or that did not fit.
 #[derive(Debug)]
-pub(crate) enum Held<'a> {
-    Kept(&'a Model),
-    Own(Box<Model>),
+pub(crate) enum ModelRef<'a> {
+    Cached(&'a Model),
+    Owned(Box<Model>),
 }
 
-impl Deref for Held<'_> {
+impl Deref for ModelRef<'_> {
     type Target = Model;
 
     #[inline]
     fn deref(&self) -> &Model {
         match self {
-            Self::Kept(model) => model,
-            Self::Own(model) => model,
+            Self::Cached(model) => model,
+            Self::Owned(model) => model,
         }
     }
 }
@@ -104,15 +104,15 @@ impl Cache {
         &self,
         setting: &[u64],
         build: impl FnOnce() -> Result<Model, Unsolved>,
-    ) -> Result<Held<'_>, Unsolved> {
+    ) -> Result<ModelRef<'_>, Unsolved> {
         match self.get(setting) {
-            Some(model) => Ok(Held::Kept(model)),
+            Some(model) => Ok(ModelRef::Cached(model)),
             None => build().map(|model| self.keep(setting, model)),
         }
     }
 
     #[cold]
-    fn keep(&self, setting: &[u64], model: Model) -> Held<'_> {
+    fn keep(&self, setting: &[u64], model: Model) -> ModelRef<'_> {
         let slots = self.slots.get_or_init(|| {
             let wanted = 1 << self.power;
             let granted = if self.budget.take(wanted * size_of::<Slot>()) {
@@ -138,9 +138,9 @@ impl Cache {
                 })
             });
             if model.is_none() {
-                return Held::Kept(&entry.model);
+                return ModelRef::Cached(&entry.model);
             }
         }
-        Held::Own(Box::new(model.expect("no slot took it")))
+        ModelRef::Owned(Box::new(model.expect("no slot took it")))
     }
 }

@@ -7,7 +7,7 @@
 use std::ops::Deref;
 
 use super::model::{Diode, Model};
-use super::{Shape, Unsolved, Wave, set_bit};
+use super::{ExponentialSum, Shape, Unsolved, set_bit};
 
 /// A diode that passed a jump may block just after it, and so let others jump.
 const MOST_JUMPS: usize = 8;
@@ -31,7 +31,7 @@ pub(super) fn settle<M: Deref<Target = Model>>(
         setting: setting.to_vec(),
         amplitudes: Vec::new(),
         nudges: vec![0; shape.diodes().len()],
-        wave: Wave::default(),
+        waveform: ExponentialSum::default(),
     };
     let mut jumps = 0;
     loop {
@@ -53,7 +53,7 @@ struct Search<'s> {
     setting: Vec<u64>,
     amplitudes: Vec<f64>,
     nudges: Vec<u8>,
-    wave: Wave,
+    waveform: ExponentialSum,
 }
 
 impl Search<'_> {
@@ -69,7 +69,7 @@ impl Search<'_> {
         for _ in 0..1_000 + 20 * diodes.len() {
             *effort += 1 + self.shape.effort();
             let model = model_for(&self.setting)?;
-            model.excite(self.shape, charges, &mut self.amplitudes);
+            model.project(self.shape, charges, &mut self.amplitudes);
             wrong.clear();
             for (index, diode) in model.diodes.iter().enumerate() {
                 self.set(index, matches!(diode, Diode::Conducts(_)));
@@ -100,7 +100,7 @@ impl Search<'_> {
     fn flip(&mut self, model: &Model, index: usize) -> Result<(), Unsolved> {
         let diodes = self.shape.diodes();
         match &model.diodes[index] {
-            Diode::Strained(path) => {
+            Diode::Shorting(path) => {
                 // It takes over from a diode that faces it on the loop. With none, nothing stops the current.
                 let facing = path
                     .iter()
@@ -149,7 +149,7 @@ impl Search<'_> {
         let branch = shape.diodes().start + index;
         let start = model.start(branch, &self.amplitudes);
         match diode {
-            Diode::Strained(_) => true,
+            Diode::Shorting(_) => true,
             Diode::Conducts(_) => {
                 let jump = self.jump(model, diode, charges);
                 if jump == 0.0 {
@@ -160,15 +160,15 @@ impl Search<'_> {
             }
             Diode::Blocks if start > shape.volts_tolerance() => true,
             Diode::Blocks => {
-                model.trace(
+                model.response(
                     branch,
                     &self.amplitudes,
                     shape.volts_noise(),
-                    &mut self.wave,
+                    &mut self.waveform,
                 );
                 self.nudges[index] < MOST_NUDGES
-                    && self.wave.rises()
-                    && self.wave.at(NEAR_NANOS) >= -shape.volts_tolerance()
+                    && self.waveform.rises()
+                    && self.waveform.at(NEAR_NANOS) >= -shape.volts_tolerance()
             }
         }
     }

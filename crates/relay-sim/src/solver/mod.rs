@@ -1,4 +1,4 @@
-//! Finds the voltages in one block, and how they move on while no contact does.
+//! Finds the voltages in one block, and how they change until a contact moves.
 //!
 //! With its contacts, its supplies' signs and its diodes fixed (a *setting*), a block is linear.
 //! Its [`Model`](model::Model) gives every voltage as a constant plus decaying exponentials, for any
@@ -6,21 +6,21 @@
 
 mod cache;
 mod clusters;
-mod course;
 mod diodes;
+mod exponential_sum;
 mod mesh;
 mod model;
 mod modes;
 mod sense;
 mod shape;
-mod wave;
+mod transient;
 
 pub(crate) use cache::Budget;
 pub(crate) use clusters::Clusters;
-pub(crate) use course::Course;
+pub(crate) use exponential_sum::ExponentialSum;
 pub(crate) use sense::{Drive, Sense};
 pub(crate) use shape::{Branch, Law, Shape, set_bit};
-pub(crate) use wave::Wave;
+pub(crate) use transient::Transient;
 
 /// Voltages this close, relative to their size, count as equal.
 const TOLERANCE: f64 = 1e-9;

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use super::clusters::{Clusters, Forest};
 use super::mesh::{self, Conductor};
-use super::modes::{Modes, Term, gather};
-use super::{Drive, Hop, Law, Shape, Unsolved, Wave};
+use super::modes::{Modes, Term, sum_terms};
+use super::{Drive, ExponentialSum, Hop, Law, Shape, Unsolved};
 
-/// A quantity that is `rest`, plus a weight times each of some modes.
+/// A voltage or a current: its steady value `rest`, plus a weighted sum of the modes' amplitudes.
 #[derive(Clone, Debug)]
 pub(super) struct Probe {
     pub rest: f64,
@@ -20,17 +20,18 @@ pub(super) enum Diode {
     Blocks,
     /// Its probe is its current. When charges jump, it passes these coulombs per volt of each capacitor.
     Conducts(Vec<Term>),
-    /// It is off, but sources alone hold it forward. This is the loop that it would close.
-    Strained(Vec<Hop>),
+    /// It is off, but sources alone bias it forward. This is the loop that it would short.
+    Shorting(Vec<Hop>),
 }
 
 #[derive(Debug)]
 pub(crate) struct Model {
-    /// The drive of each load that no capacitor sways.
+    /// The drive of each load at rest. It holds at all times unless the load is `varying`.
     pub drives: Vec<Drive>,
     /// Whether a reversal of AC could change anything.
     pub feels_ac: bool,
-    pub(super) swayed: Vec<u32>,
+    /// The loads whose voltage depends on a capacitor.
+    pub(super) varying: Vec<u32>,
     pub(super) diodes: Vec<Diode>,
     /// One for each branch from the first diode on.
     probes: Vec<Probe>,
@@ -79,7 +80,7 @@ impl Model {
         let mut model = Self {
             drives: Vec::new(),
             feels_ac: false,
-            swayed: Vec::new(),
+            varying: Vec::new(),
             diodes: shape.diodes().map(|_| Diode::Blocks).collect(),
             probes: Vec::with_capacity(shape.diodes().len() + passive.len()),
             first_probed: shape.diodes().start,
@@ -106,7 +107,7 @@ impl Model {
             let probe = model.probe(branch).clone();
             model.drives.push(shape.sense(load).drive(probe.rest));
             model
-                .swayed
+                .varying
                 .extend((!probe.terms.is_empty()).then_some(load as u32));
         }
         if !shape.diodes().is_empty() {
@@ -117,7 +118,7 @@ impl Model {
                     && model.probe(branch).rest > shape.volts_tolerance()
                 {
                     model.diodes[diode] =
-                        Diode::Strained(forest.close_loop((branch as u32, true), ends));
+                        Diode::Shorting(forest.close_loop((branch as u32, true), ends));
                 }
             }
             model.add_currents(shape, &forest);
@@ -134,7 +135,8 @@ impl Model {
         }
     }
 
-    /// What flows into the nodes below a branch of the forest must pass up through that branch.
+    /// Finds the current in each conducting diode by Kirchhoff's law: all that flows into the
+    /// subtree below a branch of the forest must pass up through that branch.
     fn add_currents(&mut self, shape: &Shape, forest: &Forest) {
         let mut flows = vec![Flow::default(); shape.nodes];
         for (index, branch) in shape.branches.iter().enumerate().skip(shape.loads().start) {
@@ -164,7 +166,7 @@ impl Model {
                     branch as usize - self.first_probed,
                     if forward { 1.0 } else { -1.0 },
                 );
-                (flow.terms, flow.jumps) = (gather(flow.terms), gather(flow.jumps));
+                (flow.terms, flow.jumps) = (sum_terms(flow.terms), sum_terms(flow.jumps));
                 let signed = |terms: &[Term]| {
                     terms
                         .iter()
@@ -204,7 +206,7 @@ impl Model {
     /// The modes are orthonormal in energy, so this is a projection. Where the voltages do not fit
     /// the setting, as with a capacitor just put across another, it is the one that conserves charge.
     #[inline]
-    pub(super) fn excite(&self, shape: &Shape, charges: &[f64], amplitudes: &mut Vec<f64>) {
+    pub(super) fn project(&self, shape: &Shape, charges: &[f64], amplitudes: &mut Vec<f64>) {
         amplitudes.clear();
         amplitudes.extend(self.rates.iter().map(|_| 0.0));
         for (branch, volts) in shape.capacitors().zip(charges) {
@@ -227,12 +229,18 @@ impl Model {
             })
     }
 
-    /// Writes the course of a branch's probe into `wave`.
+    /// Writes a branch's probe, as a function of time, into `waveform`.
     #[inline]
-    pub(super) fn trace(&self, branch: usize, amplitudes: &[f64], noise: f64, wave: &mut Wave) {
+    pub(super) fn response(
+        &self,
+        branch: usize,
+        amplitudes: &[f64],
+        noise: f64,
+        waveform: &mut ExponentialSum,
+    ) {
         let probe = self.probe(branch);
         let terms = self.terms(probe).iter();
-        wave.set(
+        waveform.set(
             probe.rest,
             terms.map(|&(mode, weight)| {
                 (
@@ -248,10 +256,10 @@ impl Model {
         let diodes = self.diodes.iter().map(|diode| match diode {
             Diode::Blocks => 0,
             Diode::Conducts(jumps) => size_of_val(&jumps[..]),
-            Diode::Strained(path) => size_of_val(&path[..]),
+            Diode::Shorting(path) => size_of_val(&path[..]),
         });
         self.drives.capacity()
-            + self.swayed.capacity() * size_of::<u32>()
+            + self.varying.capacity() * size_of::<u32>()
             + self.terms.capacity() * size_of::<Term>()
             + size_of_val(&self.diodes[..])
             + size_of_val(&self.probes[..])

@@ -104,7 +104,7 @@ impl Modes {
         let negated = self.potentials[b as usize]
             .iter()
             .map(|&(mode, weight)| (mode, -weight));
-        let mut terms = gather(
+        let mut terms = sum_terms(
             self.potentials[a as usize]
                 .iter()
                 .copied()
@@ -117,7 +117,7 @@ impl Modes {
 }
 
 /// Adds up the terms of equal number.
-pub(super) fn gather(mut terms: Vec<Term>) -> Vec<Term> {
+pub(super) fn sum_terms(mut terms: Vec<Term>) -> Vec<Term> {
     terms.sort_by_key(|term| term.0);
     let sum = |same: &[Term]| (same[0].0, same.iter().map(|term| term.1).sum());
     terms.chunk_by(|a, b| a.0 == b.0).map(sum).collect()

@@ -1,4 +1,4 @@
-//! A plain engine that solves the whole circuit again at each step, for tests to hold the real one to.
+//! The test oracle: a plain engine that solves the whole circuit again at each step.
 
 mod nodal;
 mod properties;
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::compile::Circuit;
 use crate::engine::Change;
 use crate::model::{Element, PartId, PartKind, Spec, Value};
-use crate::solver::{Branch, Budget, Course, Drive, Law, Shape, Wave, set_bit};
+use crate::solver::{Branch, Budget, Drive, ExponentialSum, Law, Shape, Transient, set_bit};
 use crate::syntax::{Script, Step};
 
 /// No blocks, no gates, no queue, nothing remembered, and every reversal of AC is a step.
@@ -23,7 +23,7 @@ struct Plain<'c> {
     counts: Vec<u64>,
     phases: Vec<u64>,
     /// The capacitors' voltages from `now` on, and when they next change a drive or a diode.
-    waves: Vec<Wave>,
+    waveforms: Vec<ExponentialSum>,
     crossing: Option<u64>,
     charges: Vec<f64>,
     changes: Vec<Change>,
@@ -43,7 +43,7 @@ fn run(circuit: &Circuit, script: &Script) -> (Vec<Change>, Option<u64>) {
             .parts()
             .map(|part| circuit.disc(part).map_or(0, |disc| disc.start_phase()))
             .collect(),
-        waves: Vec::new(),
+        waveforms: Vec::new(),
         crossing: None,
         charges: vec![0.0; circuit.capacitors().len()],
         changes: Vec::new(),
@@ -118,7 +118,11 @@ impl Plain<'_> {
                 .chain(crossing)
                 .fold(until, u64::min);
             let elapsed = time - std::mem::replace(&mut self.now, time);
-            self.charges = self.waves.iter().map(|wave| wave.at(elapsed)).collect();
+            self.charges = self
+                .waveforms
+                .iter()
+                .map(|waveform| waveform.at(elapsed))
+                .collect();
             for part in circuit.parts() {
                 if let Some(disc) = circuit
                     .disc(part)
@@ -191,11 +195,15 @@ impl Plain<'_> {
         let shape = Shape::new(branches, Arc::new(Budget::default()));
         let mut setting = vec![0; shape.setting_words()];
         set_bit(&mut setting, 0, true);
-        let mut course = Course::default();
-        course.charges.clone_from(&self.charges);
-        shape.follow(&setting, &mut course).ok()?;
-        self.charges = course.waves.iter().map(Wave::start).collect();
-        (self.waves, self.crossing) = (course.waves, course.next);
-        Some(course.drives)
+        let mut transient = Transient::default();
+        transient.charges.clone_from(&self.charges);
+        shape.solve(&setting, &mut transient).ok()?;
+        self.charges = transient
+            .waveforms
+            .iter()
+            .map(ExponentialSum::start)
+            .collect();
+        (self.waveforms, self.crossing) = (transient.waveforms, transient.next);
+        Some(transient.drives)
     }
 }

@@ -180,7 +180,7 @@ fn the_order_of_lines_changes_nothing() {
 #[test]
 fn skipping_cycles_changes_nothing() {
     for_random_runs(CHARGED, 2_000, 50, |_, circuit, script| {
-        let (mut skimmed, mut full) = (
+        let (mut skipping, mut full) = (
             Simulation::new(circuit),
             Simulation::traced(circuit).max_events(200_000),
         );
@@ -195,7 +195,7 @@ fn skipping_cycles_changes_nothing() {
                 !outcome.as_ref().is_err_and(|error| error.is_limit()),
                 "{outcome:?}"
             );
-            prop_assert_eq!(&skimmed.run(&step), &outcome);
+            prop_assert_eq!(&skipping.run(&step), &outcome);
             if outcome.is_err() {
                 return Ok(false);
             }
@@ -203,13 +203,13 @@ fn skipping_cycles_changes_nothing() {
                 let read = |run: &Simulation<'_>| {
                     (run.value(part), run.angle(part), run.state().deadline(part))
                 };
-                prop_assert_eq!(read(&skimmed), read(&full), "{}", circuit.name(part));
+                prop_assert_eq!(read(&skipping), read(&full), "{}", circuit.name(part));
             }
             for &part in circuit.capacitors() {
-                prop_assert!((skimmed.volts(part) - full.volts(part)).abs() < 1e-6);
+                prop_assert!((skipping.volts(part) - full.volts(part)).abs() < 1e-6);
             }
         }
-        Ok(skimmed.state().work < full.state().work / 2)
+        Ok(skipping.state().work < full.state().work / 2)
     });
 }
 

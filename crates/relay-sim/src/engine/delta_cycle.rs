@@ -1,18 +1,19 @@
-//! One instant of a run: parts move, and then the blocks that they touch are solved again.
+//! One delta cycle of a run: parts move, and then the blocks with their contacts are solved again.
+//! No time passes in it.
 
 use super::{Change, Rotor, State};
 use crate::compile::{BlockId, Circuit, Layout};
 use crate::model::{PartId, PartKind, Value};
 use crate::solver::{Drive, Unsolved, set_bit};
 
-pub(super) struct Instant<'a> {
+pub(super) struct DeltaCycle<'a> {
     circuit: &'a Circuit,
     layout: &'a Layout,
     state: &'a mut State,
     out: &'a mut dyn FnMut(Change),
 }
 
-impl<'a> Instant<'a> {
+impl<'a> DeltaCycle<'a> {
     #[inline]
     pub fn new(circuit: &'a Circuit, state: &'a mut State, out: &'a mut dyn FnMut(Change)) -> Self {
         Self {
@@ -51,7 +52,7 @@ impl<'a> Instant<'a> {
         if let Some(disc) = self.circuit.disc(part)
             && self.state.is_on(part) != on
         {
-            let rotor = &mut self.state.rotors[self.layout.movers[part.index()].slot as usize];
+            let rotor = &mut self.state.rotors[self.layout.parts[part.index()].slot as usize];
             let Some(wait) = disc.until_edge(rotor.phase) else {
                 return;
             };
@@ -61,7 +62,7 @@ impl<'a> Instant<'a> {
     }
 
     pub fn zero(mut self, counter: PartId) {
-        let slot = self.layout.movers[counter.index()].slot as usize;
+        let slot = self.layout.parts[counter.index()].slot as usize;
         if std::mem::take(&mut self.state.counts[slot]) != 0 {
             self.emit(counter, Value::Count(0));
         }
@@ -69,7 +70,7 @@ impl<'a> Instant<'a> {
 
     /// All timers that are due fire before anything is solved.
     pub fn fire_timers(mut self) {
-        let parts = self.layout.movers.len() as u32;
+        let parts = self.layout.parts.len() as u32;
         while let Some(slot) = self.state.timers.pop_due(self.state.now) {
             self.state.work += 1;
             if slot >= parts {
@@ -77,7 +78,7 @@ impl<'a> Instant<'a> {
                 continue;
             }
             self.flip(PartId(slot));
-            if self.layout.movers[slot as usize].kind == PartKind::Motor {
+            if self.layout.parts[slot as usize].kind == PartKind::Motor {
                 self.turn(PartId(slot), Drive::On);
             }
         }
@@ -95,7 +96,7 @@ impl<'a> Instant<'a> {
 
     #[inline]
     fn mark_stale(&mut self, block: BlockId) {
-        if !std::mem::replace(&mut self.state.marks[block.index()].stale, true) {
+        if !std::mem::replace(&mut self.state.flags[block.index()].stale, true) {
             self.state.stale.push(block);
         }
     }
@@ -103,18 +104,18 @@ impl<'a> Instant<'a> {
     #[inline]
     fn flip(&mut self, part: PartId) {
         let layout = self.layout;
-        let mover = &layout.movers[part.index()];
+        let entry = &layout.parts[part.index()];
         let on = !self.state.is_on(part);
         self.state.armatures[part.index()].on = on;
-        for touch in &layout.touches[mover.touches.start as usize..mover.touches.end as usize] {
-            self.state.settings[touch.bit as usize / 64] ^= 1 << (touch.bit % 64);
-            self.mark_stale(touch.block);
+        for target in &layout.fanout[entry.fanout.start as usize..entry.fanout.end as usize] {
+            self.state.settings[target.bit as usize / 64] ^= 1 << (target.bit % 64);
+            self.mark_stale(target.block);
         }
-        if mover.kind != PartKind::Counter {
+        if entry.kind != PartKind::Counter {
             self.emit(part, on.into());
         } else if on {
-            self.state.counts[mover.slot as usize] += 1;
-            self.emit(part, Value::Count(self.state.counts[mover.slot as usize]));
+            self.state.counts[entry.slot as usize] += 1;
+            self.emit(part, Value::Count(self.state.counts[entry.slot as usize]));
         }
     }
 
@@ -123,15 +124,15 @@ impl<'a> Instant<'a> {
         let mut done = 0;
         while let Some(&block) = self.state.stale.get(done) {
             done += 1;
-            self.state.marks[block.index()].stale = false;
-            let solved = if self.is_in_charge(block) {
+            self.state.flags[block.index()].stale = false;
+            let solved = if self.is_active(block) {
                 self.solve(block)
             } else {
                 Ok(None)
             };
-            let slot = (self.layout.movers.len() + block.index()) as u32;
+            let slot = (self.layout.parts.len() + block.index()) as u32;
             let was_timed = std::mem::replace(
-                &mut self.state.marks[block.index()].timed,
+                &mut self.state.flags[block.index()].timed,
                 matches!(solved, Ok(Some(_))),
             );
             match solved {
@@ -149,7 +150,7 @@ impl<'a> Instant<'a> {
 
     /// A block is solved while the gates above it are closed and its own is not.
     #[inline]
-    fn is_in_charge(&mut self, block: BlockId) -> bool {
+    fn is_active(&mut self, block: BlockId) -> bool {
         let Layout {
             blocks, details, ..
         } = self.layout;
@@ -166,7 +167,7 @@ impl<'a> Instant<'a> {
         }
         let (detail, split) = (&details[block.index()], reached && is_closed(block));
         // The children take over when the gate closes, and give up their timers when it opens.
-        if std::mem::replace(&mut self.state.marks[block.index()].split, split) != split {
+        if std::mem::replace(&mut self.state.flags[block.index()].split, split) != split {
             self.state.work += detail.children.len() as u64 / 4;
             detail
                 .children
@@ -197,7 +198,7 @@ impl<'a> Instant<'a> {
             }
         }
         if capacitors.is_empty() {
-            let model = shape.fixed(&self.state.settings[words])?;
+            let model = shape.static_model(&self.state.settings[words])?;
             for (&load, &drive) in loads.iter().zip(&model.drives) {
                 self.drive(load, drive);
             }
@@ -205,40 +206,40 @@ impl<'a> Instant<'a> {
         }
 
         let state = &mut *self.state;
-        state.course.charges.clear();
+        state.transient.charges.clear();
         for &capacitor in capacitors {
             let volts = state.charge(self.circuit, capacitor);
-            state.course.charges.push(volts);
+            state.transient.charges.push(volts);
         }
-        shape.follow(&state.settings[words], &mut state.course)?;
-        state.work += state.course.effort;
-        for (&capacitor, wave) in capacitors.iter().zip(&mut state.course.waves) {
-            let charge = &mut state.charges[layout.movers[capacitor.index()].slot as usize];
-            if state.watch.horizon.is_some()
+        shape.solve(&state.settings[words], &mut state.transient)?;
+        state.work += state.transient.effort;
+        for (&capacitor, waveform) in capacitors.iter().zip(&mut state.transient.waveforms) {
+            let charge = &mut state.charges[layout.parts[capacitor.index()].slot as usize];
+            if state.cycles.horizon.is_some()
                 && !charge
-                    .wave
-                    .goes_on_as(now - charge.since, wave, shape.volts_noise())
+                    .waveform
+                    .continues_as(now - charge.since, waveform, shape.volts_noise())
             {
-                state.watch.limit(0);
+                state.cycles.limit(0);
             }
-            std::mem::swap(&mut charge.wave, wave);
+            std::mem::swap(&mut charge.waveform, waveform);
             charge.since = now;
         }
         for (index, &load) in loads.iter().enumerate() {
-            self.drive(load, self.state.course.drives[index]);
+            self.drive(load, self.state.transient.drives[index]);
         }
-        let next = self.state.course.next.map(|next| now + next);
-        self.state.watch.limit(next.unwrap_or(u64::MAX));
+        let next = self.state.transient.next.map(|next| now + next);
+        self.state.cycles.limit(next.unwrap_or(u64::MAX));
         Ok(next
             .into_iter()
-            .chain(self.await_reversal(self.state.course.feels_ac, reversal))
+            .chain(self.await_reversal(self.state.transient.feels_ac, reversal))
             .min())
     }
 
     #[inline]
     fn await_reversal(&mut self, feels_ac: bool, reversal: u64) -> Option<u64> {
         if feels_ac {
-            self.state.watch.reversal = reversal;
+            self.state.cycles.reversal = reversal;
         }
         feels_ac.then_some(reversal)
     }
@@ -251,22 +252,22 @@ impl<'a> Instant<'a> {
     }
 
     fn redrive(&mut self, load: PartId, drive: Drive) {
-        let mover = &self.layout.movers[load.index()];
-        if mover.kind == PartKind::Motor {
-            self.state.watch.limit(0);
+        let entry = &self.layout.parts[load.index()];
+        if entry.kind == PartKind::Motor {
+            self.state.cycles.limit(0);
             return self.turn(load, drive);
         }
         let armature = &mut self.state.armatures[load.index()];
         armature.drive = drive;
         let goal = drive == Drive::On;
-        if mover.kind == PartKind::Lamp {
+        if entry.kind == PartKind::Lamp {
             armature.on = goal;
             self.emit(load, goal.into());
         } else if drive != Drive::Hold && goal != armature.on {
             self.state.timers.set(
                 load.0,
-                self.state.now + mover.delays[usize::from(goal)],
-                mover.lanes[usize::from(goal)],
+                self.state.now + entry.delays[usize::from(goal)],
+                entry.lanes[usize::from(goal)],
             );
         } else {
             self.state.timers.cancel(load.0);
@@ -281,7 +282,7 @@ impl<'a> Instant<'a> {
         else {
             return;
         };
-        state.rotors[self.layout.movers[motor.index()].slot as usize] = Rotor {
+        state.rotors[self.layout.parts[motor.index()].slot as usize] = Rotor {
             phase,
             since: state.now,
         };

@@ -6,14 +6,14 @@ use crate::model::LONGEST_TIME;
 const NANOSECOND: f64 = 1e-9;
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Wave {
-    /// The value in the end.
+pub(crate) struct ExponentialSum {
+    /// The steady value, which is left when all terms have decayed.
     pub rest: f64,
     /// Each an amplitude and a rate per second. The rates are positive and differ.
     terms: Vec<(f64, f64)>,
 }
 
-impl Wave {
+impl ExponentialSum {
     /// Starts afresh from `rest` and `terms`, leaving out amplitudes under `noise`.
     #[inline]
     pub(super) fn set(&mut self, rest: f64, terms: impl Iterator<Item = (f64, f64)>, noise: f64) {
@@ -48,8 +48,8 @@ impl Wave {
         })
     }
 
-    /// Whether `next` is what is left of this wave after `nanos`.
-    pub fn goes_on_as(&self, nanos: u64, next: &Self, noise: f64) -> bool {
+    /// Whether `next` is the rest of this sum after `nanos`.
+    pub fn continues_as(&self, nanos: u64, next: &Self, noise: f64) -> bool {
         let seconds = nanos as f64 * NANOSECOND;
         (self.rest - next.rest).abs() <= noise
             && self.terms.len() == next.terms.len()
@@ -80,7 +80,7 @@ impl Wave {
     /// The first nanosecond, from 1 up to `horizon`, at which it is outside `band`.
     ///
     /// After a long search it gives a time up to which it is surely inside. `effort` counts the search.
-    pub(super) fn leaves(
+    pub(super) fn first_exit(
         &self,
         [low, high]: [f64; 2],
         horizon: Option<u64>,
@@ -162,19 +162,19 @@ impl Wave {
 
 #[cfg(test)]
 mod tests {
-    use super::Wave;
+    use super::ExponentialSum;
 
     #[test]
     fn the_top_of_a_hump_is_found_and_a_lower_hump_is_passed() {
         // exp(-t) - exp(-2t) peaks at 1/4, and first reaches 3/16 where exp(-t) is 3/4.
-        let mut hump = Wave::default();
+        let mut hump = ExponentialSum::default();
         hump.set(0.0, [(1.0, 1.0), (-1.0, 2.0)].into_iter(), 0.0);
-        let leaves = |high| hump.leaves([-1.0, high], None, &mut 0);
+        let first_exit = |high| hump.first_exit([-1.0, high], None, &mut 0);
         assert_eq!(
-            leaves(0.1875),
+            first_exit(0.1875),
             Some(((4f64 / 3.0).ln() * 1e9).ceil() as u64)
         );
-        assert!(leaves(0.25 - 1e-9).is_some_and(|nanos| nanos.abs_diff(693_147_180) < 70_000));
-        assert_eq!(leaves(0.25 + 1e-9), None);
+        assert!(first_exit(0.25 - 1e-9).is_some_and(|nanos| nanos.abs_diff(693_147_180) < 70_000));
+        assert_eq!(first_exit(0.25 + 1e-9), None);
     }
 }
