@@ -5,6 +5,7 @@ use std::vec::Vec;
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::nulls::{Null, Nulls, nulls_of, unless_plain};
 use super::stream::Stream;
 use crate::{Automaton, Observer, Snapshot};
 
@@ -19,7 +20,12 @@ use crate::{Automaton, Observer, Snapshot};
 /// {"rejected":true,"event":"Coin"}
 /// ```
 ///
-/// Values are as `serde_json` writes them: NaN and infinity become `null`, which does not read back.
+/// Values are as `serde_json` writes them. It writes `None`, `Some(None)`, NaN and infinity all as
+/// `null`, so a line with such values says what each `null` stands for, in the order of the text:
+///
+/// ```text
+/// {"step":2,"event":"Tare","outputs":[],"state":[null,null],"nulls":{"state":["Some(None)","NaN"]}}
+/// ```
 ///
 /// It does not buffer: give it a [`BufWriter`](io::BufWriter) for a file. After a write fails it
 /// writes no more, the run goes on, and [`finish`](Self::finish) reports the error.
@@ -27,6 +33,7 @@ use crate::{Automaton, Observer, Snapshot};
 pub struct JsonJournal<W> {
     stream: Stream<W>,
     outputs: Vec<Box<RawValue>>,
+    output_nulls: Vec<Null>,
 }
 
 #[derive(Serialize)]
@@ -43,9 +50,17 @@ struct Rejection<E> {
     event: E,
 }
 
-fn write_line(stream: &mut Stream<impl Write>, record: &impl Serialize) {
+#[derive(Serialize)]
+struct Line<R> {
+    #[serde(flatten)]
+    record: R,
+    #[serde(skip_serializing_if = "Nulls::is_empty")]
+    nulls: Nulls,
+}
+
+fn write_line(stream: &mut Stream<impl Write>, record: &impl Serialize, nulls: Nulls) {
     stream.write(|line| {
-        serde_json::to_writer(&mut *line, record)?;
+        serde_json::to_writer(&mut *line, &Line { record, nulls })?;
         line.write_all(b"\n")
     });
 }
@@ -56,6 +71,7 @@ impl<W: Write> JsonJournal<W> {
         Self {
             stream: Stream::new(writer),
             outputs: Vec::new(),
+            output_nulls: Vec::new(),
         }
     }
 
@@ -84,14 +100,20 @@ where
     for<'e> A::Event<'e>: Serialize,
 {
     fn attached(&mut self, _: &A, state: &A::State, steps: u64) {
-        write_line(&mut self.stream, &Snapshot::new(state, steps));
+        let nulls = Nulls {
+            state: unless_plain(nulls_of(state)),
+            ..Nulls::default()
+        };
+        write_line(&mut self.stream, &Snapshot::new(state, steps), nulls);
     }
 
     fn before(&mut self, _: &A, _: &A::State, _: &A::Event<'_>) {
         self.outputs.clear();
+        self.output_nulls.clear();
     }
 
     fn output(&mut self, output: &A::Output) {
+        self.output_nulls.extend(nulls_of(output));
         match to_raw_value(output) {
             Ok(output) => self.outputs.push(output),
             Err(error) => self.stream.write(|_| Err(error.into())),
@@ -107,6 +129,11 @@ where
                 outputs: &self.outputs,
                 state,
             },
+            Nulls {
+                event: unless_plain(nulls_of(event)),
+                outputs: unless_plain(core::mem::take(&mut self.output_nulls)),
+                state: unless_plain(nulls_of(state)),
+            },
         );
     }
 
@@ -116,6 +143,10 @@ where
             &Rejection {
                 rejected: true,
                 event,
+            },
+            Nulls {
+                event: unless_plain(nulls_of(event)),
+                ..Nulls::default()
             },
         );
     }

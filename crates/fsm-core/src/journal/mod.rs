@@ -41,11 +41,15 @@
 #[cfg(feature = "json")]
 mod json;
 #[cfg(feature = "json")]
+mod nulls;
+#[cfg(feature = "json")]
 mod records;
 #[cfg(feature = "json")]
 mod replay;
 mod stream;
 mod text;
+#[cfg(feature = "json")]
+mod value;
 
 pub use text::{Debugged, Step, TextJournal, Wording};
 #[cfg(feature = "json")]

@@ -10,6 +10,8 @@ use std::vec::Vec;
 use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
+use super::nulls::Nulls;
+use super::value::Stored;
 use crate::snapshot::Format;
 
 const MAX_LINE: u64 = 64 << 20;
@@ -88,16 +90,16 @@ impl From<io::Error> for ReplayError {
 pub(super) enum Record<'a> {
     Start {
         steps: u64,
-        state: &'a str,
+        state: Stored<&'a str>,
     },
     Step {
         number: u64,
-        event: &'a str,
-        outputs: &'a str,
-        state: &'a str,
+        event: Stored<&'a str>,
+        outputs: Stored<&'a str>,
+        state: Stored<&'a str>,
     },
     Rejected {
-        event: &'a str,
+        event: Stored<&'a str>,
     },
     /// The last line, which ends too early.
     Cut,
@@ -117,6 +119,8 @@ struct Keys<'a> {
     outputs: Option<&'a str>,
     #[serde(default, borrow, deserialize_with = "present")]
     state: Option<&'a str>,
+    #[serde(default)]
+    nulls: Nulls,
 }
 
 /// `null` is a value here: it is how `()` and `None` are stored.
@@ -222,20 +226,27 @@ impl<'r> Records<'r> {
                 "cannot read the line: a journal has one JSON object on each line",
             ));
         }
-        let keys: Keys<'_> = serde_json::from_slice(&self.text)
+        let mut keys: Keys<'_> = serde_json::from_slice(&self.text)
             .map_err(|error| ReplayError::in_json(line, "the line", &error))?;
+        let nulls = core::mem::take(&mut keys.nulls);
+        let stored = |json, nulls| Stored { json, nulls };
         let record = match keys {
             Keys {
                 format: Some(Format),
                 steps: Some(steps),
                 state: Some(state),
                 ..
-            } => Record::Start { steps, state },
+            } => Record::Start {
+                steps,
+                state: stored(state, nulls.state),
+            },
             Keys {
                 rejected: true,
                 event: Some(event),
                 ..
-            } => Record::Rejected { event },
+            } => Record::Rejected {
+                event: stored(event, nulls.event),
+            },
             Keys {
                 step: Some(number),
                 event: Some(event),
@@ -244,9 +255,9 @@ impl<'r> Records<'r> {
                 ..
             } => Record::Step {
                 number,
-                event,
-                outputs,
-                state,
+                event: stored(event, nulls.event),
+                outputs: stored(outputs, nulls.outputs),
+                state: stored(state, nulls.state),
             },
             _ => {
                 let cause = "expected the keys format, steps and state; or step, event, outputs and state; or rejected and event";

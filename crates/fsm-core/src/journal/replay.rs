@@ -6,9 +6,10 @@ use std::vec::Vec;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+use super::nulls::{annotated, nulls_of, restore};
 use super::records::{Record, Records, ReplayError};
+use super::value::Stored;
 use crate::{Automaton, Observer, Snapshot};
 
 /// Runs the events of a [`JsonJournal`](super::JsonJournal) through `automaton`, from the
@@ -17,7 +18,8 @@ use crate::{Automaton, Observer, Snapshot};
 /// A journal that is cut off in mid-line replays up to the cut, and its [`Ending`] says so. A byte
 /// order mark, CRLF, blank lines and UTF-16 are all accepted.
 ///
-/// Outputs are compared as JSON, so a set in an output needs a fixed order, as a `BTreeSet` has.
+/// Values are compared exactly: integers of any size, floats by their bits, and `Some(None)` apart
+/// from `None`. Outputs are compared as JSON, so a set in an output needs a fixed order, as a `BTreeSet` has.
 ///
 /// An event may borrow from the line, but JSON cannot lend bytes, or text with escapes: use
 /// `Cow<'e, [u8]>` and `Cow<'e, str>` for those.
@@ -52,7 +54,15 @@ where
     let mut records = Records::new(journal)?;
     let mut agreed: Snapshot<A::State> = match records.next()? {
         Some((line, Record::Start { steps, state })) => {
-            Snapshot::new(read(line, "the state", state)?, steps)
+            // The automaton's own start is exact even where its JSON does not read back as itself.
+            let initial = (steps == 0).then(|| automaton.initial(&mut ()));
+            let recorded = |initial: &A::State| {
+                write(line, initial).is_ok_and(|found| state.is_written_as(&found))
+            };
+            match initial.filter(recorded) {
+                Some(initial) => Snapshot::new(initial, steps),
+                None => Snapshot::new(read(line, "the state", &state)?, steps),
+            }
         }
         None | Some((_, Record::Cut)) => return Err(ReplayError::NoStart),
         Some((line, _)) => {
@@ -98,6 +108,13 @@ where
             found: found.to_owned(),
         })))
     };
+    let values_differ = |aspect: Aspect, recorded: &Stored<&str>, found: &Stored<String>| {
+        if recorded.json != found.json {
+            return differs(aspect, recorded.json, &found.json);
+        }
+        let found = annotated(&found.json, &found.nulls);
+        differs(aspect, &annotated(recorded.json, &recorded.nulls), &found)
+    };
     let gap = |found: u64| {
         ReplayError::malformed(
             line,
@@ -105,7 +122,7 @@ where
         )
     };
     let (mut state, mut outputs) = (agreed.state().clone(), Vec::new());
-    let mut accepts = |event: &str| {
+    let mut accepts = |event: &Stored<&str>| {
         read(line, "the event", event).map(|event| {
             observer.before(automaton, &state, &event);
             let result = automaton.step(&mut state, &event, &mut outputs);
@@ -117,17 +134,17 @@ where
             result.is_ok()
         })
     };
-    let (recorded, steps) = match *record {
+    let (recorded, steps) = match record {
         Record::Cut => return Ok(Some(Ending::CutOff { line })),
         Record::Rejected { event } if accepts(event)? => {
             return differs(Aspect::Acceptance, "rejected", "accepted");
         }
         Record::Rejected { .. } => return Ok(None),
-        Record::Start { steps, .. } if steps != agreed.steps() => {
+        Record::Start { steps, .. } if *steps != agreed.steps() => {
             return Err(gap(steps.wrapping_add(1)));
         }
-        Record::Start { steps, state } => (state, steps),
-        Record::Step { number, .. } if number != step => return Err(gap(number)),
+        Record::Start { steps, state } => (state, *steps),
+        Record::Step { number, .. } if *number != step => return Err(gap(*number)),
         Record::Step { event, .. } if !accepts(event)? => {
             return differs(Aspect::Acceptance, "accepted", "rejected");
         }
@@ -137,37 +154,41 @@ where
             ..
         } => {
             let found = write(line, &outputs)?;
-            if found != recorded
-                && read::<Value>(line, "the outputs", &found)?
-                    != read::<Value>(line, "the outputs", recorded)?
-            {
-                return differs(Aspect::Outputs, recorded, &found);
+            let unreadable = |error| ReplayError::in_json(line, "the outputs", &error);
+            if !recorded.equals(&found).map_err(unreadable)? {
+                return values_differ(Aspect::Outputs, recorded, &found);
             }
             (state, step)
         }
     };
     // Equal states may be written differently, as hash sets are.
     let found = write(line, &state)?;
-    if found != recorded
-        && !serde_json::from_str(recorded).is_ok_and(|recorded: A::State| recorded == state)
+    if !recorded.equals(&found).unwrap_or(false)
+        && !read(line, "the state", recorded).is_ok_and(|recorded: A::State| recorded == state)
     {
-        return differs(Aspect::State, recorded, &found);
+        return values_differ(Aspect::State, recorded, &found);
     }
     *agreed = Snapshot::new(state, steps);
     Ok(None)
 }
 
-fn read<'a, T: Deserialize<'a>>(line: usize, what: &str, json: &'a str) -> Result<T, ReplayError> {
-    serde_json::from_str(json).map_err(|error| ReplayError::in_json(line, what, &error))
+fn read<'a, T: Deserialize<'a>>(
+    line: usize,
+    what: &str,
+    value: &Stored<&'a str>,
+) -> Result<T, ReplayError> {
+    restore(value.json, &value.nulls).map_err(|error| ReplayError::in_json(line, what, &error))
 }
 
-fn write(line: usize, value: &impl Serialize) -> Result<String, ReplayError> {
-    serde_json::to_string(value).map_err(|error| {
+fn write(line: usize, value: &impl Serialize) -> Result<Stored<String>, ReplayError> {
+    let json = serde_json::to_string(value).map_err(|error| {
         ReplayError::malformed(
             line,
             format_args!("JSON cannot hold the step's result: {error}"),
         )
-    })
+    })?;
+    let nulls = nulls_of(value);
+    Ok(Stored { json, nulls })
 }
 
 /// How far a journal and an automaton agree. It displays as a sentence.

@@ -1,6 +1,7 @@
 //! `fsm-core` as its users meet it.
 
 mod declaration;
+mod journal_values;
 mod journals;
 mod running;
 mod sampling;
