@@ -77,12 +77,15 @@ automaton! {
         TimeWait { tcb } + Arrives(s) [s.header.fin && s.end() == tcb.receive_next] / Transmit(tcb.ack()) => TimeWait;
         #[label(guard = "out of order", action = "ACK")]
         Open { tcb } + Arrives(s) [s.header.seq != tcb.receive_next] / Transmit(tcb.ack()) if !s.header.rst => stay;
-        #[label(guard = "RST, passive")]
-        SynReceived { passive } + Arrives(s) [passive && s.header.rst] => Listen;
+        #[label(guard = "RST or SYN, passive")]
+        SynReceived { passive } + Arrives(s) [passive && (s.header.rst || s.header.syn)] => Listen;
+        // The user has closed and the peer has sent all its data, so there is no loss to signal.
+        #[label(guard = "RST")]
+        Closing | LastAck | TimeWait + Arrives(s) [s.header.rst] => Closed;
         #[label(guard = "RST")]
         Open + Arrives(s) [s.header.rst] / Aborted => Closed;
         #[label(guard = "wrong ACK", action = "RST")]
-        SynReceived { tcb } + Arrives(s) [s.header.ack.is_some() && !tcb.is_all_acked_by(&s)] / Transmit(s.refusal()) => stay;
+        SynReceived { tcb } + Arrives(s) [!s.header.syn && s.header.ack.is_some() && !tcb.is_all_acked_by(&s)] / Transmit(s.refusal()) => stay;
         #[label(guard = "SYN, or ACK of unsent", action = "ACK")]
         Open { tcb } + Arrives(s) [s.header.syn || tcb.is_overtaken_by(&s)] / Transmit(tcb.ack()) => stay;
         #[label(guard = "no ACK")]

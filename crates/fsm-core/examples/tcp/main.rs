@@ -181,6 +181,59 @@ mod tests {
     }
 
     #[test]
+    fn a_reset_or_a_syn_in_the_window_does_what_the_rfc_says_in_each_state() {
+        use connection::State::*;
+        let tcb = segment::Tcb {
+            send_next: 101,
+            receive_next: 301,
+        };
+        let arrives = |mut state, rst: bool, ack| {
+            let header = Header {
+                seq: 301,
+                rst,
+                syn: !rst,
+                ack,
+                ..Header::default()
+            };
+            let (event, mut outputs) = (Event::Arrives(Segment { header, data: &[] }), Vec::new());
+            fsm_core::Automaton::step(&Tcp { iss: 100 }, &mut state, &event, &mut outputs).unwrap();
+            (state, outputs)
+        };
+        let challenge = vec![Output::Transmit(tcb.ack())];
+        for (state, signals) in [
+            (
+                SynReceived {
+                    tcb,
+                    passive: false,
+                },
+                true,
+            ),
+            (Established { tcb }, true),
+            (FinWait1 { tcb }, true),
+            (FinWait2 { tcb }, true),
+            (CloseWait { tcb }, true),
+            (Closing { tcb }, false),
+            (LastAck { tcb }, false),
+            (TimeWait { tcb }, false),
+        ] {
+            let signal = Vec::from_iter(signals.then_some(Output::Aborted));
+            assert_eq!(arrives(state.clone(), true, None), (Closed, signal));
+            for ack in [None, Some(7)] {
+                assert_eq!(
+                    arrives(state.clone(), false, ack),
+                    (state.clone(), challenge.clone())
+                );
+            }
+        }
+        for rst in [true, false] {
+            assert_eq!(
+                arrives(SynReceived { tcb, passive: true }, rst, None),
+                (Listen, vec![])
+            );
+        }
+    }
+
+    #[test]
     fn the_diagram_is_fresh() {
         fsm_draw::Diagram::states(&Tcp::GRAPH).assert_fresh("examples/tcp/tcp.svg");
     }
