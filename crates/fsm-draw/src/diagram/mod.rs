@@ -132,7 +132,7 @@ impl Diagram {
     /// # Errors
     ///
     /// [`Error::TooLarge`] past 300 boxes or 400 arrows, or if the arrows are so long that the
-    /// layout would take many seconds. DOT and Mermaid have no limit.
+    /// layout would take many seconds. [DOT](Self::dot) has no limit.
     pub fn svg(&self) -> Result<String, Error> {
         let scene = Scene::new(self);
         Ok(svg::render(&scene, &layout::lay_out(&scene)?, false))
@@ -150,6 +150,8 @@ impl Diagram {
     }
 
     /// The diagram as a Mermaid `stateDiagram-v2`.
+    ///
+    /// Mermaid draws nothing past 50,000 characters, unless its `maxTextSize` is raised.
     pub fn mermaid(&self) -> String {
         mermaid::render(&Scene::new(self))
     }

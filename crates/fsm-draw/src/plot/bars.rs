@@ -45,7 +45,9 @@ impl Bars {
 
     /// Adds a bar below the others, with its value written at its end.
     pub fn bar(self, name: impl Into<String>, value: f64) -> Self {
-        self.bar_with_note(name, value, number(value))
+        // A number with no exponent looks exact, so none of its whole digits is rounded away.
+        let resolution = if value.abs() < 1e9 { 1.0 } else { value.abs() };
+        self.bar_with_note(name, value, number(value, resolution))
     }
 
     /// Adds a bar with `note` written at its end.

@@ -78,18 +78,26 @@ fn span(values: impl IntoIterator<Item = f64>) -> Range<f64> {
     }
 }
 
-/// A number with at most six significant digits, and no trailing zeros.
-fn number(value: f64) -> String {
+/// A number with no trailing zeros. It has six significant digits, or as many more as it takes
+/// to show a difference of `resolution`.
+fn number(value: f64, resolution: f64) -> String {
+    let decimals =
+        (value.abs().log10().floor() - resolution.log10().floor()).clamp(5.0, 16.0) as usize;
     let rounded: f64 = if value.abs() < 1e-15 {
         0.0
     } else {
-        format!("{value:.5e}").parse().unwrap_or(value)
+        format!("{value:.decimals$e}").parse().unwrap_or(value)
     };
     if rounded == 0.0 || (1e-4..1e9).contains(&rounded.abs()) {
         rounded.to_string()
     } else {
         format!("{rounded:e}")
     }
+}
+
+/// The label of a tick on an axis that shows `range`.
+fn tick(value: f64, range: &Range<f64>) -> String {
+    number(value, (range.end - range.start) / 10.0)
 }
 
 /// The axes of a plot and the room around them.
@@ -123,7 +131,17 @@ impl Frame<'_> {
         svg: &mut String,
         contents: impl FnOnce(&Page<'_>, &mut Chart<'_, '_>) -> Drawn,
     ) -> Drawn {
-        let right = self.right.max(36);
+        let (x, y) = (self.x.clone(), self.y.clone());
+        let x_tick = |value: &f64| tick(*value, &x);
+        let y_tick = |value: &f64| tick(*value, &y);
+        // Long labels take more room, so fewer of them fit on the axis.
+        let ticks: Vec<String> = RangedCoordf64::from(x.clone())
+            .key_points(9_usize)
+            .iter()
+            .map(x_tick)
+            .collect();
+        let tick_room = room(&ticks) - 16;
+        let right = self.right.max(36).max(tick_room / 2);
         let width = (self.left + AREA_WIDTH + right).max(text::width(self.title, 14.0) as u32 + 24);
         let page =
             SVGBackend::with_string(svg, (width, ABOVE + self.height + BELOW)).into_drawing_area();
@@ -139,16 +157,15 @@ impl Frame<'_> {
             .y_label_area_size(self.left)
             .build_cartesian_2d(self.x, self.y)?;
         let style = font(FONT, HPos::Center);
-        let tick = |value: &f64| number(*value);
         let mut mesh = chart.configure_mesh();
         mesh.label_style(style.clone())
             .max_light_lines(0)
             .bold_line_style(INK.mix(0.1))
             .axis_style(INK);
-        mesh.x_labels(9)
+        mesh.x_labels((AREA_WIDTH / tick_room).clamp(3, 9) as usize)
             .y_labels(8)
-            .x_label_formatter(&tick)
-            .y_label_formatter(&tick);
+            .x_label_formatter(&x_tick)
+            .y_label_formatter(&y_tick);
         if self.y_label.is_none() {
             mesh.disable_y_mesh().disable_y_axis();
         }

@@ -61,6 +61,37 @@ fn any_finite_range_is_drawn() {
 }
 
 #[test]
+fn near_values_get_labels_that_differ() {
+    let ticks = |low: f64, high: f64| -> Vec<f64> {
+        let svg = Plot::new("").line("", [(low, -1.0), (high, -1.0)]).svg();
+        let labels = texts(&svg.unwrap());
+        let numbers = labels.iter().filter_map(|label| label.parse().ok());
+        numbers.filter(|&number| number > 0.0).collect()
+    };
+    assert_eq!(
+        ticks(1e6, 1e6 + 4.0),
+        [0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0]
+            .into_iter()
+            .step_by(2)
+            .map(|x| 1e6 + x)
+            .collect::<Vec<_>>()
+    );
+    for (low, high) in [
+        (1.0, 1.0000004),
+        (1.7e12, 1.7e12 + 9e3),
+        (5e-7, 5.00001e-7 + 2e-12),
+    ] {
+        let ticks = ticks(low, high);
+        assert!(
+            ticks.len() > 1 && ticks.is_sorted_by(|a, b| a < b),
+            "{ticks:?}"
+        );
+    }
+    let bars = Bars::new("").bar("", 1_000_004.0).svg().unwrap();
+    assert!(texts(&bars).contains(&"1000004".to_owned()));
+}
+
+#[test]
 fn a_value_that_is_no_number_is_refused_by_name() {
     for result in [f64::NAN, f64::INFINITY, 1e101]
         .into_iter()
