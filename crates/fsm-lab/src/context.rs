@@ -5,9 +5,10 @@ use std::io::{self, BufWriter, Write};
 use std::sync::OnceLock;
 
 use clap::Args;
-use serde_json::Value;
+use serde::Serialize;
 
 use crate::failure::Failure;
+use crate::terminal::{self, Screen};
 
 #[derive(Clone, Copy, Debug, Args)]
 #[command(next_help_heading = "Global options")]
@@ -41,6 +42,9 @@ impl Context {
                     Failure::limit(format_args!("cannot start {threads} threads: {error}"))
                 })?;
         }
+        if flags.json {
+            terminal::keep_stdout();
+        }
         Ok(Self {
             json: flags.json,
             seed: flags.seed.map_or_else(OnceLock::new, OnceLock::from),
@@ -58,21 +62,24 @@ impl Context {
             .get_or_init(|| RandomState::new().hash_one(()) % 1_000_000_000)
     }
 
-    /// Prints the report, as `json` or as `text` for people. A closed pipe changes no exit code.
-    pub fn report(
+    /// Prints the report: with `--json` what `json` gives, which is streamed, and else `text`.
+    pub fn report<T: Serialize>(
         &self,
-        json: impl FnOnce() -> Value,
+        json: impl FnOnce() -> T,
         text: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), Failure> {
-        let written = if self.json {
-            flushed(io::stdout().lock(), |out| writeln!(out, "{}", json()))
+        let mut out = self.screen();
+        if self.json {
+            serde_json::to_writer(&mut out, &json()).map_err(io::Error::from)?;
+            writeln!(out)?;
         } else {
-            flushed(anstream::stdout().lock(), text)
-        };
-        match written {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(()),
+            text(&mut out)?;
         }
+        Ok(out.flush()?)
+    }
+
+    fn screen(&self) -> Screen<'static> {
+        Screen::new(BufWriter::new(terminal::report_stream()))
     }
 
     /// Prints a document such as a picture or a netlist; with `--json`, as the value of `key`.
@@ -82,13 +89,4 @@ impl Context {
             |out| out.write_all(text.as_bytes()),
         )
     }
-}
-
-fn flushed(
-    stream: impl Write,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> io::Result<()> {
-    let mut out = BufWriter::new(stream);
-    write(&mut out)?;
-    out.flush()
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::terminal::BAD;
+use crate::terminal::{self, BAD};
 
 /// How a command ends: with its report printed, or with a failure still to print.
 pub type Outcome = Result<Exit, Failure>;
@@ -50,12 +50,9 @@ impl Failure {
 
     /// Prints the message on standard error and, with `--json`, as the one object of the output.
     pub fn report(self, json: bool) -> Exit {
-        if self.exit != Exit::Done {
-            // If even these writes fail, the exit code is all that is left to say it.
-            let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {}", self.message);
-            if json {
-                print_json(&self.message);
-            }
+        print_error(&self.message);
+        if json {
+            print_json(&self.message);
         }
         self.exit
     }
@@ -64,20 +61,17 @@ impl Failure {
 /// For the standard streams. Errors on files go through [`crate::files`], which names the file.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        let exit = if error.kind() == io::ErrorKind::BrokenPipe {
-            Exit::Done
-        } else {
-            Exit::BadInput
-        };
-        Self::new(
-            exit,
-            format_args!("cannot read or write the terminal: {error}"),
-        )
+        Self::bad_input(format_args!("cannot read or write the terminal: {error}"))
     }
+}
+
+/// Prints `message` as an error, on standard error.
+pub fn print_error(message: impl Display) {
+    terminal::note(format_args!("{BAD}error:{BAD:#} {message}"));
 }
 
 /// Prints the one object that `--json` promises, for a command that has no report.
 pub fn print_json(message: &str) {
-    let plain = anstream::adapter::strip_str(message).to_string();
+    let plain = terminal::plain(message);
     let _ = writeln!(io::stdout(), "{}", serde_json::json!({ "error": plain }));
 }

@@ -13,8 +13,11 @@ mod relay;
 mod terminal;
 mod tour;
 
-use std::process::ExitCode;
+use std::env;
+use std::io::Write;
+use std::process::{self, ExitCode};
 
+use clap::builder::Styles;
 use clap::{CommandFactory, Parser, Subcommand};
 use clap_complete::Shell;
 
@@ -76,14 +79,32 @@ fn run(cli: Cli) -> Outcome {
     }
 }
 
-fn main() -> ExitCode {
-    let cli = Cli::try_parse().unwrap_or_else(|error| {
-        if error.use_stderr() && std::env::args_os().any(|word| word == "--json") {
-            let message = error.to_string();
+/// Prints the help or the mistake in the arguments, and exits.
+fn refuse(mut error: clap::Error) -> ! {
+    // Clap quotes arguments amid its own styles. Without those, every escape is the user's.
+    let has_controls = env::args_os().any(|word| word.to_string_lossy().contains(char::is_control));
+    if has_controls && let Err(plain) = Cli::command().styles(Styles::plain()).try_get_matches() {
+        error = plain;
+    }
+    let mut message = error.render().ansi().to_string();
+    if !has_controls {
+        message = terminal::trust(&message);
+    }
+    // The exit code says enough if these cannot be written.
+    if !error.use_stderr() {
+        let _ = write!(terminal::stdout(), "{message}");
+    } else {
+        let _ = write!(terminal::stderr(), "{message}");
+        if env::args_os().any(|word| word == "--json") {
+            let message = terminal::plain(&message);
             failure::print_json(message.trim_start_matches("error: ").trim_end());
         }
-        error.exit()
-    });
+    }
+    process::exit(error.exit_code())
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::try_parse().unwrap_or_else(|error| refuse(error));
     let json = cli.flags.json;
     run(cli)
         .unwrap_or_else(|failure| failure.report(json))

@@ -1,12 +1,11 @@
 //! The flag `--html FILE`, which writes a replay page.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use fsm_draw::page::{Page, Scene};
 
 use crate::failure::Failure;
-use crate::files;
+use crate::{files, terminal};
 
 /// As many tabs as have a key.
 const MOST_TABS: usize = 9;
@@ -23,9 +22,9 @@ impl HtmlFlag {
         self.html.is_some()
     }
 
-    /// Refuses a bad path before the work starts.
+    /// Reserves the file, before the work starts.
     pub fn check(&self) -> Result<(), Failure> {
-        self.html.as_deref().map_or(Ok(()), files::check_writable)
+        self.html.as_deref().map_or(Ok(()), files::reserve)
     }
 
     /// Makes the page and writes it, if the flag was given.
@@ -40,12 +39,10 @@ impl HtmlFlag {
     /// Says that there is nothing to replay, if the flag was given.
     pub fn skip(&self, missing: &str) {
         if let Some(path) = &self.html {
-            // The report says the same.
-            let _ = writeln!(
-                anstream::stderr(),
-                "There is no {missing}, so {} was not written.",
-                path.display()
-            );
+            let name = files::name(path);
+            terminal::note(format_args!(
+                "There is no {missing}, so {name} was not written."
+            ));
         }
     }
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::page::{HtmlFlag, refusal};
-use crate::terminal::{DIM, HEADING};
+use crate::terminal::{DIM, HEADING, plain};
 use crate::{bluff, bulls, prisoners};
 
 #[derive(Debug, clap::Args)]
@@ -64,7 +64,7 @@ fn page(stops: &[Stop; 3], seed: u64) -> Result<String, Failure> {
         .intro("Write the automaton once: run it, draw it, prove it, measure it.");
     for (scene, stop) in scenes.into_iter().zip(stops) {
         let scene: Scene = scene.map_err(|error| refusal(&error, ""))?;
-        let text = anstream::adapter::strip_str(&stop.text).to_string();
+        let text = plain(&stop.text);
         let lines: Vec<&str> = text
             .lines()
             .map(|line| line.strip_prefix("  ").unwrap_or(line))

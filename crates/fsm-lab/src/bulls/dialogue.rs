@@ -6,7 +6,7 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 use bulls_cows::{Board, Clue};
 
 use crate::context::Context;
-use crate::terminal::{DIM, GOOD, HEADING, Table, WARN};
+use crate::terminal::{self, DIM, GOOD, HEADING, Table, WARN};
 
 /// The rest of a longer line is dropped.
 const MAX_LINE: u64 = 1000;
@@ -19,8 +19,8 @@ pub struct Dialogue {
 impl Dialogue {
     pub fn new(context: &Context) -> Self {
         let out: Box<dyn Write> = match context.json() {
-            true => Box::new(anstream::stderr()),
-            false => Box::new(anstream::stdout()),
+            true => Box::new(terminal::stderr()),
+            false => Box::new(terminal::stdout()),
         };
         Self { out }
     }
@@ -31,6 +31,9 @@ impl Dialogue {
         loop {
             write!(self.out, "{HEADING}{prompt}>{HEADING:#} ")?;
             self.out.flush()?;
+            if terminal::is_abandoned() {
+                return Ok(None);
+            }
             let mut bytes = Vec::new();
             if input
                 .by_ref()

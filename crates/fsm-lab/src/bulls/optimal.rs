@@ -83,7 +83,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         return Ok(Exit::Fails);
     };
     let path = args.out.as_deref();
-    path.map(files::check_writable).transpose()?;
+    path.map(files::reserve).transpose()?;
 
     let bounds = Bounds::default();
     let mut optimizer = Optimizer::new()
@@ -192,8 +192,8 @@ fn write_report(
         }
     }
     match (&args.out, outcome.tree()) {
-        (Some(path), Some(_)) => writeln!(out, "Written to {}.", path.display()),
-        (Some(path), None) => writeln!(out, "Nothing was written to {}.", path.display()),
+        (Some(path), Some(_)) => writeln!(out, "Written to {}.", files::name(path)),
+        (Some(path), None) => writeln!(out, "Nothing was written to {}.", files::name(path)),
         (None, _) => Ok(()),
     }
 }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::show::count;
 use crate::context::Context;
 use crate::failure::Failure;
-use crate::terminal::{BAD, DIM, Table, busy};
+use crate::terminal::{DIM, Table, busy};
 
 /// The help of a list of clues.
 pub const CLUES: &str = "Guesses with their replies, such as 0123=01. A reply is bulls then cows: \
@@ -38,8 +38,7 @@ pub fn candidates(
     let Ok(Some(conflict)) = busy("seeking the conflict", || Conflict::find(board, &clues)) else {
         return Err(error.into());
     };
-    // The exit code says it even if this cannot be written.
-    let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {error}");
+    crate::failure::print_error(&error);
     context.report(
         || {
             let mut report = conflict_json(board, &conflict);

@@ -41,7 +41,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         return Ok(Exit::Fails);
     };
     let path = args.out.as_deref();
-    path.map(files::check_writable).transpose()?;
+    path.map(files::reserve).transpose()?;
     let tree = {
         let progress = Progress::start();
         let solver = solver.on_progress(|now| {
@@ -59,7 +59,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         |out| {
             write_report(out, &args.strategy.name(), &tree)?;
             path.map_or(Ok(()), |path| {
-                writeln!(out, "Written to {}.", path.display())
+                writeln!(out, "Written to {}.", files::name(path))
             })
         },
     )?;

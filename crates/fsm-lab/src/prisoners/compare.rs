@@ -146,7 +146,7 @@ impl Job for Compare {
 
 impl Compare {
     pub fn run(&self, context: &Context) -> Outcome {
-        self.svg.as_deref().map(files::check_writable).transpose()?;
+        self.svg.as_deref().map(files::reserve).transpose()?;
         let names = if self.protocol.is_empty() {
             &SOUND[..]
         } else {

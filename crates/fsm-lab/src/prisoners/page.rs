@@ -28,13 +28,16 @@ macro_rules! shown {
 
 shown!(FirstDayLeader => described_scene, NamedCounter => described_scene, DynamicCounter => described_scene, Staged => scene);
 
+pub const FEWER: &str = "; try fewer prisoners";
+
 pub fn html<P: Shown>(
     prison: &Prison<P>,
     subject: &Subject,
     visits: impl Into<Visits>,
+    advice: &dyn Fn(&fsm_draw::Error) -> String,
 ) -> Result<String, Failure> {
     let scene = P::scene(prison, subject.to_string(), visits.into());
     Ok(scene
-        .map_err(|error| refusal(&error, "; try fewer prisoners"))?
+        .map_err(|error| refusal(&error, &advice(&error)))?
         .html())
 }

@@ -1,5 +1,6 @@
 //! `prisoners run`.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use prisoners::{Outcome as End, Prison, Verdict};
@@ -10,10 +11,10 @@ use super::page::{self, Shown};
 use super::protocol::{Job, ProtocolFlags, Subject};
 use super::warden::WardenFlags;
 use crate::context::Context;
-use crate::failure::{Exit, Failure, Outcome};
+use crate::failure::{Exit, Outcome};
 use crate::files;
 use crate::page::HtmlFlag;
-use crate::terminal::{BAD, DIM, GOOD, HEADING, Progress, WARN};
+use crate::terminal::{self, BAD, DIM, GOOD, HEADING, Progress, WARN};
 
 #[derive(Debug, clap::Args)]
 pub struct Run {
@@ -44,18 +45,24 @@ impl Job for Run {
             let simulation =
                 simulation.on_progress(|at| progress.show(format_args!("day {}", at.days())));
             if self.html.is_given() || self.journal_dir.is_some() {
+                match &self.journal_dir {
+                    Some(folder) if files::is_stdout(folder) => files::reserve(folder)?,
+                    Some(folder) => {
+                        files::reserve_folder(folder, &mut (1..=subject.n).map(journal_name))?
+                    }
+                    None => {}
+                }
                 let record = simulation.record()?;
-                self.html.write(|| page::html(prison, subject, &record))?;
+                let advice = |error: &_| advice(error, record.run());
+                self.html
+                    .write(|| page::html(prison, subject, &record, &advice))?;
                 if let Some(folder) = &self.journal_dir {
-                    std::fs::create_dir_all(folder).map_err(|error| {
-                        Failure::bad_input(format_args!(
-                            "cannot make the folder {}: {error}",
-                            folder.display()
-                        ))
-                    })?;
                     for prisoner in prison.prisoners() {
                         progress.show(format_args!("journal {prisoner}"));
-                        let path = folder.join(format!("prisoner-{prisoner}.txt"));
+                        let path = match files::is_stdout(folder) {
+                            true => folder.clone(),
+                            false => folder.join(journal_name(prisoner.number())),
+                        };
                         files::write(&path, |out| record.write_journal(prisoner, out))?;
                     }
                 }
@@ -64,7 +71,53 @@ impl Job for Run {
                 simulation.run()?
             }
         };
-        report(run, self.journal_dir.as_deref(), subject, context)
+        let folder = self
+            .journal_dir
+            .as_deref()
+            .filter(|folder| !files::is_stdout(folder));
+        if let Some(folder) = folder {
+            warn_of_old_journals(folder, subject.n);
+        }
+        report(run, folder, subject, context)
+    }
+}
+
+fn journal_name(number: usize) -> String {
+    format!("prisoner-{number}.txt")
+}
+
+/// Tells of the journals in `folder` that a run of more than `n` prisoners has left.
+fn warn_of_old_journals(folder: &Path, n: usize) {
+    let number = |entry: fs::DirEntry| {
+        let name = entry.file_name().into_string().ok()?;
+        let number = name.strip_prefix("prisoner-")?.strip_suffix(".txt")?;
+        number.parse().ok().filter(|&number| number > n)
+    };
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut old: Vec<usize> = entries.filter_map(number).collect();
+    old.sort_unstable();
+    let names = match old[..] {
+        [] => return,
+        [only] => journal_name(only),
+        [first, .., last] => format!("{} to {}", journal_name(first), journal_name(last)),
+    };
+    terminal::note(format_args!(
+        "{WARN}warning:{WARN:#} {} also holds {} of an earlier run: {names}",
+        folder.display(),
+        count(old.len() as u64, "old journal"),
+    ));
+}
+
+/// What would bring the page of `run` within the limit that it met.
+fn advice(error: &fsm_draw::Error, run: prisoners::Run) -> String {
+    let days = count(run.days(), "day");
+    let is_too_long = matches!(error, fsm_draw::Error::TooLong { .. });
+    match (is_too_long, run.verdict()) {
+        (false, _) => page::FEWER.into(),
+        (true, None) => {
+            format!("; nobody had declared after {days}, so stop the run sooner with --max-days")
+        }
+        (true, Some(_)) => format!("; the run takes {days}, so stop it sooner with --max-days"),
     }
 }
 

@@ -39,7 +39,7 @@ impl Job for Simulate {
         subject: &Subject,
         context: &Context,
     ) -> Outcome {
-        self.svg.as_deref().map(files::check_writable).transpose()?;
+        self.svg.as_deref().map(files::reserve).transpose()?;
         let progress = Progress::start();
         let statistics = self
             .warden

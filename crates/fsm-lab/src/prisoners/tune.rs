@@ -38,7 +38,7 @@ pub struct Tune {
 
 impl Tune {
     pub fn run(&self, context: &Context) -> Outcome {
-        self.out.as_deref().map(files::check_writable).transpose()?;
+        self.out.as_deref().map(files::reserve).transpose()?;
         let start = self.protocol.choose_staged()?;
         let (seed, progress) = (context.seed(), Progress::start());
         let tuned = start

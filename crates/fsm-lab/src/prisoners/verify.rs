@@ -61,7 +61,9 @@ impl Job for Verify {
             }
         };
         match proof.counterexample() {
-            Some(found) => self.html.write(|| page::html(prison, subject, found))?,
+            Some(found) => self
+                .html
+                .write(|| page::html(prison, subject, found, &|_| page::FEWER.into()))?,
             None => self.html.skip("counterexample"),
         }
         self.report(&proof, prison.protocol().promises(), subject, context)

@@ -11,10 +11,10 @@ use serde_json::json;
 
 use super::{exit_for, source};
 use crate::context::Context;
-use crate::failure::{Exit, Failure, Outcome};
+use crate::failure::{Exit, Failure, Outcome, print_error};
 use crate::files;
 use crate::page::HtmlFlag;
-use crate::terminal::{BAD, DIM, GOOD, HEADING, Table, busy};
+use crate::terminal::{BAD, DIM, GOOD, HEADING, Screen, Table, busy};
 
 /// How long a circuit without a script may take to settle.
 const UNSCRIPTED: Duration = Duration::from_secs(10);
@@ -90,7 +90,7 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
     args.vcd
         .iter()
         .chain(&args.svg)
-        .try_for_each(|path| files::check_writable(path))?;
+        .try_for_each(|path| files::reserve(path))?;
     args.html.check()?;
 
     let mut run = Simulation::traced(&circuit).max_events(args.max_events);
@@ -131,10 +131,7 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
 
     report.write_files()?;
     if context.json() {
-        match report.write_json(&mut BufWriter::new(io::stdout().lock())) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => return Err(error.into()),
-            _ => {}
-        }
+        report.write_json(&mut Screen::new(BufWriter::new(io::stdout())))?;
     } else {
         context.report(serde_json::Value::default, |out| report.write_text(out))?;
     }
@@ -143,10 +140,7 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
         .iter()
         .map(Unmet::to_string)
         .chain(report.stop_message());
-    for failure in failures {
-        // The exit code says it too.
-        let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {failure}");
-    }
+    failures.for_each(print_error);
     Ok(match &report.stop {
         Some((_, error)) => exit_for(error),
         None if report.unmet.is_empty() => Exit::Done,

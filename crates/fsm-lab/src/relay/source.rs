@@ -1,6 +1,5 @@
 //! Loads netlists and scripts, and shows what is wrong with them.
 
-use std::io::Write;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
@@ -8,6 +7,7 @@ use relay_sim::{Circuit, Diagnostic, Diagnostics, Script, library};
 
 use crate::failure::{Exit, Failure};
 use crate::files;
+use crate::terminal::{self, escape, trust};
 
 /// The library's circuit of this name, unless a file has the name.
 pub fn library_entry(file: &Path) -> Option<&'static library::Entry> {
@@ -37,12 +37,7 @@ pub fn compile(origin: &str, text: &str) -> Result<Circuit, Failure> {
         return Err(Failure::bad_input(format_args!("{origin} has no parts")));
     }
     for warning in circuit.warnings() {
-        // A warning that cannot be shown is no reason to stop.
-        let _ = writeln!(
-            anstream::stderr(),
-            "{}\n",
-            render(Level::WARNING, origin, warning)
-        );
+        terminal::note(render(Level::WARNING, origin, warning) + "\n");
     }
     Ok(circuit)
 }
@@ -87,12 +82,13 @@ fn refusal(origin: &str, errors: &Diagnostics) -> Failure {
 fn render(level: Level<'static>, origin: &str, found: &Diagnostic) -> String {
     let snippet = Snippet::source(found.text())
         .line_start(found.line())
-        .path(origin)
+        .path(escape(origin))
         .annotation(
             AnnotationKind::Primary
                 .span(found.span())
-                .label(found.hint()),
+                .label(escape(found.hint())),
         );
-    let title = format!("line {}: {}", found.line(), found.message());
-    Renderer::styled().render(&[level.primary_title(title).element(snippet)])
+    let title = format!("line {}: {}", found.line(), escape(found.message()));
+    // The renderer replaces the ASCII control characters of the source line itself.
+    trust(&Renderer::styled().render(&[level.primary_title(title).element(snippet)]))
 }

@@ -1,19 +1,20 @@
 //! What reports for people are made of. The output stream drops the styles where they do not belong.
 
 mod progress;
+mod screen;
 mod table;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
 
 pub use progress::{Progress, busy};
+pub use screen::*;
 pub use table::Table;
 
-/// Use as `{HEADING}text{HEADING:#}`.
-pub const HEADING: Style = Style::new().bold();
-pub const GOOD: Style = AnsiColor::Green.on_default().bold();
-pub const BAD: Style = AnsiColor::Red.on_default().bold();
-pub const WARN: Style = AnsiColor::Yellow.on_default().bold();
-pub const DIM: Style = Style::new().dimmed();
+pub const HEADING: Style = Style(anstyle::Style::new().bold());
+pub const GOOD: Style = Style(AnsiColor::Green.on_default().bold());
+pub const BAD: Style = Style(AnsiColor::Red.on_default().bold());
+pub const WARN: Style = Style(AnsiColor::Yellow.on_default().bold());
+pub const DIM: Style = Style(anstyle::Style::new().dimmed());
 
 /// A bar that is `width` cells long at `max`, in eighths of a cell. Any value above 0 shows.
 pub fn bar(value: f64, max: f64, width: usize) -> String {

@@ -39,7 +39,7 @@ impl Progress {
             spinner.enable_steady_tick(Duration::from_millis(100));
             spinner
         });
-        spinner.set_message(message.to_string());
+        spinner.set_message(super::plain(&message.to_string()));
     }
 }
 

@@ -2,7 +2,7 @@ use std::fmt::{self, Display};
 
 use unicode_width::UnicodeWidthStr;
 
-use super::HEADING;
+use super::{HEADING, plain};
 
 /// Columns of text. Cells may be styled.
 #[derive(Debug)]
@@ -49,9 +49,7 @@ impl Table {
 }
 
 fn width(cell: &str) -> usize {
-    anstream::adapter::strip_str(cell)
-        .map(UnicodeWidthStr::width)
-        .sum()
+    plain(cell).width()
 }
 
 impl Display for Table {

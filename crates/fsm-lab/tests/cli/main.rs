@@ -2,6 +2,8 @@
 
 mod bluff;
 mod bulls;
+#[cfg(unix)]
+mod files;
 mod manual;
 mod optimal;
 mod page;

@@ -105,6 +105,19 @@ fn a_page_that_cannot_be_made_leaves_the_old_file() {
     fs::write(&old, "old").unwrap();
     let run = |line| with_page(line, folder.path(), "old.html").0;
     run("prisoners run -n 300 --seed 1").assert_refused(3, "limit of 20000 frames");
+    for (line, advice) in [
+        (
+            "prisoners run -n 3 --protocol overcount",
+            "nobody had declared after 10000000 days, so stop the run sooner with --max-days",
+        ),
+        (
+            "prisoners run -n 2 --warden spiteful --patience 30000",
+            "so stop it sooner with --max-days",
+        ),
+        ("prisoners run -n 900 --max-days 1", "try fewer prisoners"),
+    ] {
+        run(line).assert_refused(3, advice);
+    }
     run("prisoners run -n 900 --max-days 5").assert_refused(3, "the limit is 2000");
     run("prisoners verify -n 3").assert_refused(0, "There is no counterexample");
     run("relay verify starter").assert_refused(0, "There is no finding");

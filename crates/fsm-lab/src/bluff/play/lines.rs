@@ -18,7 +18,9 @@ const LONGEST_LINE: u64 = 1024;
 pub fn play(table: &mut Table<'_>, story: &mut Story, out: &mut dyn Write) -> Result<(), Failure> {
     writeln!(out, "{RULES}\n{}{COMMANDS}", panel::draw(table))?;
     let mut input = io::stdin().lock();
-    while let Some(line) = read_line(&mut input)? {
+    while !crate::terminal::is_abandoned()
+        && let Some(line) = read_line(&mut input)?
+    {
         match line
             .trim_start_matches('\u{feff}')
             .trim()

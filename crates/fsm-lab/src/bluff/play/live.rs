@@ -211,7 +211,7 @@ fn repaint(old: &str, new: &str) -> io::Result<()> {
     for line in new.lines() {
         // Where colour is unwanted, the styles go and the moves of the cursor stay.
         text += &if console::colors_enabled() {
-            line.into()
+            crate::terminal::printable(line).into()
         } else {
             console::strip_ansi_codes(line)
         };

@@ -12,7 +12,7 @@ use serde_json::json;
 use self::panel::paint;
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
-use crate::terminal::{DIM, HEADING};
+use crate::terminal::{self, DIM, HEADING};
 
 const RULES: &str = "\
 The machine draws red or green behind the shutter, and claims a colour.
@@ -26,9 +26,9 @@ pub fn run(machine: &Machine, context: &Context) -> Outcome {
     if is_live {
         live::play(&mut table, &mut story)?;
     } else if context.json() {
-        lines::play(&mut table, &mut story, &mut anstream::stderr())?;
+        lines::play(&mut table, &mut story, &mut terminal::stderr())?;
     } else {
-        lines::play(&mut table, &mut story, &mut anstream::stdout())?;
+        lines::play(&mut table, &mut story, &mut terminal::stdout())?;
     }
     let (rounds, score, seed) = (story.rounds, table.panel().score(), context.seed());
     context.report(

@@ -1,9 +1,9 @@
 //! The machine's front panel, as text.
 
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
 use relay_sim::bluff::{Button, Colour, Table};
 
-use crate::terminal::{DIM, HEADING, WARN};
+use crate::terminal::{DIM, HEADING, Style, WARN};
 
 /// The cells between the two sides of the case.
 const INSIDE: usize = 58;
@@ -18,11 +18,11 @@ fn style(colour: Colour) -> Style {
         Colour::Green => AnsiColor::BrightGreen,
         Colour::Red => AnsiColor::BrightRed,
     };
-    ink.on_default()
+    Style(ink.on_default())
 }
 
 pub fn paint(colour: Colour) -> String {
-    let style = style(colour).bold();
+    let style = Style(style(colour).0.bold());
     format!("{style}{colour}{style:#}")
 }
 
@@ -62,7 +62,7 @@ pub fn draw(table: &Table<'_>) -> String {
     ]
     .map(|(button, name)| {
         let (key, rest) = name.split_at(1);
-        let (down, initial) = (HEADING.invert(), HEADING.underline());
+        let (down, initial) = (Style(HEADING.0.invert()), Style(HEADING.0.underline()));
         if table.is_held(button) {
             format!("{down}[>{name}<]{down:#}")
         } else {
