@@ -25,6 +25,7 @@ pub struct Circuit {
     wiring: Wiring,
     layout: Layout,
     warnings: Vec<Diagnostic>,
+    omitted_warnings: usize,
 }
 
 impl Circuit {
@@ -58,17 +59,23 @@ impl Circuit {
     /// All the mistakes in the text, or the limit that it passes: a million parts, 4 million
     /// contacts and uses of modules, 64 levels of modules, or 1 GiB of names.
     pub fn parse(text: &str) -> Result<Self, Diagnostics> {
-        let (wiring, warnings) = netlist::read(text)?;
+        let (wiring, warnings, omitted_warnings) = netlist::read(text)?;
         Ok(Self {
             layout: Layout::new(&wiring),
             wiring,
             warnings,
+            omitted_warnings,
         })
     }
 
     /// Nets with one end, coils that nothing can power and relays without contacts: at most 100.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
+    }
+
+    /// How many more warnings there are, past the 100 that are listed.
+    pub fn omitted_warnings(&self) -> usize {
+        self.omitted_warnings
     }
 
     /// All parts, in the order of their names, with `K2` before `K10`.

@@ -73,12 +73,14 @@ impl Chart<'_> {
             (1e9, "seconds")
         };
         let mut timing = fsm_draw::Timing::new(title, self.trace.end as f64 / unit).x_label(label);
-        let changes = self.changes_by_part();
+        // Far more columns than the picture has pixels.
+        let cells = self.cells(&Axis::new(self.trace, 1 << 14));
         for &part in &self.parts {
-            let values = changes[part.index()]
+            let ends = cells[part.index()]
                 .iter()
                 .flatten()
-                .map(|change| (change.nanos as f64 / unit, change.value));
+                .flat_map(|cell| [cell.first, cell.last]);
+            let values = ends.map(|change| (change.nanos as f64 / unit, change.value));
             timing = if circuit.kind(part) == PartKind::Counter {
                 timing.counter(
                     circuit.name(part),
@@ -94,18 +96,41 @@ impl Chart<'_> {
         timing.svg()
     }
 
-    fn changes_by_part(&self) -> Vec<Option<Vec<&Change>>> {
-        let mut changes = vec![None; self.trace.circuit.parts().len()];
+    /// For each part that is shown, the columns in which it changes.
+    fn cells(&self, axis: &Axis) -> Vec<Option<Vec<Cell>>> {
+        let mut rows: Vec<Option<Vec<Cell>>> = vec![None; self.trace.circuit.parts().len()];
         for part in &self.parts {
-            changes[part.index()] = Some(Vec::new());
+            rows[part.index()] = Some(Vec::new());
         }
-        for change in &self.trace.changes {
-            changes[change.part.index()]
-                .iter_mut()
-                .for_each(|list| list.push(change));
+        for &change in &self.trace.changes {
+            let Some(row) = &mut rows[change.part.index()] else {
+                continue;
+            };
+            let column = axis.column(change.nanos);
+            match row.last_mut() {
+                Some(cell) if cell.column == column => {
+                    (cell.last, cell.changes) = (change, cell.changes + 1)
+                }
+                _ => row.push(Cell {
+                    column,
+                    changes: 1,
+                    first: change,
+                    last: change,
+                }),
+            }
         }
-        changes
+        rows
     }
+}
+
+/// The changes of one part within one column, so that a chart does not grow with the run.
+#[derive(Clone, Copy)]
+struct Cell {
+    column: usize,
+    changes: usize,
+    #[cfg_attr(not(feature = "draw"), allow(dead_code))]
+    first: Change,
+    last: Change,
 }
 
 fn count(value: Value) -> u64 {
@@ -123,21 +148,26 @@ struct Axis {
 }
 
 impl Axis {
+    fn new(trace: &Trace<'_>, columns: usize) -> Self {
+        Self {
+            end: trace.end.max(1),
+            columns,
+        }
+    }
+
     fn column(&self, nanos: u64) -> usize {
         ((u128::from(nanos) * self.columns as u128 / u128::from(self.end)) as usize)
             .min(self.columns - 1)
     }
 
     /// For each column, the value at its end and the number of changes in it.
-    fn cells(&self, changes: &[&Change]) -> Vec<(Value, usize)> {
-        let (mut rest, mut value) = (changes, Value::Off);
+    fn row(&self, cells: &[Cell]) -> Vec<(Value, usize)> {
+        let (mut cells, mut value) = (cells.iter().peekable(), Value::Off);
         (0..self.columns)
             .map(|column| {
-                let within;
-                (within, rest) = rest
-                    .split_at(rest.partition_point(|change| self.column(change.nanos) <= column));
-                value = within.last().map_or(value, |change| change.value);
-                (value, within.len())
+                let cell = cells.next_if(|cell| cell.column == column);
+                value = cell.map_or(value, |cell| cell.last.value);
+                (value, cell.map_or(0, |cell| cell.changes))
             })
             .collect()
     }
@@ -202,15 +232,15 @@ impl fmt::Display for Chart<'_> {
             .max()
             .unwrap_or(0)
             + 1;
-        let axis = Axis {
-            end: self.trace.end.max(1),
-            columns: self.width.saturating_sub(margin).clamp(20, 10_000),
-        };
-        let changes = self.changes_by_part();
+        let axis = Axis::new(
+            self.trace,
+            self.width.saturating_sub(margin).clamp(20, 10_000),
+        );
+        let rows = self.cells(&axis);
         let mut line =
             |name: &str, row: &str| writeln!(f, "{name}{}{row}", " ".repeat(margin - name.width()));
         for &part in &self.parts {
-            let cells = axis.cells(changes[part.index()].as_deref().unwrap_or_default());
+            let cells = axis.row(rows[part.index()].as_deref().unwrap_or_default());
             let row = if circuit.kind(part) == PartKind::Counter {
                 counter_row
             } else {

@@ -4,6 +4,7 @@ mod chart;
 #[cfg(feature = "draw")]
 pub(crate) mod page;
 mod spice;
+mod ties;
 mod vcd;
 
 pub use chart::Chart;

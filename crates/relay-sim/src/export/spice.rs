@@ -5,8 +5,9 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
+use super::ties;
 use crate::compile::Circuit;
-use crate::model::{Coil, Disc, NetId, PartId, Spec};
+use crate::model::{Coil, Disc, NetId, PartId, PartKind, Spec};
 use crate::solver::Clusters;
 use crate::syntax::{Script, Step};
 
@@ -78,6 +79,21 @@ impl<'a> Spice<'a> {
         self.label("s", part)
     }
 
+    /// Where ngspice may go another way than the simulator, as one sentence each.
+    ///
+    /// This runs the script, and looks for ties: a part that is due to move just as its current
+    /// changes, such as a 10 ms relay under a press of 10 ms. The simulator lets the part move if
+    /// it is due by then, while in ngspice the error of the time steps decides.
+    pub fn warnings(&self) -> Vec<String> {
+        let second = [Step::Wait(self.duration)];
+        let steps = if self.steps.is_empty() {
+            &second[..]
+        } else {
+            self.steps
+        };
+        ties::warnings(self.circuit, steps, (2e9 * self.step()) as u64)
+    }
+
     fn label(&self, prefix: &str, part: PartId) -> String {
         identifier(prefix, part.index(), self.circuit.name(part))
     }
@@ -122,14 +138,29 @@ impl<'a> Spice<'a> {
         step.max(1e-12)
     }
 
-    fn write_part(&self, f: &mut Formatter<'_>, part: PartId, step: f64) -> fmt::Result {
+    /// `supplies` joins the nets of the supplies that have been written.
+    fn write_part(
+        &self,
+        f: &mut Formatter<'_>,
+        part: PartId,
+        step: f64,
+        supplies: &mut Clusters,
+    ) -> fmt::Result {
         let circuit = self.circuit;
-        let nets = circuit.wiring().parts[part.index()]
-            .nets
-            .map(|nets| nets.map(|net| self.net(net)));
-        let [a, b] = nets.unwrap_or_default();
+        let nets = circuit.wiring().parts[part.index()].nets;
+        let [mut a, b] = nets
+            .map(|nets| nets.map(|net| self.net(net)))
+            .unwrap_or_default();
+        // A loop of ideal sources leaves their currents undefined, so the one that closes it gets
+        // a little resistance.
+        let closes_loop = circuit.kind(part) == PartKind::Supply
+            && nets.is_some_and(|[plus, minus]| supplies.join(plus.0, minus.0, 0.0).is_some());
+        let inner = closes_loop.then(|| std::mem::replace(&mut a, self.label("i", part)));
         let (name, x, s) = (self.label("", part), self.label("x", part), self.node(part));
         writeln!(f, "* {} {}", circuit.kind(part), circuit.name(part))?;
+        if let Some(terminal) = inner {
+            writeln!(f, "R{name} {terminal} {a} {{rclosed}}")?;
+        }
         let lit = |coil: &Coil| format!("abs(v({a},{b})) >= {:e}", just_under(coil.pull));
         match circuit.spec(part) {
             spec @ Spec::Supply { volts, .. } => {
@@ -165,7 +196,7 @@ impl<'a> Spice<'a> {
                 self.write_hand(f, part, step / 100.0)?;
                 writeln!(f, "Xs{name} {x} {s} show")
             }
-            Spec::Coil(coil) if circuit.kind(part) == crate::model::PartKind::Lamp => {
+            Spec::Coil(coil) if circuit.kind(part) == PartKind::Lamp => {
                 writeln!(
                     f,
                     "R{name} {a} {b} {}\nB{name} {s} 0 V = {} ? 1 : 0",
@@ -318,9 +349,10 @@ impl Display for Spice<'_> {
         writeln!(f, ".param rclosed={closed:e} ropen={open:e}")?;
         writeln!(f, ".model no sw vt=0 vh=1 ron={{rclosed}} roff={{ropen}}")?;
         writeln!(f, ".model nc sw vt=0 vh=1 ron={{ropen}} roff={{rclosed}}\n")?;
-        circuit
-            .parts()
-            .try_for_each(|part| self.write_part(f, part, step))?;
+        let mut supplies = Clusters::new(circuit.wiring().nets.len());
+        for part in circuit.parts() {
+            self.write_part(f, part, step, &mut supplies)?;
+        }
         writeln!(f, "\n* Contacts")?;
         for (index, contact) in circuit.wiring().contacts.iter().enumerate() {
             let model = if contact.closed_when { "no" } else { "nc" };
@@ -333,11 +365,15 @@ impl Display for Spice<'_> {
         }
         self.write_grounds(f)?;
 
-        let shown: Vec<_> = circuit
+        let mut shown: Vec<_> = circuit
             .parts()
             .filter(|&part| circuit.kind(part).has_value())
             .map(|part| format!("v({})", self.node(part)))
             .collect();
+        // ngspice runs no deck that prints nothing.
+        if shown.is_empty() && !circuit.wiring().nets.is_empty() {
+            shown.push(format!("v({})", self.net(NetId(0))));
+        }
         writeln!(
             f,
             "\n.options method=gear abstol=1e-6 rshunt={:e} nopage",

@@ -7,7 +7,7 @@ mod path;
 mod time;
 
 pub(crate) use disc::{Disc, NO_SECTORS_HINT};
-pub(crate) use name::{fold, natural, suggest};
+pub(crate) use name::{fold, natural, suggest, unquote};
 pub(crate) use part::{Coil, Contact, Element, NetId, Part, Spec, Wiring};
 pub use part::{PartId, PartKind, Value};
 pub(crate) use path::Fault;

@@ -35,6 +35,21 @@ pub(crate) fn natural(a: &str, b: &str) -> Ordering {
     by_length.then_with(|| a.get(same).cmp(&b.get(same)))
 }
 
+/// If `text` starts with a name in single or double quotes: the name, and the bytes that it takes
+/// with its quotes. Within them, a doubled quote stands for one.
+pub(crate) fn unquote(text: &str) -> Option<(String, usize)> {
+    let quote = text.chars().next().filter(|c| matches!(c, '"' | '\''))?;
+    let mut chars = text.char_indices().skip(1).peekable();
+    let mut name = String::new();
+    loop {
+        let (at, c) = chars.next()?;
+        if c == quote && chars.next_if(|&(_, next)| next == quote).is_none() {
+            return Some((name, at + 1));
+        }
+        name.push(c);
+    }
+}
+
 /// Asks whether the nearest of `known` was meant, if one is near.
 pub(crate) fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     const MOST_COMPARED: usize = 5_000;

@@ -153,6 +153,14 @@ pub(crate) struct Coil {
     pub release: u64,
 }
 
+impl Coil {
+    /// How long it takes to move away from being `on`, or from being off.
+    #[cfg(feature = "check")]
+    pub fn delay(&self, on: bool) -> std::time::Duration {
+        std::time::Duration::from_nanos(if on { self.release } else { self.operate })
+    }
+}
+
 /// A part's values, with the defaults filled in.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Spec {

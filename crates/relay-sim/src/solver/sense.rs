@@ -29,10 +29,6 @@ impl Sense {
         }
     }
 
-    pub fn picks_up(&self, volts: f64) -> bool {
-        self.drive(volts) == Drive::On
-    }
-
     pub fn drive(&self, volts: f64) -> Drive {
         self.band(volts).0
     }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use super::quantity::Misread;
 
 /// One error or warning about a netlist or a script.
@@ -61,6 +63,7 @@ impl fmt::Display for Diagnostic {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostics {
     errors: Vec<Diagnostic>,
+    omitted: usize,
     is_limit: bool,
 }
 
@@ -68,6 +71,11 @@ impl Diagnostics {
     /// The errors.
     pub fn errors(&self) -> &[Diagnostic] {
         &self.errors
+    }
+
+    /// How many more errors there are, past the 100 that are listed.
+    pub fn omitted(&self) -> usize {
+        self.omitted
     }
 
     /// Whether the text was refused for its size rather than for a mistake.
@@ -86,8 +94,11 @@ impl Diagnostics {
 
 impl fmt::Display for Diagnostics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lines: Vec<_> = self.errors.iter().map(Diagnostic::to_string).collect();
-        f.write_str(&lines.join("\n"))
+        write!(f, "{}", self.errors.iter().format("\n"))?;
+        match self.omitted {
+            0 => Ok(()),
+            more => write!(f, "\nand {more} more"),
+        }
     }
 }
 
@@ -99,6 +110,8 @@ pub(crate) struct Report<'a> {
     text: &'a str,
     /// By start. A line in a module is reported once, however often the module is used.
     found: BTreeMap<usize, (usize, String, String)>,
+    /// A bit for each byte of the text: whether a diagnostic that was not kept starts there.
+    omitted: Vec<u8>,
     is_limit: bool,
 }
 
@@ -111,6 +124,7 @@ impl<'a> Report<'a> {
         Self {
             text,
             found: BTreeMap::new(),
+            omitted: Vec::new(),
             is_limit: false,
         }
     }
@@ -126,9 +140,27 @@ impl<'a> Report<'a> {
         &self.text[self.offset(words[0])..self.offset(last) + last.len()]
     }
 
-    /// Whether a diagnostic about `word` would be kept, and so is worth a search for a hint.
-    pub fn wants(&self, word: &str) -> bool {
-        self.found.len() < Self::MOST && !self.found.contains_key(&self.offset(word))
+    pub fn has(&self, word: &str) -> bool {
+        self.found.contains_key(&self.offset(word))
+    }
+
+    /// Announces a diagnostic about `word`. Says whether it would be kept, and so is worth a search
+    /// for a hint. One that finds no room is counted.
+    pub fn wants(&mut self, word: &str) -> bool {
+        let (is_new, has_room) = (!self.has(word), self.found.len() < Self::MOST);
+        if is_new && !has_room {
+            let at = self.offset(word);
+            self.omitted.resize(self.text.len() / 8 + 1, 0);
+            self.omitted[at / 8] |= 1 << (at % 8);
+        }
+        is_new && has_room
+    }
+
+    pub fn omitted(&self) -> usize {
+        self.omitted
+            .iter()
+            .map(|byte| byte.count_ones() as usize)
+            .sum()
     }
 
     pub fn error(&mut self, word: &str, message: impl Into<String>, hint: impl Into<String>) {
@@ -165,6 +197,7 @@ impl<'a> Report<'a> {
     pub fn into_errors(self) -> Diagnostics {
         Diagnostics {
             is_limit: self.is_limit,
+            omitted: self.omitted(),
             errors: self.into_list(),
         }
     }

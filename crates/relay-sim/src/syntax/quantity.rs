@@ -141,12 +141,6 @@ fn read(text: &str, unit: Unit) -> Result<Decimal, Misread> {
         suffix = tail;
     }
     let suffix = suffix.trim_start_matches(is_blank);
-    if unit == Unit::Seconds && suffix == "MS" {
-        return Err(Misread {
-            message: format!("\"{text}\" would be in megaseconds, as prefixes keep their case"),
-            hint: "write \"ms\" for milliseconds".into(),
-        });
-    }
     // In `4k7` the prefix stands for the decimal point.
     let mut suffix = suffix.to_owned();
     if let Some(at) = rest.find(|c: char| c.is_ascii_digit())
@@ -158,6 +152,26 @@ fn read(text: &str, unit: Unit) -> Result<Decimal, Misread> {
         suffix = format!("{}{tail}", &rest[..at]);
     }
     let (power, factor) = scale(&suffix, unit).ok_or_else(|| malformed(text, unit))?;
+    // A capital M before these units is nearly always meant as milli, micro or minutes.
+    let meant = match unit {
+        Unit::Seconds => Some((
+            "megaseconds",
+            "\"ms\" for milliseconds, or \"min\" for minutes",
+        )),
+        Unit::Farads => Some((
+            "megafarads",
+            "\"uF\" for microfarads, or \"mF\" for millifarads",
+        )),
+        _ => None,
+    };
+    if let Some((read_as, choices)) =
+        meant.filter(|_| power == 6 && !fold(&suffix).starts_with("meg"))
+    {
+        return Err(Misread {
+            message: format!("\"{text}\" would be in {read_as}, as prefixes keep their case"),
+            hint: format!("write {choices}"),
+        });
+    }
     let places = i16::try_from(fraction.len()).map_err(|_| malformed(text, unit))?;
     Ok(Decimal {
         negative: text.starts_with(['-', '−']),
@@ -240,6 +254,37 @@ mod tests {
         for text in ["-1s", "10MS", "101y", "1e300", "1m30"] {
             assert!(time(text).is_err(), "{text}");
         }
+    }
+
+    #[test]
+    fn a_capital_m_is_no_prefix_of_a_time_or_a_capacitance() {
+        for text in [
+            "10MS",
+            "10Ms",
+            "10 MSEC",
+            "10Msecs",
+            "1 MSECOND",
+            "10M",
+            "10МС",
+            "1e1Ms",
+        ] {
+            assert!(
+                time(text).unwrap_err().message.contains("megaseconds"),
+                "{text}"
+            );
+        }
+        for text in ["0.47MF", "1M", "1 МФ"] {
+            assert!(
+                number(text, Unit::Farads)
+                    .unwrap_err()
+                    .message
+                    .contains("megafarads"),
+                "{text}"
+            );
+        }
+        assert_eq!(time("10 mSEC").unwrap(), 10_000_000);
+        assert_eq!(time("1MIN").unwrap(), 60_000_000_000);
+        assert_eq!(time("1meg").unwrap(), 1_000_000_000_000_000);
     }
 
     #[test]

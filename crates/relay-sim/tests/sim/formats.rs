@@ -392,3 +392,26 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn warnings_and_errors_past_the_hundredth_are_counted() {
+    let lines = |line: &dyn Fn(usize) -> String| (0..150).map(line).collect::<String>();
+    // Each relay has a net with one end, no power and no contacts.
+    let loose = circuit(&format!(
+        "supply S p g\nlamp L p g\n{}",
+        lines(&|i| format!("relay K{i} n{i} g\n"))
+    ));
+    assert_eq!(
+        (loose.warnings().len(), loose.omitted_warnings()),
+        (100, 350)
+    );
+    for line in ["no K a b\n", "nonsense\n", "resistor\n"] {
+        let errors = relay_sim::Circuit::parse(&lines(&|_| line.into())).unwrap_err();
+        assert_eq!(
+            (errors.errors().len(), errors.omitted()),
+            (100, 50),
+            "{line}"
+        );
+        assert!(errors.to_string().ends_with("\nand 50 more"));
+    }
+}

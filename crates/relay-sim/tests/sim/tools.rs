@@ -97,6 +97,24 @@ fn ngspice_agrees_on_each_kind_of_part() {
 
 #[test]
 #[ignore = "needs ngspice"]
+fn ngspice_agrees_where_supplies_form_a_loop() {
+    for supplies in [
+        "supply A p g; supply B p g; supply C p g",
+        "supply A p g; supply B p m volts=12; supply C m g volts=12",
+        "supply A p g hz=50; supply B p g hz=50",
+    ] {
+        let netlist =
+            format!("{supplies}; button S; no S p c; relay K c g volts=24; lamp L c g volts=24");
+        assert_agrees(
+            supplies,
+            &netlist.replace(';', "\n"),
+            "wait 3ms\npress S\nwait 50ms\nrelease S\nwait 20ms",
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs ngspice"]
 fn the_comparison_catches_a_relay_that_is_three_percent_slow() {
     let starter = library::get("starter").unwrap();
     let slow = circuit(

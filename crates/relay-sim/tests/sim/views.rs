@@ -154,3 +154,70 @@ fn names_stay_text_in_a_deck() {
             .all(|line| line.starts_with("* ") || !line.contains(['$', ';']))
     );
 }
+
+#[test]
+fn names_that_vcd_would_spell_alike_stay_apart() {
+    let names = ["K[1]", "K_1_", "K$1$", "K_1__2", "X[0].A", "X_0_.A"];
+    let circuit = circuit(&names.map(|name| format!("button {name}\n")).concat());
+    let mut file = Vec::new();
+    run(&circuit, "")
+        .trace()
+        .unwrap()
+        .write_vcd(&mut file)
+        .unwrap();
+    let header = vcd::Parser::new(&file[..]).parse_header().unwrap();
+    let paths = ["K_1_", "K_1__2", "K_1__3", "K_1__4", "X_0_.A", "X_0__5.A"];
+    let codes = paths.map(|path| {
+        let path: Vec<_> = ["circuit"].into_iter().chain(path.split('.')).collect();
+        header.find_var(&path).unwrap().code
+    });
+    assert_eq!(std::collections::HashSet::from(codes).len(), names.len());
+}
+
+#[test]
+fn a_deck_warns_of_ties_and_of_nothing_else() {
+    let warnings = |lines: &str, script: &str| {
+        let circuit = circuit(&format!("supply BAT plus gnd;button B;{lines}").replace(';', "\n"));
+        let script = relay_sim::Script::parse(&script.replace(';', "\n"), &circuit).unwrap();
+        let warnings = Spice::new(&circuit).script(&script).warnings();
+        let starts = warnings
+            .iter()
+            .map(|warning| warning.split(" is due").next().unwrap());
+        starts.collect::<Vec<_>>().join("; ")
+    };
+    let holding = "no B plus k; no K plus k; relay K k gnd";
+    for (press, tie) in [
+        ("10", true),
+        ("9.98", true),
+        ("10.02", true),
+        ("9", false),
+        ("11", false),
+    ] {
+        let found = warnings(
+            holding,
+            &format!("press B; wait {press}ms; release B; wait 50ms"),
+        );
+        assert_eq!(found, if tie { "a tie at 10ms: K" } else { "" }, "{press}");
+    }
+    let gap = "press B; wait 20ms; release B; wait 5ms; press B; wait 20ms";
+    assert_eq!(
+        warnings("no B plus k; relay K k gnd", gap),
+        "a tie at 25ms: K"
+    );
+    let half_wave = "supply AC ac gnd hz=50; diode D ac k; relay K k gnd";
+    assert_eq!(warnings(half_wave, "wait 1s"), "a tie at 10ms: K");
+    assert_eq!(warnings(&format!("{half_wave} operate=8ms"), "wait 1s"), "");
+    let dead_heat = "relay A plus gnd; nc A plus k; relay K k gnd";
+    assert_eq!(warnings(dead_heat, "wait 1s"), "a tie at 10ms: K");
+    assert_eq!(warnings("nc K plus k; relay K k gnd", "wait 1s"), "");
+    for entry in library::all() {
+        let circuit = circuit(entry.netlist());
+        let script = relay_sim::Script::parse(entry.script(), &circuit).unwrap();
+        assert_eq!(
+            Spice::new(&circuit).script(&script).warnings(),
+            [""; 0],
+            "{}",
+            entry.name()
+        );
+    }
+}

@@ -43,9 +43,19 @@ fn a_delayed_relay_picks_up_only_if_the_steady_voltage_is_enough() {
 #[test]
 fn a_plain_delay_is_no_fault_and_settles_only_when_it_has_run_out() {
     let plain = "button B, no B plus a, resistor R a k ohms=200, capacitor C k gnd farads=1m, relay K k gnd";
-    assert!(never(plain, "K & !B | B & !K").is_ok());
     let in_parallel = format!("{plain}, capacitor C2 gnd k farads=2m");
-    assert!(never(&in_parallel, "K & !B | B & !K").is_ok());
+    for lines in [plain, &in_parallel] {
+        assert!(verify(&circuit(lines)).is_ok());
+        // A settled state would be preferred as the witness.
+        let report = never(lines, "B & !K");
+        assert!(
+            report.findings()[0]
+                .to_string()
+                .contains("while a capacitor charges"),
+            "{report:?}"
+        );
+        assert!(report.findings()[0].is_reproduced());
+    }
 }
 
 #[test]

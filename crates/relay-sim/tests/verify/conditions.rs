@@ -62,3 +62,42 @@ fn a_mistake_is_named_with_its_column() {
         assert!(error.to_string().contains(cause), "{error}");
     }
 }
+
+#[test]
+fn any_name_can_be_quoted() {
+    let names = ["A&B", "K(1)", "X,Y", "!N", "O'K|", "\"Q\"", "Q"];
+    let circuit = Circuit::parse(&names.map(|name| format!("switch {name}\n")).concat()).unwrap();
+    let named = |condition| {
+        let report = Verifier::new(&circuit)
+            .never(condition)
+            .unwrap()
+            .run()
+            .unwrap();
+        crate::parts(&circuit, &report.findings()[0]).join(" ")
+    };
+    assert_eq!(named("'a&b'&!\"K(1)\""), "A&B K(1)");
+    assert_eq!(named("('!N' | X,Y) & 'O''K|'"), "!N O'K| X,Y");
+    assert_eq!((named("\"Q\""), named("'Q'")), ("\"Q\"".into(), "Q".into()));
+    let error = Verifier::new(&circuit).never("Q | K(1)").unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "column 5: the name K(1) must stand in quotes"
+    );
+
+    let listed = |list| {
+        let parts = circuit.find_list(list).ok()?;
+        Some(
+            parts
+                .iter()
+                .map(|&part| circuit.name(part))
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
+    };
+    assert_eq!(listed("Q,\"X,Y\", 'K(1)',A&B").unwrap(), "Q X,Y K(1) A&B");
+    assert_eq!(listed("X,Y").unwrap(), "X,Y");
+    assert_eq!(
+        [listed("Q,X,Y"), listed("'Q'x"), listed("'Q"), listed("")],
+        [None, None, None, None]
+    );
+}

@@ -4,6 +4,7 @@
 
 mod capacitors;
 mod conditions;
+mod lasting;
 mod planted;
 
 use relay_sim::verify::{Finding, FindingKind, Report, Verifier};

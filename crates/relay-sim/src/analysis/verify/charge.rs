@@ -120,6 +120,14 @@ impl<'c> Region<'c> {
         self.circuit.controls(self.block)
     }
 
+    /// The longest half-cycle of the AC in the region, in nanoseconds.
+    pub fn longest_half_cycle(&self) -> Option<u64> {
+        let clocks = self.circuit.clocks(self.block).iter();
+        clocks
+            .map(|&clock| self.circuit.half_periods()[clock as usize])
+            .max()
+    }
+
     pub fn has_capacitors(&self) -> bool {
         !self.leaders.is_empty()
     }
@@ -370,25 +378,30 @@ impl Survey {
         })
     }
 
-    /// The drives that the load's voltages give, from one extreme to the other, in every half-cycle.
-    fn drives(&self, load: usize, coil: &Coil, when: When) -> impl Iterator<Item = Drive> {
-        self.readings.iter().flat_map(move |corners| {
-            let (low, high) = Self::volts(corners, load, when)
-                .fold((f64::MAX, f64::MIN), |(low, high), volts| {
-                    (low.min(volts), high.max(volts))
-                });
-            [low, high, 0f64.clamp(low, high)].map(|volts| coil.drive(volts))
-        })
+    /// The drives that the load's voltages give in one half-cycle, from one extreme to the other.
+    fn drives(corners: &[Vec<Reading>], load: usize, coil: &Coil, when: When) -> [Drive; 3] {
+        let (low, high) = Self::volts(corners, load, when)
+            .fold((f64::MAX, f64::MIN), |(low, high), volts| {
+                (low.min(volts), high.max(volts))
+            });
+        [low, high, 0f64.clamp(low, high)].map(|volts| coil.drive(volts))
     }
 
     pub fn may_drive(&self, load: usize, coil: &Coil, drive: Drive, when: When) -> bool {
-        self.drives(load, coil, when).any(|found| found == drive)
+        (self.readings.iter())
+            .any(|corners| Self::drives(corners, load, coil, when).contains(&drive))
     }
 
     /// Whether the load is driven so whatever the charges are.
     pub fn must_drive(&self, load: usize, coil: &Coil, drive: Drive) -> bool {
-        self.drives(load, coil, When::Ever)
-            .all(|found| found == drive)
+        (self.readings.iter())
+            .all(|corners| Self::drives(corners, load, coil, When::Ever) == [drive; 3])
+    }
+
+    /// Whether at some charges the load is driven so through every half-cycle.
+    pub fn may_keep(&self, load: usize, coil: &Coil, drive: Drive, when: When) -> bool {
+        (self.readings.iter())
+            .all(|corners| Self::drives(corners, load, coil, when).contains(&drive))
     }
 
     /// Whether the load has the same extremes in both surveys.

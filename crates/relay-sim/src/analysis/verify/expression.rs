@@ -1,7 +1,7 @@
-//! Conditions on a settled circuit: part names with `&`, `|`, `!` and brackets.
+//! Conditions on the parts of a circuit: part names with `&`, `|`, `!` and brackets.
 
 use crate::compile::Circuit;
-use crate::model::{NO_SECTORS_HINT, PartId};
+use crate::model::{NO_SECTORS_HINT, PartId, fold};
 
 /// A mistake in the text of a condition.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -40,7 +40,7 @@ impl Expression {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let (mut terms, mut waiting) = (Vec::new(), Vec::new());
         let mut wants_operand = true;
-        for (column, token) in tokens(text) {
+        for (column, token, onward) in tokens(text, circuit) {
             let error = |problem| ExpressionError { column, problem };
             let mut flush = |waiting: &mut Vec<Term>, loosest| {
                 terms.extend(std::iter::from_fn(|| {
@@ -56,9 +56,9 @@ impl Expression {
                     )));
                 }
                 (true, name) => {
-                    let part = circuit
-                        .find(name)
-                        .map_err(|unknown| error(unknown.to_string()))?;
+                    let part = circuit.find_quoted(name).map_err(|unknown| {
+                        error(quote_hint(onward, circuit).unwrap_or_else(|| unknown.to_string()))
+                    })?;
                     let kind = circuit.kind(part);
                     if !kind.has_value() {
                         return Err(error(format!(
@@ -123,37 +123,59 @@ impl Expression {
     }
 
     pub fn holds(&self, is_on: impl Fn(PartId) -> bool) -> bool {
-        let mut stack = Vec::new();
+        self.may_hold(|part| [!is_on(part), is_on(part)])
+    }
+
+    /// Evaluates in three-valued logic. `values` says whether a part can be off, and whether on.
+    pub fn may_hold(&self, values: impl Fn(PartId) -> [bool; 2]) -> bool {
+        let mut stack: Vec<[bool; 2]> = Vec::new();
         for &term in &self.terms {
-            let mut pop = || stack.pop() == Some(true);
+            let mut pop = || stack.pop().expect("an operator has its operands");
             let value = match term {
-                Term::Part(part) => is_on(part),
-                Term::Not => !pop(),
-                Term::And => pop() & pop(),
-                Term::Or => pop() | pop(),
+                Term::Part(part) => values(part),
+                Term::Not => {
+                    let [off, on] = pop();
+                    [on, off]
+                }
+                Term::And | Term::Or => match (term, pop(), pop()) {
+                    (Term::And, a, b) => [a[0] | b[0], a[1] & b[1]],
+                    (_, a, b) => [a[0] & b[0], a[1] | b[1]],
+                },
                 Term::Bracket { .. } => unreachable!("postfix order has no brackets"),
             };
             stack.push(value);
         }
-        stack == [true]
+        stack[0][1]
     }
 }
 
-/// Each token with its column.
-fn tokens(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let is_sign = |c: char| "&|!()".contains(c);
-    let mut chars = text.char_indices().zip(1..).peekable();
+fn is_sign(c: char) -> bool {
+    "&|!()".contains(c)
+}
+
+/// Each token with its column, and the text from its start on. A quoted name keeps its quotes.
+fn tokens<'t>(text: &'t str, circuit: &Circuit) -> impl Iterator<Item = (usize, &'t str, &'t str)> {
+    let (mut rest, mut column) = (text, 1);
     std::iter::from_fn(move || {
-        let ((start, first), column) = chars.find(|((_, c), _)| !c.is_whitespace())?;
-        if first == '&' || first == '|' {
-            chars.next_if(|((_, c), _)| *c == first);
-        } else if !is_sign(first) {
-            while chars
-                .next_if(|&((_, c), _)| !is_sign(c) && !c.is_whitespace())
-                .is_some()
-            {}
-        }
-        let end = chars.peek().map_or(text.len(), |&((end, _), _)| end);
-        Some((column, &text[start..end]))
+        let onward = rest.trim_start();
+        let length = match onward.as_bytes() {
+            [] => return None,
+            [b'&', b'&', ..] | [b'|', b'|', ..] => 2,
+            _ if onward.starts_with(is_sign) => 1,
+            _ => circuit.name_length(onward, |c| is_sign(c) || c.is_whitespace()),
+        };
+        let start = column + rest[..rest.len() - onward.len()].chars().count();
+        let token;
+        (token, rest) = onward.split_at(length);
+        column = start + token.chars().count();
+        Some((start, token, onward))
     })
+}
+
+/// Advises quotes if `text` starts with the name of a part that holds a sign.
+fn quote_hint(text: &str, circuit: &Circuit) -> Option<String> {
+    let word = fold(text.split_whitespace().next()?);
+    let mut names = circuit.parts().map(|part| circuit.name(part));
+    let name = names.find(|name| name.contains(is_sign) && word.starts_with(&fold(name)))?;
+    Some(format!("the name {name} must stand in quotes"))
 }

@@ -1,4 +1,4 @@
-//! Finds the four kinds of fault among the searched states.
+//! Finds shorts, oscillations and races among the searched states.
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
@@ -12,7 +12,7 @@ use crate::engine::RunError;
 use crate::model::{Fault, PartId, Path};
 
 /// So many of the shortest ways to one fault are tried with the parts' own timing.
-const MOST_WITNESSES: usize = 12;
+pub(super) const MOST_WITNESSES: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(super) enum Flaw<'a> {
@@ -30,7 +30,7 @@ pub(super) struct Race {
     pub ends: [(Vec<PartId>, State); 2],
 }
 
-/// A flaw, and states that show it, all equally few steps of the hands away.
+/// A flaw, and states that show it, the nearest first.
 #[derive(Debug)]
 pub(super) struct Sighting<'a> {
     pub flaw: Flaw<'a>,
@@ -90,12 +90,13 @@ pub(super) fn shorts(graph: &Graph<'_, '_>) -> Result<Vec<Sighting<'static>>, Ru
 }
 
 /// A loop counts if it is fair: nothing stays pending all the way round it without moving.
-pub(super) fn oscillations(
-    graph: &Graph<'_, '_>,
-    components: &[Vec<usize>],
-) -> Vec<Sighting<'static>> {
+pub(super) fn oscillations(graph: &Graph<'_, '_>) -> Vec<Sighting<'static>> {
     let mut loops = Vec::new();
-    for component in components.iter().filter(|component| component.len() > 1) {
+    for component in graph
+        .components
+        .iter()
+        .filter(|component| component.len() > 1)
+    {
         let inside: BTreeSet<usize> = component.iter().copied().collect();
         // `None` stands for the capacitors.
         let mut always_pending: Option<BTreeSet<Option<PartId>>> = None;
@@ -155,8 +156,8 @@ fn leads(graph: &Graph<'_, '_>, state: usize) -> Vec<Lead> {
 
 /// Two moves that commute lead to the same place in either order. So where a circuit can settle in
 /// two ways, there is a state in which one move holds up another: those parts are the rivals.
-pub(super) fn races(graph: &Graph<'_, '_>, components: &[Vec<usize>]) -> Vec<Sighting<'static>> {
-    let outcomes = Outcomes::new(graph, components);
+pub(super) fn races(graph: &Graph<'_, '_>) -> Vec<Sighting<'static>> {
+    let outcomes = Outcomes::new(graph);
     let settles = |state| outcomes.of(state).filter(|set| !set.is_empty());
     let mut found = Sightings::new();
     for index in graph.nearest() {
@@ -218,22 +219,6 @@ pub(super) fn races(graph: &Graph<'_, '_>, components: &[Vec<usize>]) -> Vec<Sig
                 Flaw::Race(Race { rivals, ends }),
                 index,
             );
-        }
-    }
-    found.list
-}
-
-pub(super) fn forbidden<'a>(
-    graph: &Graph<'_, '_>,
-    expression: &'a Expression,
-) -> Vec<Sighting<'a>> {
-    let mut found = Sightings::new();
-    for index in graph.nearest().filter(|&index| graph.is_settled(index)) {
-        let state = graph.space.state(index);
-        if expression.holds(|part| graph.untimed.is_on(&state, part))
-            && !found.add(graph, (), Flaw::Never(expression), index)
-        {
-            break;
         }
     }
     found.list

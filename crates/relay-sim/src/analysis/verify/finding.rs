@@ -1,18 +1,22 @@
 use std::fmt;
+use std::time::Duration;
 
 use fsm_check::Limit;
+use fsm_core::support::and_list;
 
 use super::faults::{Flaw, Race, Sighting};
 use super::graph::Graph;
-use super::reproduce::{Search, untimed_script};
+use super::reproduce::{Search, favourite, untimed_script};
 use crate::compile::Circuit;
-use crate::model::{Link, PartId};
+use crate::model::{Link, PartId, time_text};
 use crate::syntax::Script;
 
 /// What a [`Verifier`](super::Verifier) found.
 #[derive(Clone, Debug)]
 pub struct Report {
     pub(super) findings: Vec<Finding>,
+    pub(super) omitted: usize,
+    pub(super) passing: Vec<String>,
     pub(super) states: usize,
     pub(super) limit: Option<Limit>,
     pub(super) skipped_ties: bool,
@@ -27,6 +31,17 @@ impl Report {
     /// The findings, by kind and then by the length of their scripts. At most 100 of a kind.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
+    }
+
+    /// How many findings the limit of 100 of a kind has left out.
+    pub fn omitted_findings(&self) -> usize {
+        self.omitted
+    }
+
+    /// The conditions of [`never`](super::Verifier::never) that are met only in passing, until a
+    /// quick part moves. They are no findings.
+    pub fn passing(&self) -> &[String] {
+        &self.passing
     }
 
     /// How many states were searched.
@@ -56,7 +71,7 @@ pub enum FindingKind {
     Oscillation,
     /// Where the circuit settles depends on which of two moving relays is faster.
     Race,
-    /// A settled state meets a condition given to [`Verifier::never`](super::Verifier::never).
+    /// A state that lasts meets a condition given to [`Verifier::never`](super::Verifier::never).
     Never,
 }
 
@@ -80,14 +95,21 @@ pub struct Finding {
     script: Script,
     reproduced: bool,
     hasty: bool,
+    favourite: Option<(PartId, Duration)>,
 }
 
 impl Finding {
-    pub(super) fn new(graph: &Graph<'_, '_>, Sighting { flaw, states }: Sighting<'_>) -> Self {
+    pub(super) fn new(
+        graph: &Graph<'_, '_>,
+        Sighting { flaw, states }: Sighting<'_>,
+        slow: Duration,
+    ) -> Self {
         let circuit = graph.untimed.circuit;
         let timed = states.iter().find_map(|&state| {
             let goal = graph.space.state(state);
-            let script = Search::new(circuit, &flaw, &goal).script(&graph.hand_steps(state))?;
+            let slow = (!graph.is_settled(state)).then_some(slow);
+            let script =
+                Search::new(circuit, &flaw, &goal, slow).script(&graph.hand_steps(state))?;
             Some((state, script))
         });
         let reproduced = timed.is_some();
@@ -97,6 +119,12 @@ impl Finding {
                 untimed_script(&graph.hand_steps(states[0]), &flaw),
             )
         });
+        let hasty = graph.distance(state).hasty > 0;
+        // A hand that does not wait can give either rival a head start.
+        let favourite = match &flaw {
+            Flaw::Race(race) if reproduced && !hasty => favourite(circuit, &script, &race.rivals),
+            _ => None,
+        };
         let (kind, description, parts) = match flaw {
             Flaw::Short(short) => (
                 FindingKind::Short,
@@ -114,7 +142,7 @@ impl Finding {
             }
             Flaw::Race(race) => (FindingKind::Race, describe(circuit, &race), race.rivals),
             Flaw::Never(expression) => {
-                let description = format!("the circuit can settle with {}", expression.text);
+                let description = describe_lasting(graph, state, &expression.text, slow);
                 (FindingKind::Never, description, expression.parts())
             }
         };
@@ -124,7 +152,8 @@ impl Finding {
             parts,
             script,
             reproduced,
-            hasty: graph.distance(state).hasty > 0,
+            hasty,
+            favourite,
         }
     }
 
@@ -156,12 +185,58 @@ impl Finding {
     pub fn is_hasty(&self) -> bool {
         self.hasty
     }
+
+    /// For a race that the stated times decide: the rival that wins, and its lead over the next.
+    ///
+    /// `None` for a dead heat, and for a race that [is hasty](Self::is_hasty) or not
+    /// [reproduced](Self::is_reproduced).
+    #[doc(alias = "margin")]
+    pub fn favourite(&self) -> Option<(PartId, Duration)> {
+        self.favourite
+    }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.description)
     }
+}
+
+/// Says that `condition` lasts in a state, and what the circuit waits for there.
+fn describe_lasting(
+    graph: &Graph<'_, '_>,
+    index: usize,
+    condition: &str,
+    slow: Duration,
+) -> String {
+    if graph.is_settled(index) {
+        return format!("the circuit can settle with {condition}");
+    }
+    let (circuit, state) = (graph.untimed.circuit, graph.space.state(index));
+    let timers = graph.untimed.timers(&state);
+    let timer = timers
+        .iter()
+        .filter(|timer| timer.1 >= slow)
+        .min_by_key(|timer| timer.1);
+    let cause = match timer {
+        Some(&(part, delay)) => {
+            let action = if state.on[part.index()] {
+                "drop"
+            } else {
+                "pick up"
+            };
+            format!(
+                "{} takes {} to {action}",
+                circuit.name(part),
+                time_text(delay)
+            )
+        }
+        None if state.charges.iter().any(|charges| !charges.at_rest) => {
+            "a capacitor charges or discharges".into()
+        }
+        None => "relays keep moving".into(),
+    };
+    format!("the circuit can stay with {condition} while {cause}")
 }
 
 fn describe(circuit: &Circuit, Race { rivals, ends }: &Race) -> String {
@@ -193,9 +268,5 @@ fn describe(circuit: &Circuit, Race { rivals, ends }: &Race) -> String {
 }
 
 fn names(circuit: &Circuit, parts: &[PartId]) -> String {
-    let names: Vec<&str> = parts.iter().map(|&part| circuit.name(part)).collect();
-    match &names[..] {
-        [most @ .., last] if !most.is_empty() => format!("{} and {last}", most.join(", ")),
-        _ => names.concat(),
-    }
+    and_list(parts.iter().map(|&part| circuit.name(part)))
 }

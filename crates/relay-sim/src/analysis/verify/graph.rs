@@ -50,6 +50,8 @@ pub(super) struct HandStep {
 pub(super) struct Graph<'s, 'a> {
     pub untimed: &'a Untimed<'a>,
     pub space: &'s StateSpace<'s, &'a Untimed<'a>>,
+    /// The strongly connected sets of states while the hands are still, later ones first.
+    pub components: Vec<Vec<usize>>,
     /// For each state, where its edges start.
     offsets: Vec<usize>,
     edges: Vec<(u32, Mover)>,
@@ -64,6 +66,7 @@ impl<'s, 'a> Graph<'s, 'a> {
         let mut graph = Self {
             untimed,
             space,
+            components: space.components(|_, event, _| Mover::of(event) == Mover::Circuit),
             offsets: vec![0],
             edges: Vec::new(),
             ways: Vec::new(),
@@ -162,12 +165,6 @@ impl<'s, 'a> Graph<'s, 'a> {
         steps.reverse();
         steps
     }
-
-    /// The strongly connected sets of states while the hands are still, later ones first.
-    pub fn components(&self) -> Vec<Vec<usize>> {
-        self.space
-            .components(|_, event, _| Mover::of(event) == Mover::Circuit)
-    }
 }
 
 /// For each state, the positions in which the circuit can settle from it.
@@ -179,14 +176,14 @@ pub(super) struct Outcomes {
 }
 
 impl Outcomes {
-    pub fn new(graph: &Graph<'_, '_>, components: &[Vec<usize>]) -> Self {
+    pub fn new(graph: &Graph<'_, '_>) -> Self {
         let mut outcomes = Self {
             sets: vec![None; graph.space.len()],
             members: Vec::new(),
         };
         let (mut set_ids, mut positions) = (HashMap::new(), HashMap::new());
         let mut inside = vec![usize::MAX; graph.space.len()];
-        for (index, component) in components.iter().enumerate() {
+        for (index, component) in graph.components.iter().enumerate() {
             component.iter().for_each(|&state| inside[state] = index);
             let mut known = component
                 .iter()

@@ -37,6 +37,7 @@ mod expression;
 mod faults;
 mod finding;
 mod graph;
+mod never;
 mod reproduce;
 #[cfg(test)]
 mod soundness_tests;
@@ -53,6 +54,7 @@ use self::expression::Expression;
 pub use self::expression::ExpressionError;
 pub use self::finding::{Finding, FindingKind, Report};
 use self::graph::Graph;
+use self::never::Verdict;
 use self::untimed::Untimed;
 use crate::compile::Circuit;
 use crate::engine::RunError;
@@ -64,6 +66,7 @@ const MOST_OF_A_KIND: usize = 100;
 pub struct Verifier<'a> {
     circuit: &'a Circuit,
     never: Vec<Expression>,
+    slow: Duration,
     patient: bool,
     max_states: usize,
     max_memory: Option<usize>,
@@ -73,11 +76,15 @@ pub struct Verifier<'a> {
 }
 
 impl<'a> Verifier<'a> {
+    /// The delay from which a part counts as slow, unless [`slow`](Self::slow) sets another.
+    pub const DEFAULT_SLOW: Duration = Duration::from_millis(100);
+
     /// Looks for shorts, oscillations and races, in up to a million states.
     pub fn new(circuit: &'a Circuit) -> Self {
         Self {
             circuit,
             never: Vec::new(),
+            slow: Self::DEFAULT_SLOW,
             patient: false,
             max_states: 1_000_000,
             max_memory: None,
@@ -87,9 +94,11 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    /// Also looks for a settled state that meets `condition`, such as `FWD & (REV | !GUARD)`.
+    /// Also looks for a state that meets `condition`, such as `FWD & (REV | !GUARD)`, and lasts:
+    /// the circuit has settled, or it waits only for [`slow`](Self::slow) parts.
     ///
-    /// A name is true while its part is on. `!` binds tightest and `|` loosest.
+    /// A name is true while its part is on. `!` binds tightest and `|` loosest. A name that holds
+    /// one of these signs goes in single or double quotes: `"K(1)" & !'A&B'`.
     ///
     /// # Errors
     ///
@@ -98,6 +107,13 @@ impl<'a> Verifier<'a> {
     pub fn never(mut self, condition: &str) -> Result<Self, ExpressionError> {
         self.never.push(Expression::parse(condition, self.circuit)?);
         Ok(self)
+    }
+
+    /// Sets the operate or release time from which a part counts as slow (100 ms). A delay that a
+    /// capacitor sets always does. With zero, [`never`](Self::never) looks at every state.
+    pub fn slow(mut self, delay: Duration) -> Self {
+        self.slow = delay;
+        self
     }
 
     /// Makes the hands wait until the circuit has settled, and move one at a time. By default they
@@ -161,23 +177,35 @@ impl<'a> Verifier<'a> {
         let space = checker.explore();
 
         let graph = Graph::new(&untimed, &space);
-        let components = graph.components();
         let built_in = [
             faults::shorts(&graph)?,
-            faults::oscillations(&graph, &components),
-            faults::races(&graph, &components),
+            faults::oscillations(&graph),
+            faults::races(&graph),
         ];
-        let findings = (built_in.into_iter())
-            .flat_map(|sightings| sightings.into_iter().take(MOST_OF_A_KIND))
-            .chain(
-                self.never
-                    .iter()
-                    .flat_map(|never| faults::forbidden(&graph, never)),
-            )
-            .map(|sighting| Finding::new(&graph, sighting))
+        let omitted = built_in
+            .iter()
+            .map(|found| found.len().saturating_sub(MOST_OF_A_KIND))
+            .sum();
+        let mut sightings: Vec<_> = built_in
+            .into_iter()
+            .flat_map(|found| found.into_iter().take(MOST_OF_A_KIND))
+            .collect();
+        let mut passing = Vec::new();
+        for expression in &self.never {
+            match never::search(&graph, expression, self.slow) {
+                Verdict::Unmet => {}
+                Verdict::Passing => passing.push(expression.text.clone()),
+                Verdict::Lasts(sighting) => sightings.push(sighting),
+            }
+        }
+        let findings = sightings
+            .into_iter()
+            .map(|sighting| Finding::new(&graph, sighting, self.slow))
             .collect();
         Ok(Report {
             findings,
+            omitted,
+            passing,
             states: space.len(),
             limit: space.limit(),
             skipped_ties: untimed.skipped_ties.load(Ordering::Relaxed),

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
+
+use super::expression::Expression;
 use super::faults::Flaw;
 use super::graph::HandStep;
 use super::untimed::State;
@@ -26,16 +29,24 @@ pub(super) struct Search<'a> {
     flaw: &'a Flaw<'a>,
     /// The state that shows the flaw.
     goal: &'a State,
+    /// If the goal has not settled: the delay from which a part is slow.
+    slow: Option<Duration>,
     budget: usize,
     steps: Vec<Step>,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(circuit: &'a Circuit, flaw: &'a Flaw<'a>, goal: &'a State) -> Self {
+    pub fn new(
+        circuit: &'a Circuit,
+        flaw: &'a Flaw<'a>,
+        goal: &'a State,
+        slow: Option<Duration>,
+    ) -> Self {
         Self {
             circuit,
             flaw,
             goal,
+            slow,
             budget: BUDGET,
             steps: Vec::new(),
         }
@@ -145,6 +156,15 @@ impl<'a> Search<'a> {
                     self.steps.extend(waiting(now));
                     return true;
                 }
+                Flaw::Never(expression) if self.slow.is_some() => {
+                    if let Some(wait) = self.time_to_show(&simulation, expression, now)
+                        && simulation.wait(wait - now).is_ok()
+                    {
+                        self.steps
+                            .extend(waiting(wait).chain(expects(expression, &simulation)));
+                        return true;
+                    }
+                }
                 Flaw::Never(expression) if due.is_none() || self.agrees(&simulation, self.goal) => {
                     // Where something runs free, the circuit is as settled as it will get.
                     let wait = if due.is_none() { round_up(now) } else { now };
@@ -153,11 +173,8 @@ impl<'a> Search<'a> {
                     if expression.holds(|part| simulation.is_on(part))
                         && (due.is_none() || (instant > NEAR && !self.circuit.parts().any(pending)))
                     {
-                        let expects = (expression.parts().into_iter())
-                            .map(|part| (part, simulation.value(part)))
-                            .filter(|(_, value)| !matches!(value, Value::Count(_)))
-                            .map(|(part, value)| Step::Expect(part, value));
-                        self.steps.extend(waiting(wait).chain(expects));
+                        self.steps
+                            .extend(waiting(wait).chain(expects(expression, &simulation)));
                         return true;
                     }
                 }
@@ -189,6 +206,43 @@ impl<'a> Search<'a> {
         false
     }
 
+    /// If the condition holds now and lasts, a time at which to show it. Times count from `now` ago.
+    fn time_to_show(
+        &mut self,
+        simulation: &Simulation<'a>,
+        expression: &Expression,
+        now: Duration,
+    ) -> Option<Duration> {
+        let holds = |run: &Simulation<'_>| expression.holds(|part| run.is_on(part));
+        let slow = self.slow.filter(|_| holds(simulation))?;
+        let (start, enough) = (simulation.now() - now, now.saturating_add(slow.max(ROUND)));
+        // It holds at least until just before `end`.
+        let (mut ahead, mut end) = (simulation.clone(), now);
+        for _ in 0..HORIZON.min(self.budget) {
+            self.budget -= 1;
+            end = ahead.next_due().map_or(Duration::MAX, |due| due - start);
+            if end > enough || ahead.wait(start + end - ahead.now()).is_err() || !holds(&ahead) {
+                break;
+            }
+        }
+        let is_quick = |part| {
+            let delay = self
+                .circuit
+                .coil(part)
+                .map(|coil| coil.delay(simulation.is_on(part)));
+            self.is_plain(part) && simulation.state().deadline(part).is_some() && delay < Some(slow)
+        };
+        let lasts = end - now >= slow
+            || (self.agrees(simulation, self.goal) && !self.circuit.parts().any(is_quick));
+        lasts.then(|| {
+            if round_up(now) < end {
+                round_up(now)
+            } else {
+                between(now, end)
+            }
+        })
+    }
+
     fn is_plain(&self, part: PartId) -> bool {
         matches!(self.circuit.kind(part), PartKind::Relay | PartKind::Counter)
     }
@@ -214,6 +268,32 @@ fn step(hand: &HandStep) -> Step {
     } else {
         Step::Press(hand.part)
     }
+}
+
+/// Expects the parts of the condition to be as they are.
+fn expects(expression: &Expression, simulation: &Simulation<'_>) -> impl Iterator<Item = Step> {
+    let values = expression
+        .parts()
+        .into_iter()
+        .map(|part| (part, simulation.value(part)));
+    values
+        .filter(|(_, value)| !matches!(value, Value::Count(_)))
+        .map(|(part, value)| Step::Expect(part, value))
+}
+
+/// The rival that is due first at the end of `script`, and how long before the next one.
+pub(super) fn favourite(
+    circuit: &Circuit,
+    script: &Script,
+    rivals: &[PartId],
+) -> Option<(PartId, Duration)> {
+    let mut run = Simulation::new(circuit);
+    run.run(script).ok()?;
+    let deadlines = rivals
+        .iter()
+        .filter_map(|&part| Some((run.state().deadline(part)?, part)));
+    let ((first, part), (second, _)) = deadlines.sorted().next_tuple()?;
+    (first < second).then(|| (part, Duration::from_nanos(second - first)))
 }
 
 fn waiting(time: Duration) -> impl Iterator<Item = Step> {

@@ -1,6 +1,7 @@
 //! The circuit with its clock taken away: any pending part may be the next to move.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use fsm_check::Pack;
 use fsm_core::{Automaton, Sink};
@@ -103,19 +104,23 @@ impl<'c> Untimed<'c> {
         (0..self.regions.len()).filter_map(|region| self.survey(state, region).err())
     }
 
+    /// Which voltages the loads of a region may have before its contacts move again.
+    fn when(&self, state: &State, survey: &Survey, region: usize) -> When {
+        let at_rest = self.slots[region].is_none_or(|slot| state.charges[slot].at_rest);
+        if at_rest && !survey.ripples() {
+            When::AtRest
+        } else {
+            When::Ever
+        }
+    }
+
     fn status_in(&self, state: &State, survey: &Survey, part: PartId) -> Status {
         let (Some((region, load)), Some(coil)) =
             (self.homes[part.index()], self.circuit.coil(part))
         else {
             return Status::Idle;
         };
-        let at_rest = self.slots[region].is_none_or(|slot| state.charges[slot].at_rest);
-        let ripples = survey.ripples();
-        let when = if at_rest && !ripples {
-            When::AtRest
-        } else {
-            When::Ever
-        };
+        let (ripples, when) = (survey.ripples(), self.when(state, survey, region));
         let may = |drive, when| survey.may_drive(load, coil, drive, when);
         let shaken = |when| may(Drive::On, when) && may(Drive::Off, when);
         let away = self.mover(state, part);
@@ -167,20 +172,40 @@ impl<'c> Untimed<'c> {
         pending
     }
 
-    /// Whether the part is on in a settled state. A lamp is if some half-cycle lights it.
-    pub fn is_on(&self, state: &State, part: PartId) -> bool {
-        if self.circuit.kind(part) != PartKind::Lamp {
-            return state.on[part.index()];
-        }
-        let lamp = self.home_survey(state, part).zip(self.circuit.coil(part));
-        lamp.is_some_and(|((survey, load), coil)| {
-            let when = if survey.ripples() {
-                When::Ever
+    /// The parts that are sure to move after their own delay, with that delay. One that waits for
+    /// a capacitor or for the other half-cycle is not among them.
+    pub fn timers(&self, state: &State) -> Vec<(PartId, Duration)> {
+        let timer = |(part, status): (PartId, Status)| {
+            let ((survey, load), coil) =
+                self.home_survey(state, part).zip(self.circuit.coil(part))?;
+            let is_sure =
+                status == Status::Due && survey.must_drive(load, coil, self.mover(state, part));
+            is_sure.then(|| (part, coil.delay(state.on[part.index()])))
+        };
+        self.pending(state).into_iter().filter_map(timer).collect()
+    }
+
+    /// Whether the part can be off, and whether it can be on, while the state lasts.
+    ///
+    /// Only a lamp can be both: as a capacitor charges, or on AC with a half-cycle of `slow` or more.
+    /// On quicker AC it counts as lit if some half-cycle lights it.
+    pub fn values(&self, state: &State, part: PartId, slow: Duration) -> [bool; 2] {
+        let lamp = self.homes[part.index()]
+            .zip(self.circuit.coil(part))
+            .filter(|_| self.circuit.kind(part) == PartKind::Lamp);
+        let lamp = lamp.and_then(|((region, load), coil)| {
+            let survey = self.survey(state, region).ok()?;
+            let when = self.when(state, &survey, region);
+            let half_cycle = self.regions[region].longest_half_cycle();
+            let dark = if half_cycle.is_some_and(|nanos| Duration::from_nanos(nanos) >= slow) {
+                survey.may_drive(load, coil, Drive::Off, when)
             } else {
-                When::AtRest
+                survey.may_keep(load, coil, Drive::Off, when)
             };
-            survey.may_drive(load, coil, Drive::On, when)
-        })
+            Some([dark, survey.may_drive(load, coil, Drive::On, when)])
+        });
+        let on = state.on[part.index()];
+        lamp.unwrap_or([!on, on])
     }
 
     /// All that can happen next. A dead heat is listed only if no order of single moves has its effect.

@@ -179,7 +179,7 @@ impl<'a> Expansion<'_, 'a> {
             .get(&fold(&full))
             .or_else(|| numbers.get(&fold(name)))
         else {
-            if report.wants(name) && !self.file.excused.contains(&fold(name)) {
+            if !self.file.excused.contains(&fold(name)) && report.wants(name) {
                 let hint = self.hint_for(contact);
                 report.error(
                     name,

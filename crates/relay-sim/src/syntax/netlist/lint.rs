@@ -52,7 +52,7 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
         let (place, Part { name, kind, .. }) = (places.parts[index], part);
         let unpowered = if !on_loop[index] {
             Some("it needs a loop through a supply, by contacts that can close".into())
-        } else if !pumps && !coil.sense().picks_up(most_volts) {
+        } else if !pumps && most_volts < coil.pull * (1.0 - 1e-9) {
             Some(format!(
                 "it needs {:.4} V, and the supplies have {most_volts} V in all",
                 coil.pull
@@ -62,16 +62,16 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
         } else {
             None
         };
+        // A second warning stands at the name's end, so that it does not displace the first.
+        let at = if unpowered.is_some() || report.has(place) {
+            &place[place.len()..]
+        } else {
+            place
+        };
         if let Some(hint) = unpowered {
             report.error(place, format!("nothing can power {kind} \"{name}\""), hint);
         }
         if matches!(kind, PartKind::Relay | PartKind::Polar) && !has_contacts[index] {
-            // At the name's end, so that it does not displace a warning at the name's start.
-            let at = if report.wants(place) {
-                place
-            } else {
-                &place[place.len()..]
-            };
             let hint = format!("give it one, as in \"no {place} a b\"");
             report.error(at, format!("{kind} \"{name}\" has no contacts"), hint);
         }
@@ -79,7 +79,7 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
             && has_contacts[index]
         {
             let message = format!("motor \"{name}\" has contacts, but no sectors to work them");
-            report.error(place, message, "add them, as in sectors=0-120");
+            report.error(at, message, "add them, as in sectors=0-120");
         }
     }
 }
