@@ -3,7 +3,7 @@
 /// [`Runner::snapshot`](crate::Runner::snapshot) makes one, and
 /// [`Runner::resume`](crate::Runner::resume) goes on from it. With the feature `serde` it can be
 /// stored in any format; in JSON it is `{"format":1,"steps":7,"state":…}`. The automaton itself is
-/// not saved. Keeping old states readable as your state type changes is up to its `serde` attributes.
+/// not saved. When your state type changes, read the snapshot as the old type and [`map`](Self::map) it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Snapshot<S> {
@@ -13,7 +13,8 @@ pub struct Snapshot<S> {
 }
 
 impl<S> Snapshot<S> {
-    pub(crate) fn new(state: S, steps: u64) -> Self {
+    /// A run that is in `state` after `steps` steps, for those who store the two themselves.
+    pub fn new(state: S, steps: u64) -> Self {
         Self {
             format: Format,
             steps,
@@ -34,6 +35,26 @@ impl<S> Snapshot<S> {
     /// Gives up the saved state.
     pub fn into_state(self) -> S {
         self.state
+    }
+
+    /// Upgrades the run to another machine: the state is mapped, and the count of steps is kept.
+    ///
+    /// ```
+    /// let old = fsm_core::Snapshot::new(3_u8, 7);
+    /// let new = old.map(|euros| u32::from(euros) * 100);
+    /// assert_eq!((*new.state(), new.steps()), (300, 7));
+    /// ```
+    pub fn map<T>(self, upgrade: impl FnOnce(S) -> T) -> Snapshot<T> {
+        Snapshot::new(upgrade(self.state), self.steps)
+    }
+
+    /// As [`map`](Self::map), where some old states have no place in the new machine.
+    ///
+    /// # Errors
+    ///
+    /// The error of `upgrade`.
+    pub fn try_map<T, E>(self, upgrade: impl FnOnce(S) -> Result<T, E>) -> Result<Snapshot<T>, E> {
+        Ok(Snapshot::new(upgrade(self.state)?, self.steps))
     }
 }
 

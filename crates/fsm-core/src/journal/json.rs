@@ -1,17 +1,15 @@
-use std::boxed::Box;
 use std::io::{self, Write};
 use std::vec::Vec;
 
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
 
-use super::nulls::{Null, Nulls, nulls_of, unless_plain};
+use super::lines::{Encoded, Line};
 use super::stream::Stream;
-use crate::{Automaton, Observer, Snapshot};
+use crate::{Automaton, Observer};
 
 /// A journal in JSON Lines, which [`replay`](super::replay()) reads.
 ///
-/// The first line is a [`Snapshot`], and carries the format's version. Each further line is a step
+/// The first line is a [`Snapshot`](crate::Snapshot), and carries the format's version. Each further line is a step
 /// or a rejected event. A run that resumes may append to its old journal, even after a crash cut it off.
 ///
 /// ```text
@@ -32,37 +30,15 @@ use crate::{Automaton, Observer, Snapshot};
 #[derive(Debug)]
 pub struct JsonJournal<W> {
     stream: Stream<W>,
-    outputs: Vec<Box<RawValue>>,
-    output_nulls: Vec<Null>,
+    outputs: Vec<Encoded>,
+    version: Option<u32>,
 }
 
-#[derive(Serialize)]
-struct Step<'a, E, S> {
-    step: u64,
-    event: E,
-    outputs: &'a [Box<RawValue>],
-    state: S,
-}
-
-#[derive(Serialize)]
-struct Rejection<E> {
-    rejected: bool,
-    event: E,
-}
-
-#[derive(Serialize)]
-struct Line<R> {
-    #[serde(flatten)]
-    record: R,
-    #[serde(skip_serializing_if = "Nulls::is_empty")]
-    nulls: Nulls,
-}
-
-fn write_line(stream: &mut Stream<impl Write>, record: &impl Serialize, nulls: Nulls) {
-    stream.write(|line| {
-        serde_json::to_writer(&mut *line, &Line { record, nulls })?;
-        line.write_all(b"\n")
-    });
+fn write_line<'a>(
+    stream: &mut Stream<impl Write>,
+    line: impl FnOnce() -> serde_json::Result<Line<'a>>,
+) {
+    stream.write(|out| Ok(line()?.write(None, out)?));
 }
 
 impl<W: Write> JsonJournal<W> {
@@ -71,8 +47,18 @@ impl<W: Write> JsonJournal<W> {
         Self {
             stream: Stream::new(writer),
             outputs: Vec::new(),
-            output_nulls: Vec::new(),
+            version: None,
         }
+    }
+
+    /// Names the version of your machine in the start line; without this it counts as 1.
+    ///
+    /// A run that was [upgraded](crate::Snapshot::map) appends with its new version, so that
+    /// [`VersionedReplay`](super::VersionedReplay) knows where each version's part begins.
+    #[must_use]
+    pub fn with_version(mut self, version: u32) -> Self {
+        self.version = Some(version);
+        self
     }
 
     /// Flushes the writer.
@@ -100,54 +86,40 @@ where
     for<'e> A::Event<'e>: Serialize,
 {
     fn attached(&mut self, _: &A, state: &A::State, steps: u64) {
-        let nulls = Nulls {
-            state: unless_plain(nulls_of(state)),
-            ..Nulls::default()
-        };
-        write_line(&mut self.stream, &Snapshot::new(state, steps), nulls);
+        write_line(&mut self.stream, || {
+            Ok(Line::Start {
+                steps,
+                state: Encoded::of(state)?,
+                version: self.version,
+            })
+        });
     }
 
     fn before(&mut self, _: &A, _: &A::State, _: &A::Event<'_>) {
         self.outputs.clear();
-        self.output_nulls.clear();
     }
 
     fn output(&mut self, output: &A::Output) {
-        self.output_nulls.extend(nulls_of(output));
-        match to_raw_value(output) {
+        match Encoded::of(output) {
             Ok(output) => self.outputs.push(output),
             Err(error) => self.stream.write(|_| Err(error.into())),
         }
     }
 
     fn after(&mut self, _: &A, state: &A::State, event: &A::Event<'_>, step: u64) {
-        write_line(
-            &mut self.stream,
-            &Step {
+        write_line(&mut self.stream, || {
+            Ok(Line::Step {
                 step,
-                event,
-                outputs: &self.outputs,
-                state,
-            },
-            Nulls {
-                event: unless_plain(nulls_of(event)),
-                outputs: unless_plain(core::mem::take(&mut self.output_nulls)),
-                state: unless_plain(nulls_of(state)),
-            },
-        );
+                event: Encoded::of(event)?,
+                outputs: self.outputs.iter().collect(),
+                state: Encoded::of(state)?,
+            })
+        });
     }
 
     fn rejected(&mut self, _: &A, _: &A::State, event: &A::Event<'_>, _: &A::Rejection) {
-        write_line(
-            &mut self.stream,
-            &Rejection {
-                rejected: true,
-                event,
-            },
-            Nulls {
-                event: unless_plain(nulls_of(event)),
-                ..Nulls::default()
-            },
-        );
+        write_line(&mut self.stream, || {
+            Encoded::of(event).map(|event| Line::Rejection { event })
+        });
     }
 }

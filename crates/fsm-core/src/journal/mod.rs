@@ -3,7 +3,7 @@
 //! A journal is an [`Observer`](crate::Observer) of one [`Runner`](crate::Runner) and owns its
 //! writer, so each instance of an automaton can have a stream of its own. [`TextJournal`] is for
 //! people. With the feature `json`, `JsonJournal` is for programs, and `replay` holds an automaton
-//! to it.
+//! to it. `VersionedReplay` does that across upgrades of the machine.
 //!
 //! ```
 //! # #[cfg(all(feature = "json", feature = "macros"))] {
@@ -41,6 +41,10 @@
 #[cfg(feature = "json")]
 mod json;
 #[cfg(feature = "json")]
+#[doc(hidden)]
+#[allow(missing_docs, clippy::missing_errors_doc)]
+pub mod lines;
+#[cfg(feature = "json")]
 mod nulls;
 #[cfg(feature = "json")]
 mod records;
@@ -48,6 +52,8 @@ mod records;
 mod replay;
 mod stream;
 mod text;
+#[cfg(feature = "json")]
+mod upgrade;
 #[cfg(feature = "json")]
 mod value;
 
@@ -57,4 +63,5 @@ pub use {
     json::JsonJournal,
     records::ReplayError,
     replay::{Aspect, Difference, Ending, Replay, replay, replay_with},
+    upgrade::VersionedReplay,
 };

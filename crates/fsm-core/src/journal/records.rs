@@ -14,7 +14,8 @@ use super::nulls::Nulls;
 use super::value::Stored;
 use crate::snapshot::Format;
 
-const MAX_LINE: u64 = 64 << 20;
+/// The most bytes that a line may have.
+pub const MAX_LINE: u64 = 64 << 20;
 /// How a start record begins.
 const START: &[u8] = br#"{"format":1,"steps":"#;
 
@@ -40,6 +41,15 @@ pub enum ReplayError {
         /// The line, counted from 1.
         line: usize,
     },
+    /// The journal goes on with another version of the machine, for which
+    /// [`VersionedReplay`](super::VersionedReplay) needs an upgrade. All before that agrees.
+    #[non_exhaustive]
+    OtherVersion {
+        /// The line, counted from 1.
+        line: usize,
+        /// The version that wrote it.
+        version: u32,
+    },
 }
 
 impl ReplayError {
@@ -53,6 +63,22 @@ impl ReplayError {
             line,
             cause: cause.to_string(),
         }
+    }
+
+    /// The journal has reached step `reached`, but `line` goes on from step `resumed`.
+    pub(super) fn gap(line: usize, reached: u64, resumed: u64) -> Self {
+        let (expected, found) = (reached.wrapping_add(1), resumed.wrapping_add(1));
+        Self::malformed(
+            line,
+            format_args!("expected step {expected}, but the journal goes on with step {found}"),
+        )
+    }
+
+    pub(super) fn headless(line: usize) -> Self {
+        Self::malformed(
+            line,
+            "a journal starts with the keys format, steps and state",
+        )
     }
 
     /// Drops the place that serde_json gives, which counts from the start of `what`.
@@ -74,6 +100,10 @@ impl fmt::Display for ReplayError {
             Self::LineTooLong { line } => {
                 write!(f, "line {line} is longer than the limit of 64 MiB")
             }
+            Self::OtherVersion { line, version } => write!(
+                f,
+                "line {line} is from version {version} of the machine, and the replay has no upgrade to that"
+            ),
         }
     }
 }
@@ -88,21 +118,53 @@ impl From<io::Error> for ReplayError {
 
 /// One line, with the user's values still as text.
 pub(super) enum Record<'a> {
-    Start {
-        steps: u64,
-        state: Stored<&'a str>,
-    },
+    Start(Start<&'a str>),
     Step {
         number: u64,
         event: Stored<&'a str>,
         outputs: Stored<&'a str>,
         state: Stored<&'a str>,
+        pending: Option<&'a str>,
     },
     Rejected {
         event: Stored<&'a str>,
     },
     /// The last line, which ends too early.
     Cut,
+}
+
+/// The line with which a run starts or resumes.
+pub(super) struct Start<T> {
+    pub line: usize,
+    pub steps: u64,
+    /// Of the user's machine.
+    pub version: u32,
+    pub state: Stored<T>,
+    pub pending: Option<T>,
+}
+
+impl<T: AsRef<str>> Start<T> {
+    pub fn state(&self) -> Stored<&str> {
+        Stored {
+            json: self.state.json.as_ref(),
+            nulls: self.state.nulls.clone(),
+        }
+    }
+}
+
+impl Start<&str> {
+    pub fn into_owned(self) -> Start<String> {
+        Start {
+            line: self.line,
+            steps: self.steps,
+            version: self.version,
+            state: Stored {
+                json: self.state.json.to_owned(),
+                nulls: self.state.nulls,
+            },
+            pending: None,
+        }
+    }
 }
 
 /// The keys of all kinds of line. Others are passed over, so that users and later versions can add some.
@@ -121,6 +183,9 @@ struct Keys<'a> {
     state: Option<&'a str>,
     #[serde(default)]
     nulls: Nulls,
+    machine_version: Option<u32>,
+    #[serde(default, borrow, deserialize_with = "present")]
+    pending: Option<&'a str>,
 }
 
 /// `null` is a value here: it is how `()` and `None` are stored.
@@ -200,6 +265,15 @@ impl<'r> Records<'r> {
         }
     }
 
+    /// The first record, which must be a start.
+    pub fn first(&mut self) -> Result<Start<String>, ReplayError> {
+        match self.next()? {
+            Some((_, Record::Start(start))) => Ok(start.into_owned()),
+            None | Some((_, Record::Cut)) => Err(ReplayError::NoStart),
+            Some((line, _)) => Err(ReplayError::headless(line)),
+        }
+    }
+
     /// The next record and its line, or `None` at the end.
     pub fn next(&mut self) -> Result<Option<(usize, Record<'_>)>, ReplayError> {
         self.advance()?;
@@ -212,7 +286,7 @@ impl<'r> Records<'r> {
             self.advance()?;
             if self.text.is_empty() {
                 return Ok(Some((line, Record::Cut)));
-            } else if !self.text.starts_with(START) {
+            } else if !self.text.starts_with(START) && !START.starts_with(&self.text) {
                 return Err(ReplayError::malformed(
                     line,
                     "the line is cut off, but the journal goes on after it",
@@ -236,10 +310,13 @@ impl<'r> Records<'r> {
                 steps: Some(steps),
                 state: Some(state),
                 ..
-            } => Record::Start {
+            } => Record::Start(Start {
+                line,
                 steps,
+                version: keys.machine_version.unwrap_or(1),
                 state: stored(state, nulls.state),
-            },
+                pending: keys.pending,
+            }),
             Keys {
                 rejected: true,
                 event: Some(event),
@@ -258,6 +335,7 @@ impl<'r> Records<'r> {
                 event: stored(event, nulls.event),
                 outputs: stored(outputs, nulls.outputs),
                 state: stored(state, nulls.state),
+                pending: keys.pending,
             },
             _ => {
                 let cause = "expected the keys format, steps and state; or step, event, outputs and state; or rejected and event";

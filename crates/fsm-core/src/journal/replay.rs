@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::nulls::{annotated, nulls_of, restore};
-use super::records::{Record, Records, ReplayError};
+use super::records::{Record, Records, ReplayError, Start};
 use super::value::Stored;
 use crate::{Automaton, Observer, Snapshot};
 
@@ -26,7 +26,8 @@ use crate::{Automaton, Observer, Snapshot};
 ///
 /// # Errors
 ///
-/// If the journal cannot be read, or has a line of over 64 MiB. A difference is no error: see
+/// If the journal cannot be read, has a line of over 64 MiB, or spans an upgrade, which is for
+/// [`VersionedReplay`](super::VersionedReplay). A difference is no error: see
 /// [`Replay::ending`].
 pub fn replay<A>(automaton: &A, journal: impl Read) -> Result<Replay<A::State>, ReplayError>
 where
@@ -52,38 +53,100 @@ where
     for<'e> A::Event<'e>: Deserialize<'e>,
 {
     let mut records = Records::new(journal)?;
-    let mut agreed: Snapshot<A::State> = match records.next()? {
-        Some((line, Record::Start { steps, state })) => {
-            // The automaton's own start is exact even where its JSON does not read back as itself.
-            let initial = (steps == 0).then(|| automaton.initial(&mut ()));
-            let recorded = |initial: &A::State| {
-                write(line, initial).is_ok_and(|found| state.is_written_as(&found))
-            };
-            match initial.filter(recorded) {
-                Some(initial) => Snapshot::new(initial, steps),
-                None => Snapshot::new(read(line, "the state", &state)?, steps),
+    let start = records.first()?;
+    let version = start.version;
+    let stage = Stage::Before(start);
+    follow(automaton, &mut records, stage, version, &mut observer)?.finish()
+}
+
+/// Where a replay stands between the parts that different versions of the machine wrote.
+pub(super) enum Stage<S> {
+    /// Nothing is replayed yet, and this is the first line.
+    Before(Start<String>),
+    /// All agrees so far, and this line is from another version.
+    Between(Snapshot<S>, Start<String>),
+    Ended(Replay<S>),
+}
+
+impl<S> Stage<S> {
+    pub fn map<T>(self, upgrade: impl FnOnce(S) -> T) -> Stage<T> {
+        match self {
+            Self::Before(start) => Stage::Before(start),
+            Self::Between(agreed, start) => Stage::Between(agreed.map(upgrade), start),
+            Self::Ended(Replay { agreed, ending }) => Stage::Ended(Replay {
+                agreed: agreed.map(upgrade),
+                ending,
+            }),
+        }
+    }
+
+    pub fn finish(self) -> Result<Replay<S>, ReplayError> {
+        match self {
+            Self::Ended(replay) => Ok(replay),
+            Self::Before(Start { line, version, .. })
+            | Self::Between(_, Start { line, version, .. }) => {
+                Err(ReplayError::OtherVersion { line, version })
             }
         }
-        None | Some((_, Record::Cut)) => return Err(ReplayError::NoStart),
-        Some((line, _)) => {
-            return Err(ReplayError::malformed(
-                line,
-                "a journal starts with the keys format, steps and state",
-            ));
+    }
+}
+
+/// Replays the next part of the journal, if it is the one that `version` wrote.
+pub(super) fn follow<A>(
+    automaton: &A,
+    records: &mut Records<'_>,
+    stage: Stage<A::State>,
+    version: u32,
+    observer: &mut impl Observer<A>,
+) -> Result<Stage<A::State>, ReplayError>
+where
+    A: Automaton<State: Serialize + DeserializeOwned + PartialEq, Output: Serialize>,
+    for<'e> A::Event<'e>: Deserialize<'e>,
+{
+    let (mut agreed, mut ending) = match stage {
+        Stage::Before(start) if start.version == version => (first_state(automaton, &start)?, None),
+        Stage::Between(mut agreed, start) if start.version == version => {
+            let record = Record::Start(Start {
+                line: start.line,
+                steps: start.steps,
+                version,
+                state: start.state(),
+                pending: None,
+            });
+            let ending = apply(automaton, &mut agreed, start.line, &record, observer)?;
+            (agreed, ending)
         }
+        other => return Ok(other),
     };
     observer.attached(automaton, agreed.state(), agreed.steps());
-    let ending = loop {
-        match records.next()? {
-            None => break Ending::Complete,
-            Some((line, record)) => {
-                if let Some(ending) = apply(automaton, &mut agreed, line, &record, &mut observer)? {
-                    break ending;
-                }
-            }
+    loop {
+        if let Some(ending) = ending {
+            return Ok(Stage::Ended(Replay { agreed, ending }));
         }
+        ending = match records.next()? {
+            None => Some(Ending::Complete),
+            Some((_, Record::Start(start))) if start.version != version => {
+                return Ok(Stage::Between(agreed, start.into_owned()));
+            }
+            Some((line, record)) => apply(automaton, &mut agreed, line, &record, observer)?,
+        };
+    }
+}
+
+fn first_state<A>(automaton: &A, start: &Start<String>) -> Result<Snapshot<A::State>, ReplayError>
+where
+    A: Automaton<State: Serialize + DeserializeOwned>,
+{
+    let (line, state) = (start.line, start.state());
+    // The automaton's own start is exact even where its JSON does not read back as itself.
+    let initial = (start.steps == 0).then(|| automaton.initial(&mut ()));
+    let recorded =
+        |initial: &A::State| write(line, initial).is_ok_and(|found| state.is_written_as(&found));
+    let state = match initial.filter(recorded) {
+        Some(initial) => initial,
+        None => read(line, "the state", &state)?,
     };
-    Ok(Replay { agreed, ending })
+    Ok(Snapshot::new(state, start.steps))
 }
 
 /// Moves `agreed` on by one record, or says why the replay ends there.
@@ -115,12 +178,7 @@ where
         let found = annotated(&found.json, &found.nulls);
         differs(aspect, &annotated(recorded.json, &recorded.nulls), &found)
     };
-    let gap = |found: u64| {
-        ReplayError::malformed(
-            line,
-            format_args!("expected step {step}, but the journal goes on with step {found}"),
-        )
-    };
+    let gap = |resumed| ReplayError::gap(line, agreed.steps(), resumed);
     let (mut state, mut outputs) = (agreed.state().clone(), Vec::new());
     let mut accepts = |event: &Stored<&str>| {
         read(line, "the event", event).map(|event| {
@@ -140,11 +198,9 @@ where
             return differs(Aspect::Acceptance, "rejected", "accepted");
         }
         Record::Rejected { .. } => return Ok(None),
-        Record::Start { steps, .. } if *steps != agreed.steps() => {
-            return Err(gap(steps.wrapping_add(1)));
-        }
-        Record::Start { steps, state } => (state, *steps),
-        Record::Step { number, .. } if *number != step => return Err(gap(*number)),
+        Record::Start(start) if start.steps != agreed.steps() => return Err(gap(start.steps)),
+        Record::Start(start) => (&start.state, start.steps),
+        Record::Step { number, .. } if *number != step => return Err(gap(number.wrapping_sub(1))),
         Record::Step { event, .. } if !accepts(event)? => {
             return differs(Aspect::Acceptance, "accepted", "rejected");
         }
