@@ -36,6 +36,7 @@ pages! {
     readme_of_fsm_check "crates/fsm-check/README.md"
     readme_of_fsm_core "crates/fsm-core/README.md"
     readme_of_fsm_draw "crates/fsm-draw/README.md"
+    readme_of_fsm_run "crates/fsm-run/README.md"
     readme_of_prisoners "crates/prisoners/README.md"
     readme_of_relay_sim "crates/relay-sim/README.md"
 }
