@@ -1,16 +1,15 @@
-use std::boxed::Box;
 use std::io::{self, Write};
 use std::vec::Vec;
 
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
 
+use super::lines::{Encoded, Line};
 use super::stream::Stream;
-use crate::{Automaton, Observer, Snapshot};
+use crate::{Automaton, Observer};
 
 /// A journal in JSON Lines, which [`replay`](super::replay()) reads.
 ///
-/// The first line is a [`Snapshot`], and carries the format's version. Each further line is a step
+/// The first line is a [`Snapshot`](crate::Snapshot), and carries the format's version. Each further line is a step
 /// or a rejected event. A run that resumes may append to its old journal, even after a crash cut it off.
 ///
 /// ```text
@@ -19,35 +18,27 @@ use crate::{Automaton, Observer, Snapshot};
 /// {"rejected":true,"event":"Coin"}
 /// ```
 ///
-/// Values are as `serde_json` writes them: NaN and infinity become `null`, which does not read back.
+/// Values are as `serde_json` writes them. It writes `None`, `Some(None)`, NaN and infinity all as
+/// `null`, so a line with such values says what each `null` stands for, in the order of the text:
+///
+/// ```text
+/// {"step":2,"event":"Tare","outputs":[],"state":[null,null],"nulls":{"state":["Some(None)","NaN"]}}
+/// ```
 ///
 /// It does not buffer: give it a [`BufWriter`](io::BufWriter) for a file. After a write fails it
 /// writes no more, the run goes on, and [`finish`](Self::finish) reports the error.
 #[derive(Debug)]
 pub struct JsonJournal<W> {
     stream: Stream<W>,
-    outputs: Vec<Box<RawValue>>,
+    outputs: Vec<Encoded>,
+    version: Option<u32>,
 }
 
-#[derive(Serialize)]
-struct Step<'a, E, S> {
-    step: u64,
-    event: E,
-    outputs: &'a [Box<RawValue>],
-    state: S,
-}
-
-#[derive(Serialize)]
-struct Rejection<E> {
-    rejected: bool,
-    event: E,
-}
-
-fn write_line(stream: &mut Stream<impl Write>, record: &impl Serialize) {
-    stream.write(|line| {
-        serde_json::to_writer(&mut *line, record)?;
-        line.write_all(b"\n")
-    });
+fn write_line<'a>(
+    stream: &mut Stream<impl Write>,
+    line: impl FnOnce() -> serde_json::Result<Line<'a>>,
+) {
+    stream.write(|out| Ok(line()?.write(None, out)?));
 }
 
 impl<W: Write> JsonJournal<W> {
@@ -56,7 +47,18 @@ impl<W: Write> JsonJournal<W> {
         Self {
             stream: Stream::new(writer),
             outputs: Vec::new(),
+            version: None,
         }
+    }
+
+    /// Names the version of your machine in the start line; without this it counts as 1.
+    ///
+    /// A run that was [upgraded](crate::Snapshot::map) appends with its new version, so that
+    /// [`VersionedReplay`](super::VersionedReplay) knows where each version's part begins.
+    #[must_use]
+    pub fn with_version(mut self, version: u32) -> Self {
+        self.version = Some(version);
+        self
     }
 
     /// Flushes the writer.
@@ -84,7 +86,13 @@ where
     for<'e> A::Event<'e>: Serialize,
 {
     fn attached(&mut self, _: &A, state: &A::State, steps: u64) {
-        write_line(&mut self.stream, &Snapshot::new(state, steps));
+        write_line(&mut self.stream, || {
+            Ok(Line::Start {
+                steps,
+                state: Encoded::of(state)?,
+                version: self.version,
+            })
+        });
     }
 
     fn before(&mut self, _: &A, _: &A::State, _: &A::Event<'_>) {
@@ -92,31 +100,26 @@ where
     }
 
     fn output(&mut self, output: &A::Output) {
-        match to_raw_value(output) {
+        match Encoded::of(output) {
             Ok(output) => self.outputs.push(output),
             Err(error) => self.stream.write(|_| Err(error.into())),
         }
     }
 
     fn after(&mut self, _: &A, state: &A::State, event: &A::Event<'_>, step: u64) {
-        write_line(
-            &mut self.stream,
-            &Step {
+        write_line(&mut self.stream, || {
+            Ok(Line::Step {
                 step,
-                event,
-                outputs: &self.outputs,
-                state,
-            },
-        );
+                event: Encoded::of(event)?,
+                outputs: self.outputs.iter().collect(),
+                state: Encoded::of(state)?,
+            })
+        });
     }
 
     fn rejected(&mut self, _: &A, _: &A::State, event: &A::Event<'_>, _: &A::Rejection) {
-        write_line(
-            &mut self.stream,
-            &Rejection {
-                rejected: true,
-                event,
-            },
-        );
+        write_line(&mut self.stream, || {
+            Encoded::of(event).map(|event| Line::Rejection { event })
+        });
     }
 }

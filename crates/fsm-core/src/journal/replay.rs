@@ -6,9 +6,10 @@ use std::vec::Vec;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::records::{Record, Records, ReplayError};
+use super::nulls::{annotated, nulls_of, restore};
+use super::records::{Record, Records, ReplayError, Start};
+use super::value::Stored;
 use crate::{Automaton, Observer, Snapshot};
 
 /// Runs the events of a [`JsonJournal`](super::JsonJournal) through `automaton`, from the
@@ -17,14 +18,16 @@ use crate::{Automaton, Observer, Snapshot};
 /// A journal that is cut off in mid-line replays up to the cut, and its [`Ending`] says so. A byte
 /// order mark, CRLF, blank lines and UTF-16 are all accepted.
 ///
-/// Outputs are compared as JSON, so a set in an output needs a fixed order, as a `BTreeSet` has.
+/// Values are compared exactly: integers of any size, floats by their bits, and `Some(None)` apart
+/// from `None`. Outputs are compared as JSON, so a set in an output needs a fixed order, as a `BTreeSet` has.
 ///
 /// An event may borrow from the line, but JSON cannot lend bytes, or text with escapes: use
 /// `Cow<'e, [u8]>` and `Cow<'e, str>` for those.
 ///
 /// # Errors
 ///
-/// If the journal cannot be read, or has a line of over 64 MiB. A difference is no error: see
+/// If the journal cannot be read, has a line of over 64 MiB, or spans an upgrade, which is for
+/// [`VersionedReplay`](super::VersionedReplay). A difference is no error: see
 /// [`Replay::ending`].
 pub fn replay<A>(automaton: &A, journal: impl Read) -> Result<Replay<A::State>, ReplayError>
 where
@@ -50,30 +53,100 @@ where
     for<'e> A::Event<'e>: Deserialize<'e>,
 {
     let mut records = Records::new(journal)?;
-    let mut agreed: Snapshot<A::State> = match records.next()? {
-        Some((line, Record::Start { steps, state })) => {
-            Snapshot::new(read(line, "the state", state)?, steps)
+    let start = records.first()?;
+    let version = start.version;
+    let stage = Stage::Before(start);
+    follow(automaton, &mut records, stage, version, &mut observer)?.finish()
+}
+
+/// Where a replay stands between the parts that different versions of the machine wrote.
+pub(super) enum Stage<S> {
+    /// Nothing is replayed yet, and this is the first line.
+    Before(Start<String>),
+    /// All agrees so far, and this line is from another version.
+    Between(Snapshot<S>, Start<String>),
+    Ended(Replay<S>),
+}
+
+impl<S> Stage<S> {
+    pub fn map<T>(self, upgrade: impl FnOnce(S) -> T) -> Stage<T> {
+        match self {
+            Self::Before(start) => Stage::Before(start),
+            Self::Between(agreed, start) => Stage::Between(agreed.map(upgrade), start),
+            Self::Ended(Replay { agreed, ending }) => Stage::Ended(Replay {
+                agreed: agreed.map(upgrade),
+                ending,
+            }),
         }
-        None | Some((_, Record::Cut)) => return Err(ReplayError::NoStart),
-        Some((line, _)) => {
-            return Err(ReplayError::malformed(
-                line,
-                "a journal starts with the keys format, steps and state",
-            ));
-        }
-    };
-    observer.attached(automaton, agreed.state(), agreed.steps());
-    let ending = loop {
-        match records.next()? {
-            None => break Ending::Complete,
-            Some((line, record)) => {
-                if let Some(ending) = apply(automaton, &mut agreed, line, &record, &mut observer)? {
-                    break ending;
-                }
+    }
+
+    pub fn finish(self) -> Result<Replay<S>, ReplayError> {
+        match self {
+            Self::Ended(replay) => Ok(replay),
+            Self::Before(Start { line, version, .. })
+            | Self::Between(_, Start { line, version, .. }) => {
+                Err(ReplayError::OtherVersion { line, version })
             }
         }
+    }
+}
+
+/// Replays the next part of the journal, if it is the one that `version` wrote.
+pub(super) fn follow<A>(
+    automaton: &A,
+    records: &mut Records<'_>,
+    stage: Stage<A::State>,
+    version: u32,
+    observer: &mut impl Observer<A>,
+) -> Result<Stage<A::State>, ReplayError>
+where
+    A: Automaton<State: Serialize + DeserializeOwned + PartialEq, Output: Serialize>,
+    for<'e> A::Event<'e>: Deserialize<'e>,
+{
+    let (mut agreed, mut ending) = match stage {
+        Stage::Before(start) if start.version == version => (first_state(automaton, &start)?, None),
+        Stage::Between(mut agreed, start) if start.version == version => {
+            let record = Record::Start(Start {
+                line: start.line,
+                steps: start.steps,
+                version,
+                state: start.state(),
+                pending: None,
+            });
+            let ending = apply(automaton, &mut agreed, start.line, &record, observer)?;
+            (agreed, ending)
+        }
+        other => return Ok(other),
     };
-    Ok(Replay { agreed, ending })
+    observer.attached(automaton, agreed.state(), agreed.steps());
+    loop {
+        if let Some(ending) = ending {
+            return Ok(Stage::Ended(Replay { agreed, ending }));
+        }
+        ending = match records.next()? {
+            None => Some(Ending::Complete),
+            Some((_, Record::Start(start))) if start.version != version => {
+                return Ok(Stage::Between(agreed, start.into_owned()));
+            }
+            Some((line, record)) => apply(automaton, &mut agreed, line, &record, observer)?,
+        };
+    }
+}
+
+fn first_state<A>(automaton: &A, start: &Start<String>) -> Result<Snapshot<A::State>, ReplayError>
+where
+    A: Automaton<State: Serialize + DeserializeOwned>,
+{
+    let (line, state) = (start.line, start.state());
+    // The automaton's own start is exact even where its JSON does not read back as itself.
+    let initial = (start.steps == 0).then(|| automaton.initial(&mut ()));
+    let recorded =
+        |initial: &A::State| write(line, initial).is_ok_and(|found| state.is_written_as(&found));
+    let state = match initial.filter(recorded) {
+        Some(initial) => initial,
+        None => read(line, "the state", &state)?,
+    };
+    Ok(Snapshot::new(state, start.steps))
 }
 
 /// Moves `agreed` on by one record, or says why the replay ends there.
@@ -98,14 +171,16 @@ where
             found: found.to_owned(),
         })))
     };
-    let gap = |found: u64| {
-        ReplayError::malformed(
-            line,
-            format_args!("expected step {step}, but the journal goes on with step {found}"),
-        )
+    let values_differ = |aspect: Aspect, recorded: &Stored<&str>, found: &Stored<String>| {
+        if recorded.json != found.json {
+            return differs(aspect, recorded.json, &found.json);
+        }
+        let found = annotated(&found.json, &found.nulls);
+        differs(aspect, &annotated(recorded.json, &recorded.nulls), &found)
     };
+    let gap = |resumed| ReplayError::gap(line, agreed.steps(), resumed);
     let (mut state, mut outputs) = (agreed.state().clone(), Vec::new());
-    let mut accepts = |event: &str| {
+    let mut accepts = |event: &Stored<&str>| {
         read(line, "the event", event).map(|event| {
             observer.before(automaton, &state, &event);
             let result = automaton.step(&mut state, &event, &mut outputs);
@@ -117,17 +192,15 @@ where
             result.is_ok()
         })
     };
-    let (recorded, steps) = match *record {
+    let (recorded, steps) = match record {
         Record::Cut => return Ok(Some(Ending::CutOff { line })),
         Record::Rejected { event } if accepts(event)? => {
             return differs(Aspect::Acceptance, "rejected", "accepted");
         }
         Record::Rejected { .. } => return Ok(None),
-        Record::Start { steps, .. } if steps != agreed.steps() => {
-            return Err(gap(steps.wrapping_add(1)));
-        }
-        Record::Start { steps, state } => (state, steps),
-        Record::Step { number, .. } if number != step => return Err(gap(number)),
+        Record::Start(start) if start.steps != agreed.steps() => return Err(gap(start.steps)),
+        Record::Start(start) => (&start.state, start.steps),
+        Record::Step { number, .. } if *number != step => return Err(gap(number.wrapping_sub(1))),
         Record::Step { event, .. } if !accepts(event)? => {
             return differs(Aspect::Acceptance, "accepted", "rejected");
         }
@@ -137,37 +210,41 @@ where
             ..
         } => {
             let found = write(line, &outputs)?;
-            if found != recorded
-                && read::<Value>(line, "the outputs", &found)?
-                    != read::<Value>(line, "the outputs", recorded)?
-            {
-                return differs(Aspect::Outputs, recorded, &found);
+            let unreadable = |error| ReplayError::in_json(line, "the outputs", &error);
+            if !recorded.equals(&found).map_err(unreadable)? {
+                return values_differ(Aspect::Outputs, recorded, &found);
             }
             (state, step)
         }
     };
     // Equal states may be written differently, as hash sets are.
     let found = write(line, &state)?;
-    if found != recorded
-        && !serde_json::from_str(recorded).is_ok_and(|recorded: A::State| recorded == state)
+    if !recorded.equals(&found).unwrap_or(false)
+        && !read(line, "the state", recorded).is_ok_and(|recorded: A::State| recorded == state)
     {
-        return differs(Aspect::State, recorded, &found);
+        return values_differ(Aspect::State, recorded, &found);
     }
     *agreed = Snapshot::new(state, steps);
     Ok(None)
 }
 
-fn read<'a, T: Deserialize<'a>>(line: usize, what: &str, json: &'a str) -> Result<T, ReplayError> {
-    serde_json::from_str(json).map_err(|error| ReplayError::in_json(line, what, &error))
+fn read<'a, T: Deserialize<'a>>(
+    line: usize,
+    what: &str,
+    value: &Stored<&'a str>,
+) -> Result<T, ReplayError> {
+    restore(value.json, &value.nulls).map_err(|error| ReplayError::in_json(line, what, &error))
 }
 
-fn write(line: usize, value: &impl Serialize) -> Result<String, ReplayError> {
-    serde_json::to_string(value).map_err(|error| {
+fn write(line: usize, value: &impl Serialize) -> Result<Stored<String>, ReplayError> {
+    let json = serde_json::to_string(value).map_err(|error| {
         ReplayError::malformed(
             line,
             format_args!("JSON cannot hold the step's result: {error}"),
         )
-    })
+    })?;
+    let nulls = nulls_of(value);
+    Ok(Stored { json, nulls })
 }
 
 /// How far a journal and an automaton agree. It displays as a sentence.
