@@ -1,11 +1,13 @@
 //! `fsm-lab tour`: one stop at each system.
 
-use ::prisoners::{FirstDayLeader, Prison};
+use ::prisoners::{AnyPrison, ProtocolName};
 use bulls_cows::game::{Assistant, Challenge};
 use bulls_cows::{Board, Candidates};
 use fsm_draw::page::{Page, Scene};
+use itertools::Itertools;
 use relay_sim::bluff::Machine;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
@@ -28,6 +30,14 @@ pub struct Stop {
     pub text: String,
 }
 
+#[derive(Serialize)]
+struct Report<'a> {
+    seed: u64,
+    prisoners: &'a Value,
+    bluff: &'a Value,
+    bulls: &'a Value,
+}
+
 pub fn run(args: &Args, context: &Context) -> Outcome {
     args.html.check()?;
     let seed = context.seed();
@@ -35,15 +45,26 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
     args.html.write(|| page(&stops, seed))?;
     let [prisoners, bluff, bulls] = &stops;
     context.report(
-        || json!({ "seed": seed, "prisoners": prisoners.json, "bluff": bluff.json, "bulls": bulls.json }),
+        || Report {
+            seed,
+            prisoners: &prisoners.json,
+            bluff: &bluff.json,
+            bulls: &bulls.json,
+        },
         |out| {
             for stop in &stops {
                 writeln!(out, "{HEADING}{}{HEADING:#}\n{}", stop.title, stop.text)?;
             }
             if !args.html.is_given() {
-                writeln!(out, "{DIM}To watch all three in a browser, add --html tour.html.{DIM:#}")?;
+                writeln!(
+                    out,
+                    "{DIM}To watch all three in a browser, add --html tour.html.{DIM:#}"
+                )?;
             }
-            writeln!(out, "{DIM}Repeat this tour with --seed {seed}. For more, see fsm-lab --help.{DIM:#}")
+            writeln!(
+                out,
+                "{DIM}Repeat this tour with --seed {seed}. For more, see fsm-lab --help.{DIM:#}"
+            )
         },
     )?;
     Ok(Exit::Done)
@@ -51,12 +72,12 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
 
 fn page(stops: &[Stop; 3], seed: u64) -> Result<String, Failure> {
     // The same run as the first stop tells of.
-    let prison = Prison::new(FirstDayLeader::new(prisoners::ARTICLE_PRISONERS)?);
+    let prison = AnyPrison::new(ProtocolName::FirstDayLeader, prisoners::ARTICLE_PRISONERS)?;
     let record = prison.simulation().seed(seed).record()?;
     let all = Candidates::all(&Board::bulls());
     let turns = Assistant::new(&all).solve(Challenge::random(&all, seed).secret())?;
     let scenes = [
-        prison.described_scene("Prisoners", &record),
+        prison.scene("Prisoners", (&record).into()),
         Machine::original().film(seed)?.scene("Bluffing machine"),
         all.scene("Code breaker", &turns),
     ];
@@ -65,10 +86,9 @@ fn page(stops: &[Stop; 3], seed: u64) -> Result<String, Failure> {
     for (scene, stop) in scenes.into_iter().zip(stops) {
         let scene: Scene = scene.map_err(|error| refusal(&error, ""))?;
         let text = plain(&stop.text);
-        let lines: Vec<&str> = text
+        let mut lines = text
             .lines()
-            .map(|line| line.strip_prefix("  ").unwrap_or(line))
-            .collect();
+            .map(|line| line.strip_prefix("  ").unwrap_or(line));
         page = page.scene(scene.note(format!("From fsm-lab tour --seed {seed}"), lines.join("\n")));
     }
     Ok(page.html())

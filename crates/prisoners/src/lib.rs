@@ -34,6 +34,8 @@
 //! | [`Staged`] | Several count at once, in stages; about three times as quick for 100 prisoners |
 //! | your own | Implement [`Protocol`] |
 //!
+//! To choose one at run time, parse a [`ProtocolName`] and make an [`AnyPrison`].
+//!
 //! | Feature | Adds |
 //! |---|---|
 //! | `check` | `Prison::analysis`: proofs and exact figures, through `fsm-check` |
@@ -43,42 +45,30 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
+// Each module uses only those before it.
+mod protocols;
+
+mod simulate;
+
 #[cfg(feature = "check")]
 mod analysis;
-mod dynamic_counter;
-mod error;
-mod first_day_leader;
-mod journal;
-mod named_counter;
+
 #[cfg(feature = "draw")]
 mod page;
-mod prison;
-#[cfg(feature = "check")]
-mod proof;
-mod protocol;
-mod simulation;
-mod staged;
-mod statistics;
-mod threads;
-mod warden;
+
+#[cfg(test)]
+mod plan_tests;
 
 #[cfg(feature = "check")]
-pub use analysis::Analysis;
-pub use dynamic_counter::{DynamicCounter, DynamicState};
-pub use error::Error;
-pub use first_day_leader::{Day, FirstDayLeader, FirstDayState};
-pub use journal::Record;
-pub use named_counter::{NamedCounter, NamedState};
+pub use analysis::{Analysis, AnyAnalysis, Counterexample, Estimate, Figures, Proof};
 #[cfg(feature = "draw")]
 pub use page::Visits;
-pub use prison::{NoVisit, Prison, PrisonState};
-#[cfg(feature = "check")]
-pub use proof::{Counterexample, Proof};
-pub use protocol::{Action, Event, Lamp, LampAtStart, Prisoner, Promise, Protocol, Verdict};
-pub use simulation::{Outcome, Progress, Run, Simulation};
-pub use staged::{Purse, StageDate, Staged, Tuned, Tuner};
-pub use statistics::Statistics;
-pub use warden::Warden;
-
-/// The most prisoners that a protocol or a run takes.
-pub const MAX_PRISONERS: usize = 1_000_000;
+pub use protocols::{
+    Action, AnyPrison, Day, DynamicCounter, DynamicState, Error, Event, FirstDayLeader,
+    FirstDayState, Lamp, LampAtStart, MAX_PRISONERS, NamedCounter, NamedState, NoVisit, Prison,
+    PrisonState, Prisoner, Promise, Protocol, ProtocolName, Purse, StageDate, Staged, Verdict,
+};
+pub use simulate::{
+    AnyRecord, AnySimulation, Outcome, Progress, Record, Run, Simulation, Statistics, Tuned, Tuner,
+    Warden,
+};

@@ -5,7 +5,12 @@ use std::time::Duration;
 use fsm_core::{Automaton, Describe};
 use fsm_draw::page::{Align, Colour, Figure, Frame, Scene, Shape};
 
-use crate::{Action, Event, Lamp, Prison, PrisonState, Prisoner, Protocol, Record, Verdict};
+#[cfg(feature = "check")]
+use crate::analysis::Counterexample;
+use crate::protocols::{
+    Action, AnyPrison, Event, Lamp, Prison, Prisoner, Protocol, Typed, Verdict, with_type,
+};
+use crate::simulate::{AnyRecord, Record, TypedRecord};
 
 const INTRO: &str = "Each day the warden takes one prisoner to a room with a lamp, their only way \
     to talk. Any of them may declare that all have been there. If that is true they go free; if not, \
@@ -43,9 +48,15 @@ impl<P: Protocol> From<&Record<'_, P>> for Visits {
     }
 }
 
+impl From<&AnyRecord<'_>> for Visits {
+    fn from(record: &AnyRecord<'_>) -> Self {
+        with_type!(TypedRecord: &record.0, |record| record.into())
+    }
+}
+
 #[cfg(feature = "check")]
-impl From<&crate::Counterexample> for Visits {
-    fn from(found: &crate::Counterexample) -> Self {
+impl From<&Counterexample> for Visits {
+    fn from(found: &Counterexample) -> Self {
         let numbers = found.schedule().iter().chain(found.cycle());
         Self {
             lamp: found.lamp(),
@@ -53,6 +64,22 @@ impl From<&crate::Counterexample> for Visits {
                 .map(|number| Prisoner::from_index(number - 1))
                 .collect(),
             loop_start: (!found.cycle().is_empty()).then_some(found.schedule().len()),
+        }
+    }
+}
+
+impl AnyPrison {
+    /// As [`Prison::described_scene`] or, for a staged protocol, as [`Prison::scene`].
+    ///
+    /// # Errors
+    ///
+    /// As those.
+    pub fn scene(&self, title: &str, visits: Visits) -> Result<Scene, fsm_draw::Error> {
+        match &self.0 {
+            Typed::FirstDay(prison) => prison.described_scene(title, visits),
+            Typed::Named(prison) => prison.described_scene(title, visits),
+            Typed::Dynamic(prison) => prison.described_scene(title, visits),
+            Typed::Staged(prison) => prison.scene(title, visits),
         }
     }
 }
@@ -118,10 +145,15 @@ impl<P: Protocol> Prison<P> {
     ) -> Result<Scene, fsm_draw::Error> {
         scene.check_room(visits.visitors.len() + 1)?;
         let protocol = self.protocol();
+        let mut state = self.start(visits.lamp);
+        let leads_as = |state: &_| protocol.leads(state).then(|| protocol.describe(state));
+        let cell = |state| Cell {
+            leads_as: leads_as(state),
+            ..Cell::default()
+        };
         let mut view = View {
-            prison: self,
-            state: self.start(visits.lamp),
-            has_signalled: vec![false; protocol.prisoners()],
+            lamp: visits.lamp,
+            cells: state.states().map(cell).collect(),
         };
         let caption = format!(
             "Nobody has been in the room, and its lamp is {}.",
@@ -139,15 +171,14 @@ impl<P: Protocol> Prison<P> {
             if visits.loop_start == Some(index) {
                 scene.begin_loop();
             }
-            let (date, lamp) = (view.state.date(), view.state.lamp());
+            let (date, lamp) = (state.date(), state.lamp());
             let foreign = || {
                 fsm_draw::Error::foreign_run(format!(
                     "prisoner {visitor} cannot visit on day {}",
                     index + 1
                 ))
             };
-            let from = view
-                .state
+            let from = state
                 .states()
                 .nth(visitor.index())
                 .cloned()
@@ -156,11 +187,15 @@ impl<P: Protocol> Prison<P> {
                 (Event::Visit { date, lamp }, from.clone(), Vec::new());
             // A visit that the protocol rejects is one on which he touches nothing.
             let _ = protocol.step(&mut to, &event, &mut actions);
-            self.step(&mut view.state, &visitor, &mut ())
+            self.step(&mut state, &visitor, &mut ())
                 .map_err(|_| foreign())?;
-            view.has_signalled[visitor.index()] |= actions.contains(&Action::SwitchOn);
+            let cell = &mut view.cells[visitor.index()];
+            cell.has_visited = true;
+            cell.has_signalled |= actions.contains(&Action::SwitchOn);
+            cell.leads_as = leads_as(&to);
+            view.lamp = state.lamp();
 
-            let mut caption = tell(visitor, lamp, view.state.lamp());
+            let mut caption = tell(visitor, lamp, state.lamp());
             if to != from {
                 caption += &format!(" Now he is {}.", protocol.describe(&to));
             }
@@ -172,7 +207,7 @@ impl<P: Protocol> Prison<P> {
             let frame = frame.hold(Duration::from_millis(if is_idle { 350 } else { 1500 }));
             scene.add_frame(light(frame, &from, Some(&event), &to))?;
 
-            if let Some(verdict) = view.state.verdict() {
+            if let Some(verdict) = state.verdict() {
                 let (event, mut last) = (Event::Verdict(verdict), to.clone());
                 let _ = protocol.step(&mut last, &event, &mut ());
                 let (says, colour) = match verdict {
@@ -205,23 +240,30 @@ fn tell(visitor: Prisoner, found: Lamp, left: Lamp) -> String {
     }
 }
 
-struct View<'a, P: Protocol> {
-    prison: &'a Prison<P>,
-    state: PrisonState<P::State, P::Date>,
-    has_signalled: Vec<bool>,
+/// What a frame shows of the prison. It has no type parameter, so the drawing is compiled once.
+struct View {
+    lamp: Lamp,
+    cells: Vec<Cell>,
 }
 
-impl<P: Protocol> View<'_, P> {
+#[derive(Default)]
+struct Cell {
+    has_visited: bool,
+    has_signalled: bool,
+    /// His state in words, if he leads.
+    leads_as: Option<String>,
+}
+
+impl View {
     fn frame(&self, label: &str, caption: String, visitor: Option<Prisoner>) -> Frame {
-        let (protocol, all) = (self.prison.protocol(), self.prison.prisoners());
-        let visited = all.clone().filter(|&one| self.state.has_visited(one));
-        let visited = format!("{} of {}", visited.count(), all.len());
-        let leader = (all.zip(self.state.states())).find(|(_, state)| protocol.leads(state));
-        let (name, count) = match leader {
-            Some((leader, state)) => (format!("Prisoner {leader} is"), protocol.describe(state)),
-            None => ("Leader".into(), "none".into()),
+        let visited = self.cells.iter().filter(|cell| cell.has_visited).count();
+        let visited = format!("{visited} of {}", self.cells.len());
+        let leads = |(number, cell): (usize, &Cell)| {
+            Some((format!("Prisoner {number} is"), cell.leads_as.clone()?))
         };
-        let lamp = self.state.lamp();
+        let leader = (1..).zip(&self.cells).find_map(leads);
+        let (name, count) = leader.unwrap_or_else(|| ("Leader".into(), "none".into()));
+        let lamp = self.lamp;
         let description =
             format!("The lamp is {lamp}, and {visited} prisoners have been in the room.");
         Frame::new(label, caption)
@@ -232,21 +274,22 @@ impl<P: Protocol> View<'_, P> {
     }
 
     fn figure(&self, visitor: Option<Prisoner>) -> Figure {
-        let count = self.has_signalled.len();
+        let count = self.cells.len();
         let columns = (2.5 * count as f64).sqrt().ceil().max(5.0) as usize;
         let width = WIDTH / columns as f64;
         let (height, top) = (1.05 * width, ROOM + 8.0);
         let bottom = top + height * count.div_ceil(columns) as f64;
         let mut figure = Figure::new("The prison", WIDTH, bottom + 42.0);
-        room(&mut figure, self.state.lamp());
+        room(&mut figure, self.lamp);
         legend(&mut figure, bottom + 16.0);
 
         let corner = |index: usize| {
             let (column, row) = ((index % columns) as f64, (index / columns) as f64);
             (width * column, top + height * row)
         };
-        for prisoner in self.prison.prisoners() {
-            let (x, y) = corner(prisoner.index());
+        for (index, Cell { has_visited, .. }) in self.cells.iter().enumerate() {
+            let prisoner = Prisoner::from_index(index);
+            let (x, y) = corner(index);
             let cell = Shape::rect(x + 2.0, y + 2.0, width - 4.0, height - 4.0);
             let edge = if visitor == Some(prisoner) {
                 Colour::Accent
@@ -263,20 +306,20 @@ impl<P: Protocol> View<'_, P> {
             let number = Shape::text(x + 2.0 + width / 14.0, baseline, size, prisoner.to_string());
             figure.add_shape(number.fill(Colour::Muted).bold());
             let tick = Shape::text(x + 0.92 * width, baseline, size, "✓").align(Align::End);
-            figure.add_shape(tick.opacity(f64::from(self.state.has_visited(prisoner))));
+            figure.add_shape(tick.opacity(f64::from(*has_visited)));
         }
         // The people come last, so that they walk over the cells.
         let (in_cell, in_room) = (person(0.58 * width), person(62.0));
-        for (index, state) in self.state.states().enumerate() {
+        for (index, cell) in self.cells.iter().enumerate() {
             let (x, y) = corner(index);
             let body = if visitor == Some(Prisoner::from_index(index)) {
                 Shape::path(0.27 * WIDTH, ROOM - 1.0, &in_room)
             } else {
                 Shape::path(x + width / 2.0, y + height - 2.0, &in_cell)
             };
-            figure.add_shape(body.fill(if self.prison.protocol().leads(state) {
+            figure.add_shape(body.fill(if cell.leads_as.is_some() {
                 Colour::Blue
-            } else if self.has_signalled[index] {
+            } else if cell.has_signalled {
                 Colour::Green
             } else {
                 Colour::Muted

@@ -1,7 +1,6 @@
 //! The flags that name a board and a strategy.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use bulls_cows::game::Assistant;
 use bulls_cows::{Backend, Board, Candidates, Code, Solver, Strategy, Tree, file};
@@ -200,45 +199,4 @@ impl Setup {
 pub fn code(board: &Board, argument: &str, text: &str) -> Result<Code, Failure> {
     (board.parse_code(text))
         .map_err(|error| Failure::bad_input(format_args!("{argument}: {error}")))
-}
-
-pub fn duration(text: &str) -> Result<Duration, &'static str> {
-    const HOW: &str = "write a time such as 90 (seconds), 500ms, 1.5s, 30m or 2h";
-    let number = text.trim().trim_end_matches(char::is_alphabetic);
-    let unit = match text.trim()[number.len()..].to_ascii_lowercase().as_str() {
-        "ms" => 0.001,
-        "" | "s" | "sec" => 1.0,
-        "m" | "min" => 60.0,
-        "h" => 3600.0,
-        _ => return Err(HOW),
-    };
-    match number.trim().parse::<f64>() {
-        Ok(number @ 0.0..) => {
-            Ok(Duration::try_from_secs_f64(number * unit).unwrap_or(Duration::MAX))
-        }
-        _ => Err(HOW),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn times_are_read_in_their_units() {
-        for (text, millis) in [
-            ("90", 90_000),
-            ("0", 0),
-            ("500ms", 500),
-            ("1.5s", 1500),
-            ("30m", 1_800_000),
-            (" 2 H ", 7_200_000),
-        ] {
-            assert_eq!(duration(text), Ok(Duration::from_millis(millis)), "{text}");
-        }
-        assert_eq!(duration("1e300"), Ok(Duration::MAX));
-        for text in ["", "s", "-1", "NaN", "inf", "3 weeks", "1h30m", "5мс"] {
-            assert!(duration(text).is_err(), "{text}");
-        }
-    }
 }

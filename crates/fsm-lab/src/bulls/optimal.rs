@@ -3,7 +3,6 @@
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -17,6 +16,7 @@ use super::{position, tree};
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::files;
+use crate::stop::{duration, interrupted};
 use crate::terminal::{BAD, GOOD, WARN, busy};
 
 #[derive(Debug, clap::Args)]
@@ -30,7 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "D", value_parser = clap::value_parser!(u32).range(1..))]
     max_guesses: Option<u32>,
     /// Stop after so long, as on Ctrl-C, with the best strategy so far: 90, 500ms, 1.5s, 30m, 2h
-    #[arg(long, value_name = "TIME", value_parser = flags::duration)]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
     time_limit: Option<Duration>,
     /// Mebibytes for the tables of replies and of solved sets; fewer only make it slower
     #[arg(long, value_name = "MIB", default_value_t = Optimizer::DEFAULT_MAX_MEMORY >> 20)]
@@ -63,18 +63,6 @@ impl Display for Bounds {
             None => write!(f, "at least {lower}, no strategy yet"),
         }
     }
-}
-
-/// A flag that Ctrl-C sets. A second Ctrl-C ends the program at once.
-fn interrupted() -> &'static AtomicBool {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    // Without a handler Ctrl-C just ends the program, which is no reason to refuse the search.
-    let _ = ctrlc::set_handler(|| {
-        if INTERRUPTED.swap(true, Relaxed) {
-            std::process::exit(130);
-        }
-    });
-    &INTERRUPTED
 }
 
 pub fn run(args: Args, context: &Context) -> Outcome {

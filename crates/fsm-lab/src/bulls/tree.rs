@@ -7,7 +7,7 @@ use std::time::Duration;
 use bulls_cows::{Board, Clue, Tree, file};
 use serde_json::{Value, json};
 
-use super::flags::{self, BoardFlags, StrategyFlags};
+use super::flags::{BoardFlags, StrategyFlags};
 use super::position;
 use super::show::count;
 use crate::context::Context;
@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Give up after so long: 90, 500ms, 1.5s, 30m, 2h
-    #[arg(long, value_name = "TIME", value_parser = flags::duration)]
+    #[arg(long, value_name = "TIME", value_parser = crate::stop::duration)]
     time_limit: Option<Duration>,
     #[command(flatten)]
     board: BoardFlags,

@@ -2,7 +2,7 @@
 
 use fsm_draw::Diagram;
 
-use super::protocol::ProtocolFlags;
+use super::protocol::{ProtocolFlags, Subject};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 
@@ -27,7 +27,12 @@ enum Format {
 
 impl Draw {
     pub fn run(&self, context: &Context) -> Outcome {
-        let graph = self.protocol.choose()?.graph()?;
+        let Subject { name, prison } = self.protocol.choose()?;
+        let graph = prison.graph().ok_or_else(|| {
+            Failure::bad_input(format_args!(
+                "{name} is staged, and has a plan in place of a graph; see `prisoners plan`"
+            ))
+        })?;
         let diagram = if self.interface {
             Diagram::interface(&graph)
         } else {

@@ -3,10 +3,8 @@
 mod compare;
 mod diagram;
 mod expect;
-mod page;
 mod protocol;
 mod run;
-mod searched;
 mod simulate;
 mod tour;
 mod tune;
@@ -39,10 +37,10 @@ pub enum Command {
 
 pub fn run(command: Command, context: &Context) -> Outcome {
     match command {
-        Command::Run(run) => run.protocol.choose()?.perform(&run, context),
-        Command::Verify(verify) => verify.protocol.choose()?.perform(&verify, context),
-        Command::Expect(expect) => expect.protocol.choose()?.perform(&expect, context),
-        Command::Simulate(simulate) => simulate.protocol.choose()?.perform(&simulate, context),
+        Command::Run(run) => run.run(context),
+        Command::Verify(verify) => verify.run(context),
+        Command::Expect(expect) => expect.run(context),
+        Command::Simulate(simulate) => simulate.run(context),
         Command::Compare(compare) => compare.run(context),
         Command::Plan(plan) => plan.run(context),
         Command::Tune(tune) => tune.run(context),
@@ -60,7 +58,12 @@ impl From<prisoners::Error> for Failure {
     }
 }
 
-/// "1 day", "2 days".
-fn count(number: u64, thing: &str) -> String {
-    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+/// The end of a sentence about a run without a declaration.
+fn why_unfinished(run: prisoners::Run) -> &'static str {
+    match run.outcome() {
+        prisoners::Outcome::ScheduleEnded => ", when the schedule ended",
+        prisoners::Outcome::TimeLimit => ", when the time limit passed",
+        prisoners::Outcome::Cancelled => ", when it was interrupted",
+        _ => "; see --max-days",
+    }
 }

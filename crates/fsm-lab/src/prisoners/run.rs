@@ -3,15 +3,15 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use prisoners::{Outcome as End, Prison, Verdict};
-use serde_json::json;
+use fsm_core::support::plural;
+use itertools::Itertools;
+use prisoners::{AnyRecord, Outcome as End, Prisoner, Verdict};
+use serde::Serialize;
 
-use super::count;
-use super::page::{self, Shown};
-use super::protocol::{Job, ProtocolFlags, Subject};
+use super::protocol::{Heading, ProtocolFlags, Subject};
 use super::warden::WardenFlags;
 use crate::context::Context;
-use crate::failure::{Exit, Outcome};
+use crate::failure::{Exit, Failure, Outcome};
 use crate::files;
 use crate::page::HtmlFlag;
 use crate::terminal::{self, BAD, DIM, GOOD, HEADING, Progress, WARN};
@@ -19,7 +19,7 @@ use crate::terminal::{self, BAD, DIM, GOOD, HEADING, Progress, WARN};
 #[derive(Debug, clap::Args)]
 pub struct Run {
     #[command(flatten)]
-    pub protocol: ProtocolFlags,
+    protocol: ProtocolFlags,
     #[command(flatten)]
     warden: WardenFlags,
     /// Write each prisoner's journal to DIR/prisoner-N.txt
@@ -29,56 +29,76 @@ pub struct Run {
     html: HtmlFlag,
 }
 
-impl Job for Run {
-    type Output = Exit;
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    heading: Heading,
+    seed: u64,
+    days: u64,
+    outcome: String,
+    leader: Option<usize>,
+}
 
-    fn perform<P: Shown>(
-        &self,
-        prison: &Prison<P>,
-        subject: &Subject,
-        context: &Context,
-    ) -> Outcome {
+impl Run {
+    pub fn run(&self, context: &Context) -> Outcome {
+        let subject = self.protocol.choose()?;
+        let n = subject.prison.prisoners();
+        let folder = self
+            .journal_dir
+            .as_deref()
+            .filter(|path| !files::is_stdout(path));
         self.html.check()?;
         let run = {
             let progress = Progress::start();
-            let simulation = self.warden.simulation(prison, context.seed())?;
-            let simulation =
-                simulation.on_progress(|at| progress.show(format_args!("day {}", at.days())));
+            let simulation = self
+                .warden
+                .simulation(&subject.prison, context.seed())?
+                .on_progress(|at| progress.show(format_args!("day {}", at.days())));
+            match (folder, &self.journal_dir) {
+                (Some(folder), _) => files::reserve_folder(folder, &mut (1..=n).map(journal_name))?,
+                (None, Some(stdout)) => files::reserve(stdout)?,
+                (None, None) => {}
+            }
             if self.html.is_given() || self.journal_dir.is_some() {
-                match &self.journal_dir {
-                    Some(folder) if files::is_stdout(folder) => files::reserve(folder)?,
-                    Some(folder) => {
-                        files::reserve_folder(folder, &mut (1..=subject.n).map(journal_name))?
-                    }
-                    None => {}
-                }
                 let record = simulation.record()?;
-                let advice = |error: &_| advice(error, record.run());
-                self.html
-                    .write(|| page::html(prison, subject, &record, &advice))?;
-                if let Some(folder) = &self.journal_dir {
-                    for prisoner in prison.prisoners() {
-                        progress.show(format_args!("journal {prisoner}"));
-                        let path = match files::is_stdout(folder) {
-                            true => folder.clone(),
-                            false => folder.join(journal_name(prisoner.number())),
-                        };
-                        files::write(&path, |out| record.write_journal(prisoner, out))?;
-                    }
-                }
+                self.write_files(&subject, &record, &progress)?;
                 record.run()
             } else {
                 simulation.run()?
             }
         };
-        let folder = self
-            .journal_dir
-            .as_deref()
-            .filter(|folder| !files::is_stdout(folder));
         if let Some(folder) = folder {
-            warn_of_old_journals(folder, subject.n);
+            warn_of_old_journals(folder, n);
         }
-        report(run, folder, subject, context)
+        report(run, folder, &subject, context)
+    }
+
+    fn write_files(
+        &self,
+        subject: &Subject,
+        record: &AnyRecord<'_>,
+        progress: &Progress,
+    ) -> Result<(), Failure> {
+        let days = plural(record.run().days(), "day");
+        let advice = match record.run().verdict() {
+            None => format!(
+                "; nobody had declared after {days}, so stop the run sooner with --max-days"
+            ),
+            Some(_) => format!("; the run takes {days}, so stop it sooner with --max-days"),
+        };
+        self.html.write(|| subject.html(record.into(), &advice))?;
+        let Some(folder) = &self.journal_dir else {
+            return Ok(());
+        };
+        for prisoner in (0..subject.prison.prisoners()).map(Prisoner::from_index) {
+            progress.show(format_args!("journal {prisoner}"));
+            let path = match files::is_stdout(folder) {
+                true => folder.clone(),
+                false => folder.join(journal_name(prisoner.number())),
+            };
+            files::write(&path, |out| record.write_journal(prisoner, out))?;
+        }
+        Ok(())
     }
 }
 
@@ -94,8 +114,7 @@ fn warn_of_old_journals(folder: &Path, n: usize) {
         number.parse().ok().filter(|&number| number > n)
     };
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut old: Vec<usize> = entries.filter_map(number).collect();
-    old.sort_unstable();
+    let old: Vec<usize> = entries.filter_map(number).sorted_unstable().collect();
     let names = match old[..] {
         [] => return,
         [only] => journal_name(only),
@@ -104,21 +123,8 @@ fn warn_of_old_journals(folder: &Path, n: usize) {
     terminal::note(format_args!(
         "{WARN}warning:{WARN:#} {} also holds {} of an earlier run: {names}",
         folder.display(),
-        count(old.len() as u64, "old journal"),
+        plural(old.len(), "old journal"),
     ));
-}
-
-/// What would bring the page of `run` within the limit that it met.
-fn advice(error: &fsm_draw::Error, run: prisoners::Run) -> String {
-    let days = count(run.days(), "day");
-    let is_too_long = matches!(error, fsm_draw::Error::TooLong { .. });
-    match (is_too_long, run.verdict()) {
-        (false, _) => page::FEWER.into(),
-        (true, None) => {
-            format!("; nobody had declared after {days}, so stop the run sooner with --max-days")
-        }
-        (true, Some(_)) => format!("; the run takes {days}, so stop it sooner with --max-days"),
-    }
 }
 
 fn report(
@@ -130,6 +136,7 @@ fn report(
     let (days, seed) = (run.days(), context.seed());
     let leader = run.leader().map(|leader| leader.number());
     let declarer = leader.unwrap_or_default();
+    let span = plural(days, "day");
     let (exit, story) = match run.outcome() {
         End::Declared(Verdict::Released) => (
             Exit::Done,
@@ -145,28 +152,32 @@ fn report(
         ),
         End::ScheduleEnded => (
             Exit::Done,
-            format!(
-                "{WARN}Unfinished{WARN:#}: the schedule ended after {}.",
-                count(days, "day")
-            ),
+            format!("{WARN}Unfinished{WARN:#}: the schedule ended after {span}."),
+        ),
+        End::DayLimit => (
+            Exit::Limit,
+            format!("{WARN}Unfinished{WARN:#} at the limit of {span}; see --max-days."),
         ),
         _ => (
             Exit::Limit,
             format!(
-                "{WARN}Unfinished{WARN:#} at the limit of {}; see --max-days.",
-                count(days, "day")
+                "{WARN}Unfinished{WARN:#} after {span}{}.",
+                super::why_unfinished(run)
             ),
         ),
     };
+    let mut heading = subject.heading();
+    heading.lamp = run.lamp().to_string();
+    let outcome = run
+        .verdict()
+        .map_or("unfinished".into(), |verdict| verdict.to_string());
     context.report(
-        || {
-            subject.json(json!({
-                "lamp": run.lamp().to_string(),
-                "seed": seed,
-                "days": days,
-                "outcome": run.verdict().map_or("unfinished".into(), |verdict| verdict.to_string()),
-                "leader": leader,
-            }))
+        || Report {
+            heading,
+            seed,
+            days,
+            outcome,
+            leader,
         },
         |out| {
             writeln!(out, "{HEADING}{subject}{HEADING:#}\n{story}")?;

@@ -1,13 +1,14 @@
 //! `prisoners simulate`.
 
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use prisoners::{Outcome as End, Prison, Protocol, Statistics};
-use serde_json::json;
+use fsm_core::support::plural;
+use prisoners::Statistics;
+use serde::Serialize;
 
-use super::count;
-use super::protocol::{Job, ProtocolFlags, Subject};
+use super::protocol::{Heading, ProtocolFlags};
 use super::warden::WardenFlags;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
@@ -19,7 +20,7 @@ const BINS: usize = 20;
 #[derive(Debug, clap::Args)]
 pub struct Simulate {
     #[command(flatten)]
-    pub protocol: ProtocolFlags,
+    protocol: ProtocolFlags,
     #[command(flatten)]
     warden: WardenFlags,
     /// How many runs
@@ -30,29 +31,43 @@ pub struct Simulate {
     svg: Option<PathBuf>,
 }
 
-impl Job for Simulate {
-    type Output = Exit;
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    heading: Heading,
+    seed: u64,
+    runs: u64,
+    mean: f64,
+    standard_error: f64,
+    sd: f64,
+    executed: u64,
+    unfinished: bool,
+    min: Option<u64>,
+    median: Option<u64>,
+    p90: Option<u64>,
+    p99: Option<u64>,
+    max: Option<u64>,
+    histogram: Vec<Bin>,
+}
 
-    fn perform<P: Protocol>(
-        &self,
-        prison: &Prison<P>,
-        subject: &Subject,
-        context: &Context,
-    ) -> Outcome {
+#[derive(Serialize)]
+struct Bin {
+    from: u64,
+    to: u64,
+    runs: u64,
+}
+
+impl Simulate {
+    pub fn run(&self, context: &Context) -> Outcome {
+        let subject = self.protocol.choose()?;
         self.svg.as_deref().map(files::reserve).transpose()?;
         let progress = Progress::start();
         let statistics = self
             .warden
-            .simulation(prison, context.seed())?
+            .simulation(&subject.prison, context.seed())?
             .on_progress(|at| progress.show(format_args!("{} of {} runs", at.runs(), self.runs)))
             .repeat(self.runs)?;
         drop(progress);
-        self.report(&statistics, subject, context)
-    }
-}
-
-impl Simulate {
-    fn report(&self, statistics: &Statistics, subject: &Subject, context: &Context) -> Outcome {
         if let Some(path) = &self.svg {
             let svg = statistics
                 .plot(subject.to_string())
@@ -61,33 +76,36 @@ impl Simulate {
             files::write(path, |out| out.write_all(svg.as_bytes()))?;
         }
         let seed = context.seed();
-        let bin = |(days, runs): &(std::ops::RangeInclusive<u64>, u64)| json!({ "from": days.start(), "to": days.end(), "runs": runs });
+        let bin = |(days, runs): (RangeInclusive<u64>, u64)| Bin {
+            from: *days.start(),
+            to: *days.end(),
+            runs,
+        };
         context.report(
-            || {
-                subject.json(json!({
-                    "seed": seed,
-                    "runs": statistics.runs(),
-                    "mean": statistics.mean(),
-                    "standard_error": statistics.standard_error(),
-                    "sd": statistics.standard_deviation(),
-                    "executed": statistics.executed(),
-                    "unfinished": statistics.unfinished().is_some(),
-                    "min": statistics.quantile(0.0),
-                    "median": statistics.quantile(0.5),
-                    "p90": statistics.quantile(0.9),
-                    "p99": statistics.quantile(0.99),
-                    "max": statistics.quantile(1.0),
-                    "histogram": statistics.histogram(BINS).iter().map(bin).collect::<Vec<_>>(),
-                }))
+            || Report {
+                heading: subject.heading(),
+                seed,
+                runs: statistics.runs(),
+                mean: statistics.mean(),
+                standard_error: statistics.standard_error(),
+                sd: statistics.standard_deviation(),
+                executed: statistics.executed(),
+                unfinished: statistics.unfinished().is_some(),
+                min: statistics.quantile(0.0),
+                median: statistics.quantile(0.5),
+                p90: statistics.quantile(0.9),
+                p99: statistics.quantile(0.99),
+                max: statistics.quantile(1.0),
+                histogram: statistics.histogram(BINS).into_iter().map(bin).collect(),
             },
             |out| {
                 writeln!(out, "{HEADING}{subject}{HEADING:#}")?;
                 if statistics.runs() > 0 {
-                    tell(out, statistics)?;
+                    tell(out, &statistics)?;
                 }
                 if let Some(run) = statistics.unfinished() {
-                    let (number, days) = (statistics.runs() + 1, count(run.days(), "day"));
-                    let why = if run.outcome() == End::ScheduleEnded { ", when the schedule ended" } else { "; see --max-days" };
+                    let (number, days) = (statistics.runs() + 1, plural(run.days(), "day"));
+                    let why = super::why_unfinished(run);
                     writeln!(out, "{WARN}Stopped{WARN:#}: nobody had declared in run {number} after {days}{why}.")?;
                 }
                 writeln!(out, "{DIM}Repeat these runs with --seed {seed}.{DIM:#}")
@@ -128,7 +146,7 @@ fn tell(out: &mut dyn Write, statistics: &Statistics) -> io::Result<()> {
     ] {
         table.row(&[
             &name,
-            &count(statistics.quantile(share).unwrap_or_default(), "day"),
+            &plural(statistics.quantile(share).unwrap_or_default(), "day"),
         ]);
     }
     let bins = statistics.histogram(BINS);

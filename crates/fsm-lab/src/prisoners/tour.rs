@@ -1,7 +1,7 @@
 //! The tour's stop at the prison.
 
-use prisoners::{FirstDayLeader, Prison};
-use serde_json::json;
+use prisoners::{AnyPrison, ProtocolName};
+use serde::Serialize;
 
 use crate::failure::Failure;
 use crate::terminal::{BAD, GOOD};
@@ -11,18 +11,31 @@ use crate::tour::Stop;
 pub const PRISONERS: usize = 10;
 const ARTICLE_DAYS: u64 = 93;
 
+#[derive(Serialize)]
+struct Report {
+    n: usize,
+    days: u64,
+    outcome: String,
+    leader: Option<usize>,
+    safe: Option<bool>,
+    live: Option<bool>,
+    states: usize,
+    shortest_release_days: Option<u64>,
+    mean: f64,
+    mean_exact: Option<String>,
+    within_93: f64,
+}
+
 pub fn tour(seed: u64) -> Result<Stop, Failure> {
-    let prison = Prison::new(FirstDayLeader::new(PRISONERS)?);
+    let prison = AnyPrison::new(ProtocolName::FirstDayLeader, PRISONERS)?;
     let run = prison.simulation().seed(seed).run()?;
     let proof = prison.analysis().verify();
-    let figures = prison.analysis().chain().and_then(|chain| {
-        Ok((
-            chain.exact_expected_steps()?.map(|mean| mean.to_string()),
-            chain.expected_steps()?.value(),
-            chain.distribution().within(ARTICLE_DAYS)?.value(),
-        ))
-    });
-    let (exact, mean, within) = figures.map_err(Failure::limit)?;
+    let figures = prison
+        .analysis()
+        .figures(Some(ARTICLE_DAYS))
+        .map_err(Failure::limit)?;
+    let [mean, within] = [figures.mean, figures.within].map(|figure| figure.unwrap_or(f64::NAN));
+    let exact = figures.mean_exact;
 
     let outcome = run
         .verdict()
@@ -44,22 +57,22 @@ pub fn tour(seed: u64) -> Result<Stop, Failure> {
         exact.as_deref().unwrap_or_default(),
         100.0 * within,
     );
-    let json = json!({
-        "n": PRISONERS,
-        "days": run.days(),
-        "outcome": outcome,
-        "leader": leader,
-        "safe": proof.safe(),
-        "live": proof.live(),
-        "states": proof.states(),
-        "shortest_release_days": proof.shortest_release(),
-        "mean": mean,
-        "mean_exact": exact,
-        "within_93": within,
-    });
+    let report = Report {
+        n: PRISONERS,
+        days: run.days(),
+        outcome,
+        leader,
+        safe: proof.safe(),
+        live: proof.live(),
+        states: proof.states(),
+        shortest_release_days: proof.shortest_release(),
+        mean,
+        mean_exact: exact,
+        within_93: within,
+    };
     Ok(Stop {
         title: "The prisoners and the light bulb",
-        json,
+        json: serde_json::json!(report),
         text,
     })
 }

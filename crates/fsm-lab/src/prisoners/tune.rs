@@ -1,14 +1,17 @@
 //! `prisoners plan` and `prisoners tune`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use prisoners::{Prison, Staged, Statistics};
-use serde_json::json;
+use fsm_core::support::StopCondition;
+use prisoners::{AnyPrison, Staged};
+use serde::Serialize;
 
 use super::protocol::ProtocolFlags;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::files;
+use crate::stop::{StopFlags, interrupted};
 use crate::terminal::Progress;
 
 #[derive(Debug, clap::Args)]
@@ -34,6 +37,25 @@ pub struct Tune {
     /// Write the tuned plan to FILE too
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    #[command(flatten)]
+    stop: StopFlags,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    seed: u64,
+    runs: u64,
+    before: Option<Score>,
+    after: Option<Score>,
+    plan: &'a str,
+}
+
+/// How a plan does on fresh runs.
+#[derive(Clone, Copy, Serialize)]
+struct Score {
+    runs: u64,
+    mean: f64,
+    standard_error: f64,
 }
 
 impl Tune {
@@ -41,10 +63,13 @@ impl Tune {
         self.out.as_deref().map(files::reserve).transpose()?;
         let start = self.protocol.choose_staged()?;
         let (seed, progress) = (context.seed(), Progress::start());
+        let stop = StopCondition::new(self.stop.time_limit, Some(interrupted()));
         let tuned = start
             .tuner()
             .runs(self.runs)
             .seed(seed)
+            .time_limit(self.stop.limit())
+            .cancel_on(interrupted())
             .on_progress(|at| progress.show(format_args!("{} of {} runs", at.runs(), self.runs)))
             .run();
         let (runs, tuned) = (tuned.runs(), tuned.into_protocol());
@@ -53,31 +78,51 @@ impl Tune {
             files::write(path, |out| out.write_all(plan.as_bytes()))?;
         }
         progress.show("judging both plans on fresh runs");
-        let judge = |protocol: Staged| -> Result<Option<Statistics>, Failure> {
-            let statistics = Prison::new(protocol)
+        let judge = |protocol: Staged| -> Result<Option<Score>, Failure> {
+            let runs = AnyPrison::from(protocol)
                 .simulation()
                 .seed(seed)
+                .time_limit(stop.time_left().unwrap_or(Duration::MAX))
+                .cancel_on(interrupted())
                 .repeat(self.runs / 50)?;
-            Ok(statistics.unfinished().is_none().then_some(statistics))
+            Ok(runs.unfinished().is_none().then(|| Score {
+                runs: runs.runs(),
+                mean: runs.mean(),
+                standard_error: runs.standard_error(),
+            }))
         };
         let (before, after) = (judge(start)?, judge(tuned)?);
+        let stopped = stop.reason().filter(|_| after.is_none());
         drop(progress);
-        let json = |judged: &Option<Statistics>| {
-            judged.as_ref().map(|it| json!({ "runs": it.runs(), "mean": it.mean(), "standard_error": it.standard_error() }))
-        };
         context.report(
-            || json!({ "seed": seed, "runs": runs, "before": json(&before), "after": json(&after), "plan": plan }),
+            || Report {
+                seed,
+                runs,
+                before,
+                after,
+                plan: &plan,
+            },
             |out| {
-                writeln!(out, "# Tuned on {runs} runs with --seed {seed}. On runs that the search never saw:")?;
+                writeln!(
+                    out,
+                    "# Tuned on {runs} runs with --seed {seed}. On runs that the search never saw:"
+                )?;
                 for (name, judged) in [("before", &before), ("after ", &after)] {
                     match judged {
-                        Some(it) => writeln!(out, "#   {name}  {:.2} ± {:.2} days", it.mean(), it.standard_error())?,
-                        None => writeln!(out, "#   {name}  a run did not finish")?,
+                        Some(it) => writeln!(
+                            out,
+                            "#   {name}  {:.2} ± {:.2} days",
+                            it.mean, it.standard_error
+                        )?,
+                        None => match stopped {
+                            Some(reason) => writeln!(out, "#   {name}  not judged: {reason}")?,
+                            None => writeln!(out, "#   {name}  a run did not finish")?,
+                        },
                     }
                 }
                 out.write_all(plan.as_bytes())
             },
         )?;
-        Ok(Exit::Done)
+        Ok(stopped.map_or(Exit::Done, |_| Exit::Limit))
     }
 }

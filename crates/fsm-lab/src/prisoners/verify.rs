@@ -3,22 +3,22 @@
 use std::io::{self, Write};
 
 use fsm_check::Limit;
-use prisoners::{Counterexample, Prison, Promise, Proof};
-use serde_json::json;
+use fsm_core::support::plural;
+use itertools::Itertools;
+use prisoners::{Promise, Proof};
+use serde::Serialize;
 
-use super::count;
-use super::page::{self, Shown};
-use super::protocol::{Job, ProtocolFlags, Subject};
-use super::searched::Searched;
+use super::protocol::{Heading, ProtocolFlags, Subject, TRY_FEWER};
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::page::HtmlFlag;
+use crate::stop::{StopFlags, interrupted};
 use crate::terminal::{BAD, GOOD, HEADING, Progress, Table, WARN};
 
 #[derive(Debug, clap::Args)]
 pub struct Verify {
     #[command(flatten)]
-    pub protocol: ProtocolFlags,
+    protocol: ProtocolFlags,
     /// Tell apart states that differ only in who is who
     #[arg(long)]
     no_symmetry: bool,
@@ -32,27 +32,47 @@ pub struct Verify {
     #[arg(long, value_name = "N")]
     max_states: Option<usize>,
     #[command(flatten)]
+    stop: StopFlags,
+    #[command(flatten)]
     html: HtmlFlag,
 }
 
-impl Job for Verify {
-    type Output = Exit;
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    heading: Heading,
+    safe: Option<bool>,
+    live: Option<bool>,
+    almost_surely: Option<bool>,
+    keeps_promise: Option<bool>,
+    states: usize,
+    shortest_release_days: Option<u64>,
+    counterexample: Option<Counterexample<'a>>,
+    limit: Option<String>,
+}
 
-    fn perform<P: Searched + Shown>(
-        &self,
-        prison: &Prison<P>,
-        subject: &Subject,
-        context: &Context,
-    ) -> Outcome {
+#[derive(Serialize)]
+struct Counterexample<'a> {
+    lamp: String,
+    schedule: &'a [usize],
+    #[serde(rename = "loop", skip_serializing_if = "<[_]>::is_empty")]
+    cycle: &'a [usize],
+}
+
+impl Verify {
+    pub fn run(&self, context: &Context) -> Outcome {
+        let subject = self.protocol.choose()?;
         self.html.check()?;
         let proof = {
             let progress = Progress::start();
-            let searched = P::searched(prison);
-            let analysis = searched
+            let analysis = subject
+                .prison
                 .analysis()
                 .symmetry(!self.no_symmetry)
                 .fairness(!self.no_fairness)
                 .max_states(self.max_states.unwrap_or(usize::MAX))
+                .time_limit(self.stop.limit())
+                .cancel_on(interrupted())
                 .on_progress(|at| progress.show(format_args!("{} states", at.states())));
             if self.safety_only {
                 analysis.verify_safety()
@@ -61,45 +81,26 @@ impl Job for Verify {
             }
         };
         match proof.counterexample() {
-            Some(found) => self
-                .html
-                .write(|| page::html(prison, subject, found, &|_| page::FEWER.into()))?,
+            Some(found) => self.html.write(|| subject.html(found.into(), TRY_FEWER))?,
             None => self.html.skip("counterexample"),
         }
-        self.report(&proof, prison.protocol().promises(), subject, context)
-    }
-}
-
-impl Verify {
-    fn report(
-        &self,
-        proof: &Proof,
-        promise: Promise,
-        subject: &Subject,
-        context: &Context,
-    ) -> Outcome {
-        let counterexample = |found: &Counterexample| {
-            let mut json =
-                json!({ "lamp": found.lamp().to_string(), "schedule": found.schedule() });
-            if !found.cycle().is_empty() {
-                json["loop"] = found.cycle().into();
-            }
-            json
-        };
         context.report(
-            || {
-                subject.json(json!({
-                    "safe": proof.safe(),
-                    "live": proof.live(),
-                    "almost_surely": proof.almost_surely(),
-                    "keeps_promise": proof.keeps_promise(),
-                    "states": proof.states(),
-                    "shortest_release_days": proof.shortest_release(),
-                    "counterexample": proof.counterexample().map(counterexample),
-                    "limit": proof.limit().map(|limit| limit.to_string()),
-                }))
+            || Report {
+                heading: subject.heading(),
+                safe: proof.safe(),
+                live: proof.live(),
+                almost_surely: proof.almost_surely(),
+                keeps_promise: proof.keeps_promise(),
+                states: proof.states(),
+                shortest_release_days: proof.shortest_release(),
+                counterexample: proof.counterexample().map(|found| Counterexample {
+                    lamp: found.lamp().to_string(),
+                    schedule: found.schedule(),
+                    cycle: found.cycle(),
+                }),
+                limit: proof.limit().map(|limit| limit.to_string()),
             },
-            |out| self.tell(out, proof, promise, subject),
+            |out| self.tell(out, &proof, &subject),
         )?;
         Ok(match proof.keeps_promise() {
             Some(true) => Exit::Done,
@@ -108,13 +109,7 @@ impl Verify {
         })
     }
 
-    fn tell(
-        &self,
-        out: &mut dyn Write,
-        proof: &Proof,
-        promise: Promise,
-        subject: &Subject,
-    ) -> io::Result<()> {
+    fn tell(&self, out: &mut dyn Write, proof: &Proof, subject: &Subject) -> io::Result<()> {
         let verdict = |verdict, promised| match verdict {
             Some(true) => format!("{GOOD}holds{GOOD:#}"),
             Some(false) if promised => format!("{BAD}fails{BAD:#}"),
@@ -131,7 +126,10 @@ impl Verify {
             };
             table.row(&[
                 &live,
-                &verdict(proof.live(), promise == Promise::FairWarden),
+                &verdict(
+                    proof.live(),
+                    subject.prison.promises() == Promise::FairWarden,
+                ),
             ]);
             table.row(&[
                 &"ends with probability 1",
@@ -139,7 +137,7 @@ impl Verify {
             ]);
         }
         if let Some(days) = proof.shortest_release() {
-            table.row(&[&"shortest release", &count(days, "day")]);
+            table.row(&[&"shortest release", &plural(days, "day")]);
         }
         let states = if self.no_symmetry {
             "states"
@@ -152,13 +150,13 @@ impl Verify {
         if let Some(found) = proof.counterexample() {
             let lamp = found.lamp();
             if found.cycle().is_empty() {
-                let schedule: Vec<String> = found.schedule().iter().map(usize::to_string).collect();
+                let schedule = found.schedule().iter().format(",");
                 writeln!(
                     out,
                     "\nAll are executed on day {} of",
                     found.schedule().len()
                 )?;
-                writeln!(out, "  --lamp {lamp} --schedule {}", schedule.join(","))?;
+                writeln!(out, "  --lamp {lamp} --schedule {schedule}")?;
             } else {
                 writeln!(out, "\n{found}")?;
             }
@@ -168,6 +166,7 @@ impl Verify {
         };
         let advice = match (limit, self.max_states) {
             (Limit::States, Some(_)) => ", or raise --max-states",
+            (Limit::Time, _) => ", or raise --time-limit",
             _ if self.no_symmetry => ", or leave out --no-symmetry",
             _ if self.safety_only => "",
             _ => ", or --safety-only",

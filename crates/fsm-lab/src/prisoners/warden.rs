@@ -1,9 +1,10 @@
-//! The flags that choose a warden.
+//! The flags that choose a warden, and when his runs stop.
 
 use clap::{Args, ValueEnum};
-use prisoners::{Prison, Protocol, Simulation, Warden};
+use prisoners::{AnyPrison, AnySimulation, Warden};
 
 use crate::failure::Failure;
+use crate::stop::{StopFlags, interrupted};
 
 #[derive(Debug, Args)]
 pub struct WardenFlags {
@@ -22,6 +23,8 @@ pub struct WardenFlags {
     /// Leave a run unfinished after this many days [default: 100 n², at least 10⁷]
     #[arg(long, value_name = "DAYS")]
     max_days: Option<u64>,
+    #[command(flatten)]
+    stop: StopFlags,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -60,15 +63,17 @@ fn list<T: std::str::FromStr>(text: &str) -> Result<List<T>, String> {
 }
 
 impl WardenFlags {
-    pub fn simulation<'a, P: Protocol>(
+    pub fn simulation<'a>(
         &self,
-        prison: &'a Prison<P>,
+        prison: &'a AnyPrison,
         seed: u64,
-    ) -> Result<Simulation<'a, P>, Failure> {
+    ) -> Result<AnySimulation<'a>, Failure> {
         let simulation = prison
             .simulation()
-            .warden(self.warden(prison.prisoners().len())?)
-            .seed(seed);
+            .warden(self.warden(prison.prisoners())?)
+            .seed(seed)
+            .time_limit(self.stop.limit())
+            .cancel_on(interrupted());
         Ok(match self.max_days {
             Some(days) => simulation.max_days(days),
             None => simulation,

@@ -83,6 +83,22 @@ fn advice_fits_the_flags_that_were_given() {
 }
 
 #[test]
+fn every_long_command_stops_at_its_time_limit() {
+    for line in [
+        "run --protocol overcount --max-days 999999999999",
+        "simulate --runs 999999999999",
+        "compare -n 100 --runs 999999999999",
+        "verify -n 30 --no-symmetry",
+        "expect --protocol fastest -n 100 --max-states 999999999",
+        "tune -n 100 --runs 800000000",
+    ] {
+        let run = lab(&format!("prisoners {line} --time-limit 20ms"));
+        assert_eq!(run.code, 3, "{run:?}");
+        assert!((run.stdout + &run.stderr).contains("time"), "{line}");
+    }
+}
+
+#[test]
 fn a_picked_seed_repeats_the_run() {
     let first = lab("prisoners run --json").json(0);
     assert_eq!(

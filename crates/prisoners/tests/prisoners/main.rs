@@ -1,5 +1,6 @@
 //! The crate as its users see it.
 
+mod catalogue;
 #[cfg(feature = "check")]
 mod figures;
 #[cfg(feature = "draw")]

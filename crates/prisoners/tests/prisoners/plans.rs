@@ -1,8 +1,9 @@
 //! Plans of staged protocols: their text, the tuner, and the figures for 100 prisoners.
 
 use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
-use fsm_core::Automaton;
+use fsm_core::{Automaton, StopReason};
 use prisoners::{Event, Lamp, LampAtStart, Prison, Protocol, StageDate, Staged, Statistics};
 
 const PLAN: &str = "format 1
@@ -170,6 +171,11 @@ fn a_cancelled_tuner_gives_the_plan_back() {
     let tuned = start.tuner().cancel_on(&AtomicBool::new(true)).run();
     assert!(tuned.was_cancelled());
     assert_eq!(tuned.into_protocol(), start);
+    let late = start.tuner().time_limit(Duration::ZERO).run();
+    assert_eq!(
+        (late.stop_reason(), late.was_cancelled()),
+        (Some(StopReason::TimeLimit), false)
+    );
 }
 
 #[test]

@@ -156,6 +156,7 @@ fn a_limit_leaves_the_verdicts_open() {
             (verdicts(&proof), proof.keeps_promise(), proof.limit()),
             ([None; 3], None, Some(Limit::States))
         );
+        assert_eq!(proof.stop_reason(), Some(fsm_core::StopReason::StateLimit));
     }
 }
 

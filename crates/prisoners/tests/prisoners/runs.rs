@@ -1,8 +1,9 @@
 //! Wardens, journals and statistics.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use fsm_core::{Automaton, Runner};
+use fsm_core::{Automaton, Runner, StopReason};
 use prisoners::{
     Error, FirstDayLeader, Lamp, LampAtStart, MAX_PRISONERS, NamedCounter, NoVisit, Outcome,
     Prison, Prisoner, Protocol, Record, Staged, Verdict, Warden,
@@ -192,6 +193,24 @@ fn a_run_that_cannot_end_stops_the_simulation() {
         .run()
         .unwrap();
     assert_eq!(run.outcome(), Outcome::Cancelled);
+    assert_eq!(run.stop_reason(), Some(StopReason::Cancelled));
+    assert_eq!(runs.stop_reason(), Some(StopReason::WorkLimit));
+}
+
+#[test]
+fn a_time_limit_ends_an_endless_run_and_endless_runs() {
+    let limit = Duration::from_millis(5);
+    let endless = Prison::new(NamedCounter::overcount(5).unwrap());
+    let run = endless
+        .simulation()
+        .max_days(u64::MAX)
+        .time_limit(limit)
+        .run();
+    assert_eq!(run.unwrap().outcome(), Outcome::TimeLimit);
+    let runs = article(3).simulation().time_limit(limit).repeat(u64::MAX);
+    assert_eq!(runs.unwrap().stop_reason(), Some(StopReason::TimeLimit));
+    let runs = article(3).simulation().time_limit(Duration::MAX).repeat(9);
+    assert_eq!(runs.unwrap().stop_reason(), None);
 }
 
 #[test]

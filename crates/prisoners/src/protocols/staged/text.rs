@@ -4,16 +4,15 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::str::SplitWhitespace;
 
+use fsm_core::support::without_bom;
+
 use super::plan::{Counter, MAX_BADGES, MAX_DAYS, MAX_ROUND_DAYS, Plan, Round, Stage, Task};
-use crate::{Error, MAX_PRISONERS};
+use crate::protocols::{Error, MAX_PRISONERS};
 
 const FORMAT: u32 = 1;
 
-pub(super) fn parse(text: &str) -> Result<Plan, Error> {
-    let text = text
-        .trim_start_matches('\u{FEFF}')
-        .replace("\r\n", "\n")
-        .to_ascii_lowercase();
+pub(crate) fn parse(text: &str) -> Result<Plan, Error> {
+    let text = without_bom(text).replace("\r\n", "\n").to_ascii_lowercase();
     let mut reader = Reader::default();
     for (index, line) in text.split(['\n', '\r']).enumerate() {
         let mut words = Words(

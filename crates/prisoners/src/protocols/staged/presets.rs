@@ -1,11 +1,12 @@
 //! The named staged protocols: tuned plans for 100 prisoners, and estimates for any other number.
 //!
-//! The estimates count in *waits* of n days, the mean time until a given prisoner comes.
+//! The estimates measure time in *waits*: one wait is n days, the mean time until a given prisoner
+//! comes. A stage lasts about as long as its coupon collector needs, plus a margin.
 
 use super::Staged;
 use super::plan::{Counter, MAX_DAYS, Plan, Round, Stage, Task};
-use crate::Error;
-use crate::error::headcount;
+use crate::protocols::Error;
+use crate::protocols::headcount;
 
 /// The number of prisoners for whom the plans in `plans/` were tuned.
 const TUNED: usize = 100;
@@ -18,7 +19,7 @@ impl Staged {
     /// If there are no prisoners, or more than [`MAX_PRISONERS`](crate::MAX_PRISONERS).
     pub fn binary_tokens(prisoners: usize) -> Result<Self, Error> {
         if prisoners == TUNED {
-            return include_str!("../../plans/binary-tokens-100.plan").parse();
+            return include_str!("../../../plans/binary-tokens-100.plan").parse();
         }
         let n = headcount(prisoners)?;
         let badges = n.next_power_of_two();
@@ -49,7 +50,7 @@ impl Staged {
     /// As [`binary_tokens`](Self::binary_tokens).
     pub fn two_stage(prisoners: usize) -> Result<Self, Error> {
         if prisoners == TUNED {
-            return include_str!("../../plans/two-stage-100.plan").parse();
+            return include_str!("../../../plans/two-stage-100.plan").parse();
         }
         let n = headcount(prisoners)?;
         let count = n.isqrt();
@@ -74,7 +75,7 @@ impl Staged {
     /// As [`binary_tokens`](Self::binary_tokens).
     pub fn fastest(prisoners: usize) -> Result<Self, Error> {
         if prisoners == TUNED {
-            return include_str!("../../plans/fastest-100.plan").parse();
+            return include_str!("../../../plans/fastest-100.plan").parse();
         }
         let n = headcount(prisoners)?;
         if n < ONE_COUNTER_BELOW {

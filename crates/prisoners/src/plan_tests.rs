@@ -1,13 +1,15 @@
-//! The tests that need to see what the lamp carries.
+//! Property tests of staged plans, which need to see what the lamp carries.
 
+use fsm_core::Automaton;
+use fsm_core::support::mix;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use super::plan::{Counter, Round, Stage};
-use super::skipping::Skipper;
-use super::*;
-use crate::{Prison, Verdict};
+use crate::protocols::staged::plan::{Counter, Plan, Round, Stage, Task};
+use crate::protocols::staged::text;
+use crate::protocols::{Lamp, Prison, Prisoner, Purse, StageDate, Staged, Verdict};
+use crate::simulate::skipping::Skipper;
 
 /// Any plan that passes the check: all kinds of counters, and short stages of every task.
 fn plans() -> impl Strategy<Value = Plan> {
@@ -193,7 +195,7 @@ fn every_small_plan_is_proved_safe_and_sure_to_end() {
 fn assert_skipping_agrees(protocol: Staged, runs: u64) {
     let mut skipper = Skipper::new(protocol.plan.prisoners);
     let days: Vec<u64> = (0..runs)
-        .map(|run| skipper.run(&protocol, crate::warden::mix(run)))
+        .map(|run| skipper.run(&protocol, mix(run)))
         .collect();
     let plan = protocol.to_string();
     let plain = Prison::new(protocol).simulation().repeat(runs).unwrap();

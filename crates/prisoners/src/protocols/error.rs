@@ -1,6 +1,9 @@
-use crate::MAX_PRISONERS;
+use fsm_core::StopReason;
+use itertools::Itertools;
 
-/// Why a protocol, a plan or a warden was refused.
+use super::{MAX_PRISONERS, ProtocolName};
+
+/// Why a protocol, a plan or a warden was refused, or why there are no figures.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -59,12 +62,36 @@ pub enum Error {
         /// What is wrong.
         cause: String,
     },
+    /// No protocol of the catalogue has this name.
+    #[error("{name:?} is none of {}", ProtocolName::all().format(", "))]
+    #[non_exhaustive]
+    UnknownProtocol {
+        /// The name that was given.
+        name: String,
+    },
+    /// A run ended without a declaration, and a mean of the others would be too low.
+    #[error("nobody had declared after {days} days")]
+    #[non_exhaustive]
+    Unfinished {
+        /// The days of that run.
+        days: u64,
+        /// What stopped it, unless the warden's schedule ended.
+        reason: Option<StopReason>,
+    },
 }
 
 impl Error {
     /// Whether the input is sound but past a limit.
     pub fn is_limit(&self) -> bool {
-        matches!(self, Self::TooManyPrisoners { .. })
+        matches!(self, Self::TooManyPrisoners { .. }) || self.stop_reason().is_some()
+    }
+
+    /// Why the job stopped early, if that is the error.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        match self {
+            Self::Unfinished { reason, .. } => *reason,
+            _ => None,
+        }
     }
 }
 

@@ -1,15 +1,18 @@
-//! Proofs and exact figures, by `fsm-check` on the very automaton that runs.
+//! Sets up the checker for a prison, and asks it the three questions.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use fsm_check::markov::{self, Chain};
 use fsm_check::{Checker, Pack, Progress, Symmetry};
+use fsm_core::support::Control;
 
-use crate::proof::{Counterexample, Proof, decided};
-use crate::{Prison, PrisonState, Prisoner, Protocol, Verdict};
+use super::Figures;
+use super::proof::{Counterexample, Proof, decided};
+use crate::protocols::{
+    AnyPrison, Prison, PrisonState, Prisoner, Protocol, Typed, Verdict, with_type,
+};
 
 type State<P> = PrisonState<<P as fsm_core::Automaton>::State, <P as Protocol>::Date>;
 
@@ -19,13 +22,17 @@ impl<P: Protocol<State: Pack, Date: Pack>> Prison<P> {
     pub fn analysis(&self) -> Analysis<'_, P> {
         Analysis {
             prison: self,
-            symmetry: true,
-            fairness: true,
-            max_states: None,
-            max_memory: None,
-            time_limit: None,
-            progress: None,
-            cancel: None,
+            settings: Settings::new(),
+        }
+    }
+}
+
+impl AnyPrison {
+    /// As [`Prison::analysis`].
+    pub fn analysis(&self) -> AnyAnalysis<'_> {
+        AnyAnalysis {
+            prison: self,
+            settings: Settings::new(),
         }
     }
 }
@@ -33,69 +40,135 @@ impl<P: Protocol<State: Pack, Date: Pack>> Prison<P> {
 /// Searches all that can happen in a [`Prison`]. Made by [`Prison::analysis`].
 ///
 /// The date is part of each state, so a long calendar soon brings a search to its limit.
+#[doc(alias = "model checking")]
 #[must_use]
 pub struct Analysis<'a, P> {
     prison: &'a Prison<P>,
+    pub(super) settings: Settings<'a>,
+}
+
+/// The [`Analysis`] of an [`AnyPrison`].
+#[derive(Debug)]
+#[must_use]
+pub struct AnyAnalysis<'a> {
+    prison: &'a AnyPrison,
+    settings: Settings<'a>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Settings<'a> {
     symmetry: bool,
     fairness: bool,
     max_states: Option<usize>,
     max_memory: Option<usize>,
-    time_limit: Option<Duration>,
-    progress: Option<Arc<Report<'a>>>,
-    cancel: Option<&'a AtomicBool>,
+    pub control: Control<'a, Progress>,
 }
 
-type Report<'a> = dyn Fn(&Progress) + Send + Sync + 'a;
+impl Settings<'_> {
+    fn new() -> Self {
+        Self {
+            symmetry: true,
+            fairness: true,
+            max_states: None,
+            max_memory: None,
+            control: Control::default(),
+        }
+    }
+}
+
+/// The options that [`Analysis`] and [`AnyAnalysis`] share.
+macro_rules! options {
+    () => {
+        /// Whether states that differ only in who is who count as one, as they do by default.
+        ///
+        /// This is sound for every protocol: a role is part of a prisoner's state, and his step
+        /// cannot see his number.
+        pub fn symmetry(mut self, symmetry: bool) -> Self {
+            self.settings.symmetry = symmetry;
+            self
+        }
+
+        /// Whether the warden must bring each prisoner back again and again, as he must by default.
+        pub fn fairness(mut self, fairness: bool) -> Self {
+            self.settings.fairness = fairness;
+            self
+        }
+
+        /// Stops a search that has found this many states.
+        pub fn max_states(mut self, states: usize) -> Self {
+            self.settings.max_states = Some(states);
+            self
+        }
+
+        /// Stops a search that holds this many bytes. The default is that of [`Checker::max_memory`].
+        pub fn max_memory(mut self, bytes: usize) -> Self {
+            self.settings.max_memory = Some(bytes);
+            self
+        }
+
+        /// Stops a search, or the solving for one figure, after this time.
+        pub fn time_limit(mut self, time: Duration) -> Self {
+            self.settings.control.time_limit = Some(time);
+            self
+        }
+
+        /// Calls `report` now and then during a search.
+        pub fn on_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'a) -> Self {
+            self.settings.control.on_progress(report);
+            self
+        }
+
+        /// Stops a search once `flag` is set.
+        pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
+            self.settings.control.cancel = Some(flag);
+            self
+        }
+    };
+}
+
+impl<'a> AnyAnalysis<'a> {
+    options!();
+
+    /// As [`Analysis::verify`].
+    pub fn verify(&self) -> Proof {
+        with_type!(Typed: &self.prison.0, |prison| self.on(prison).verify())
+    }
+
+    /// As [`Analysis::verify_safety`].
+    pub fn verify_safety(&self) -> Proof {
+        with_type!(Typed: &self.prison.0, |prison| self.on(prison).verify_safety())
+    }
+
+    /// As [`Analysis::chain`].
+    ///
+    /// # Errors
+    ///
+    /// If a limit is reached.
+    pub fn chain(&self) -> Result<Chain<'a>, markov::Error> {
+        with_type!(Typed: &self.prison.0, |prison| self.on(prison).chain())
+    }
+
+    /// As [`Analysis::figures`].
+    ///
+    /// # Errors
+    ///
+    /// If a limit is reached.
+    pub fn figures(&self, within: Option<u64>) -> Result<Figures, markov::Error> {
+        with_type!(Typed: &self.prison.0, |prison| self.on(prison).figures(within))
+    }
+
+    fn on<P>(&self, prison: &'a Prison<P>) -> Analysis<'a, P> {
+        let settings = self.settings.clone();
+        Analysis { prison, settings }
+    }
+}
 
 impl<'a, P: Protocol<State: Pack, Date: Pack>> Analysis<'a, P> {
-    /// Whether states that differ only in who is who count as one, as they do by default.
-    ///
-    /// This is sound for every protocol: a role is part of a prisoner's state, and his step
-    /// cannot see his number.
-    pub fn symmetry(mut self, symmetry: bool) -> Self {
-        self.symmetry = symmetry;
-        self
-    }
-
-    /// Whether the warden must bring each prisoner back again and again, as he must by default.
-    pub fn fairness(mut self, fairness: bool) -> Self {
-        self.fairness = fairness;
-        self
-    }
-
-    /// Stops a search that has found this many states.
-    pub fn max_states(mut self, states: usize) -> Self {
-        self.max_states = Some(states);
-        self
-    }
-
-    /// Stops a search that holds this many bytes. The default is that of [`Checker::max_memory`].
-    pub fn max_memory(mut self, bytes: usize) -> Self {
-        self.max_memory = Some(bytes);
-        self
-    }
-
-    /// Stops a search, or the solving for one figure, after this time.
-    pub fn time_limit(mut self, time: Duration) -> Self {
-        self.time_limit = Some(time);
-        self
-    }
-
-    /// Calls `report` now and then during a search.
-    pub fn on_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'a) -> Self {
-        self.progress = Some(Arc::new(report));
-        self
-    }
-
-    /// Stops a search once `flag` is set.
-    pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
-        self.cancel = Some(flag);
-        self
-    }
+    options!();
 
     /// The checker behind the other methods, for questions of your own. Its warden may pick anyone.
     pub fn checker(&self) -> Checker<'a, &'a Prison<P>> {
-        self.checker_with(self.symmetry)
+        self.checker_with(self.settings.symmetry)
     }
 
     /// Decides three things: whether the protocol is safe under every warden, whether it ends under
@@ -110,7 +183,7 @@ impl<'a, P: Protocol<State: Pack, Date: Pack>> Analysis<'a, P> {
             // A random warden is fair with probability 1.
             (Ok(true), _) => Some(true),
             (_, Some(_)) => None,
-            // A finite chain ends up in a component that it cannot leave, so each must be an end.
+            // A finite chain ends up in a bottom component, so each of those must be a declaration.
             (_, None) => Some(
                 space
                     .components(|_, _, _| true)
@@ -132,7 +205,7 @@ impl<'a, P: Protocol<State: Pack, Date: Pack>> Analysis<'a, P> {
             safe: decided(&safety).ok(),
             live: decided(&liveness).ok(),
             almost_surely,
-            is_fair: self.fairness,
+            is_fair: self.settings.fairness,
             promise: Some(self.prison.protocol().promises()),
             states: space.len(),
             shortest_release: release.trace().map(|trace| trace.len() as u64),
@@ -153,7 +226,7 @@ impl<'a, P: Protocol<State: Pack, Date: Pack>> Analysis<'a, P> {
             safe: decided(&safety).ok(),
             live: None,
             almost_surely: None,
-            is_fair: self.fairness,
+            is_fair: self.settings.fairness,
             promise: None,
             states: safety.states(),
             shortest_release: release.and_then(|release| Some(release.trace()?.len() as u64)),
@@ -180,6 +253,23 @@ impl<'a, P: Protocol<State: Pack, Date: Pack>> Analysis<'a, P> {
             .chain()
     }
 
+    /// The usual figures of the [`chain`](Self::chain) in one call, with the chance of a
+    /// declaration by the day `within` if you name one. Unless [`max_states`](Self::max_states) is
+    /// set, it takes at most [`Figures::default_max_states`].
+    ///
+    /// # Errors
+    ///
+    /// If a limit is reached.
+    pub fn figures(&self, within: Option<u64>) -> Result<Figures, markov::Error> {
+        let (protocol, mut settings) = (self.prison.protocol(), self.settings.clone());
+        let n = protocol.prisoners();
+        settings
+            .max_states
+            .get_or_insert(Figures::default_max_states(n));
+        let chain = Self { settings, ..*self }.chain()?;
+        Figures::with_fraction(&chain, n, protocol.promises(), within)
+    }
+
     fn starts(&self) -> impl Iterator<Item = State<P>> {
         self.prison
             .lamp()
@@ -192,7 +282,7 @@ impl<'a, P: Protocol<State: Pack, Date: Pack>> Analysis<'a, P> {
         let mut checker =
             Checker::with_events(self.prison, self.prison.prisoners()).starts(self.starts());
         let visitor = |prisoner: &Prisoner| Some(prisoner.index());
-        if self.fairness {
+        if self.settings.fairness {
             checker = checker.weakly_fair_each(visitor);
         }
         if symmetry {
@@ -201,19 +291,19 @@ impl<'a, P: Protocol<State: Pack, Date: Pack>> Analysis<'a, P> {
             checker = checker
                 .symmetry(Symmetry::new(self.prison.prisoners().len(), view, swap).owner(visitor));
         }
-        if let Some(states) = self.max_states {
+        if let Some(states) = self.settings.max_states {
             checker = checker.max_states(states);
         }
-        if let Some(bytes) = self.max_memory {
+        if let Some(bytes) = self.settings.max_memory {
             checker = checker.max_memory(bytes);
         }
-        if let Some(time) = self.time_limit {
+        if let Some(time) = self.settings.control.time_limit {
             checker = checker.time_limit(time);
         }
-        if let Some(report) = self.progress.clone() {
+        if let Some(report) = self.settings.control.progress.clone() {
             checker = checker.on_progress(move |progress| report(progress));
         }
-        if let Some(flag) = self.cancel {
+        if let Some(flag) = self.settings.control.cancel {
             checker = checker.cancel_on(flag);
         }
         checker
@@ -234,10 +324,6 @@ fn is_over<P: Protocol>(prison: &State<P>) -> bool {
 
 impl<P> fmt::Debug for Analysis<'_, P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Analysis")
-            .field("symmetry", &self.symmetry)
-            .field("fairness", &self.fairness)
-            .field("max_states", &self.max_states)
-            .finish_non_exhaustive()
+        f.debug_tuple("Analysis").field(&self.settings).finish()
     }
 }

@@ -2,8 +2,8 @@
 
 use fsm_core::{Automaton, automaton};
 
-use crate::error::headcount;
-use crate::{Action, Error, Event, Lamp, LampAtStart, Prisoner, Protocol};
+use crate::protocols::headcount;
+use crate::protocols::{Action, Error, Event, Lamp, LampAtStart, Prisoner, Protocol};
 
 automaton! {
     /// Prisoner 1 switches the lamp off and counts; the others switch it on a fixed number of times.

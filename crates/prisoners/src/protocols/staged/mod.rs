@@ -1,13 +1,9 @@
 //! Protocols in which the meaning of the lamp changes with the date.
 
-mod plan;
+pub(crate) mod plan;
 mod presets;
 mod purse;
-mod skipping;
-#[cfg(test)]
-mod tests;
-mod text;
-mod tuner;
+pub(crate) mod text;
 
 use std::convert::Infallible;
 use std::fmt;
@@ -18,8 +14,7 @@ use fsm_core::{Automaton, Sink};
 use self::plan::{Plan, Task};
 pub use self::purse::Purse;
 use self::purse::Rule;
-pub use self::tuner::{Tuned, Tuner};
-use crate::{Action, Error, Event, Lamp, LampAtStart, Prisoner, Promise, Protocol};
+use crate::protocols::{Action, Error, Event, Lamp, LampAtStart, Prisoner, Promise, Protocol};
 
 /// A protocol that moves tokens and badges through the lamp, by a plan of stages.
 ///
@@ -67,37 +62,37 @@ use crate::{Action, Error, Event, Lamp, LampAtStart, Prisoner, Promise, Protocol
 /// it is, store its text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Staged {
-    plan: Plan,
+    pub(crate) plan: Plan,
     badges: i32,
     named: Vec<Purse>,
-    spans: Vec<Span>,
+    pub(crate) spans: Vec<Span>,
 }
 
-/// A run of days on which the lamp means the same.
+/// Consecutive days on which a lit lamp carries the same cargo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Span {
+pub(crate) struct Span {
     rule: Rule,
-    days: u32,
+    pub days: u32,
     /// What a lit lamp carries on the night after each of these days.
-    cargo: Purse,
+    pub cargo: Purse,
     /// What it carried on the night before the first.
-    inherited: Purse,
+    pub inherited: Purse,
     /// What the plan hands to the visitor of the first day.
-    issued: Purse,
-    next: u32,
+    pub issued: Purse,
+    pub next: u32,
 }
 
 /// A place in the stages of a [`Staged`] protocol.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "check", derive(fsm_check::Pack))]
 pub struct StageDate {
-    span: u32,
-    day: u32,
+    pub(crate) span: u32,
+    pub(crate) day: u32,
 }
 
 impl Staged {
     /// Lays out the calendar of a plan that has passed its check.
-    fn new(plan: Plan) -> Self {
+    pub(crate) fn new(plan: Plan) -> Self {
         let mut spans: Vec<Span> = Vec::new();
         let mut push = |rule, days, cargo, issued| {
             if days > 0 {

@@ -2,7 +2,7 @@
 
 use fsm_core::{Automaton, Sink};
 
-use crate::{Action, Event, Lamp, LampAtStart, Prisoner, Protocol, Verdict};
+use crate::protocols::{Action, Event, Lamp, LampAtStart, Prisoner, Protocol, Verdict};
 
 /// The prisoners who follow a [`Protocol`], the lamp, and the warden's record of visits.
 ///
@@ -15,7 +15,7 @@ use crate::{Action, Event, Lamp, LampAtStart, Prisoner, Protocol, Verdict};
 #[derive(Clone, Debug)]
 pub struct Prison<P> {
     protocol: P,
-    lamp: LampAtStart,
+    pub(super) lamp: LampAtStart,
 }
 
 impl<P: Protocol> Prison<P> {
@@ -107,8 +107,8 @@ impl<P: Protocol> Automaton for Prison<P> {
         };
         cell.visited = true;
         let (today, tomorrow) = (prison.date, self.protocol.tomorrow(prison.date));
-        // The visitor's state is random, but the lamp and a small calendar seldom change. With a
-        // copy of the step for each case, the processor branches first on what it can predict.
+        // The visitor's state is unpredictable, but the lamp and a one-byte date seldom change.
+        // Inlining the step once for each of their cases lets the branch predictor use that.
         let stopped = size_of::<P::Date>() <= 1 && tomorrow == today;
         let (lamp, declared) = match (stopped, prison.lamp) {
             (true, Lamp::On) => self.visit(&mut cell.state, tomorrow, Lamp::On),

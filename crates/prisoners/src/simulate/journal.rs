@@ -6,7 +6,11 @@ use std::io::{self, Write};
 use fsm_core::Runner;
 use fsm_core::journal::{Step, TextJournal, Wording};
 
-use crate::{Action, Event, Lamp, Prisoner, Protocol, Run, Verdict};
+use super::Run;
+use crate::protocols::{
+    Action, DynamicCounter, Event, FirstDayLeader, Lamp, NamedCounter, Prisoner, Protocol, Staged,
+    Verdict, with_type,
+};
 
 /// The real day of a visit, and what the prisoner saw on it.
 type Visit<D> = (u32, D, Lamp);
@@ -23,6 +27,7 @@ type Visit<D> = (u32, D, Lamp);
 /// assert!(String::from_utf8(journal)?.contains("Day 2. I am yet to signal. The lamp is off. I switch it on."));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+#[doc(alias = "trace")]
 pub struct Record<'a, P: Protocol> {
     protocol: &'a P,
     run: Run,
@@ -92,6 +97,34 @@ impl<P: Protocol> fmt::Debug for Record<'_, P> {
         f.debug_struct("Record")
             .field("run", &self.run)
             .finish_non_exhaustive()
+    }
+}
+
+/// The [`Record`] of an [`AnyPrison`](crate::AnyPrison).
+#[derive(Debug)]
+pub struct AnyRecord<'a>(pub(crate) TypedRecord<'a>);
+
+#[derive(Debug)]
+pub(crate) enum TypedRecord<'a> {
+    FirstDay(Record<'a, FirstDayLeader>),
+    Named(Record<'a, NamedCounter>),
+    Dynamic(Record<'a, DynamicCounter>),
+    Staged(Record<'a, Staged>),
+}
+
+impl AnyRecord<'_> {
+    /// How the run went.
+    pub fn run(&self) -> Run {
+        with_type!(TypedRecord: &self.0, |record| record.run())
+    }
+
+    /// As [`Record::write_journal`].
+    ///
+    /// # Errors
+    ///
+    /// If a write fails, or there is no such prisoner.
+    pub fn write_journal(&self, prisoner: Prisoner, writer: &mut dyn Write) -> io::Result<()> {
+        with_type!(TypedRecord: &self.0, |record| record.write_journal(prisoner, writer))
     }
 }
 

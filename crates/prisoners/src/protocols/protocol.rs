@@ -174,7 +174,7 @@ impl fmt::Display for LampAtStart {
     }
 }
 
-/// The warden's answer to a declaration.
+/// The warden's answer to a declaration. Whether a run came to one is its [`Outcome`](crate::Outcome).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "check", derive(fsm_check::Pack))]
 pub enum Verdict {
@@ -195,6 +195,7 @@ impl fmt::Display for Verdict {
 
 /// Under which wardens a protocol claims to end. Every protocol claims to be safe under all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(alias = "liveness", alias = "guarantee")]
 #[non_exhaustive]
 pub enum Promise {
     /// Under every warden who brings each prisoner back again and again.

@@ -1,22 +1,22 @@
 //! The settings of a staged protocol, and the conditions under which they make sense.
 
-use crate::Error;
-use crate::error::headcount;
+use crate::protocols::Error;
+use crate::protocols::headcount;
 
 /// The most days of one stage.
-pub(super) const MAX_DAYS: u32 = 2_000_000_000;
+pub(crate) const MAX_DAYS: u32 = 2_000_000_000;
 
 /// The most days of one part of a round.
-pub(super) const MAX_ROUND_DAYS: u32 = 10_000;
+pub(crate) const MAX_ROUND_DAYS: u32 = 10_000;
 
 /// The most days on which snowballs grow, since each is an entry of the calendar.
 const MAX_GROWING_DAYS: u64 = 1_000_000;
 
 /// The most badges, which is the power of two above the most prisoners.
-pub(super) const MAX_BADGES: u32 = 1 << 20;
+pub(crate) const MAX_BADGES: u32 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub prisoners: u32,
     /// If there are no counters, the badges that are dealt out among all.
     pub dealt: Option<u32>,
@@ -28,7 +28,7 @@ pub(super) struct Plan {
 
 /// A badge, with the debt of `quota` tokens that comes with it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Counter {
+pub(crate) struct Counter {
     pub quota: u32,
     pub crown: bool,
     /// The round that finds its owner; without one he is named at the meeting.
@@ -37,7 +37,7 @@ pub(super) struct Counter {
 
 /// The days of a snowball round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Round {
+pub(crate) struct Round {
     /// The lamp waits for a first token.
     pub wait: u32,
     /// It carries the badge, and one token more each night.
@@ -47,14 +47,14 @@ pub(super) struct Round {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Stage {
+pub(crate) struct Stage {
     pub task: Task,
     pub days: u32,
 }
 
 /// What a stage is for. The numbers are the badges in a bundle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Task {
+pub(crate) enum Task {
     Tokens,
     Pair(u32),
     Collect(u32),

@@ -2,8 +2,8 @@
 
 use fsm_core::automaton;
 
-use crate::error::headcount;
-use crate::{Action, Error, Event, Lamp, LampAtStart, Protocol};
+use crate::protocols::headcount;
+use crate::protocols::{Action, Error, Event, Lamp, LampAtStart, Protocol};
 
 automaton! {
     /// In days 1 to n, the first prisoner to come twice becomes the leader.

@@ -1,8 +1,10 @@
 use std::fmt;
 
 use fsm_check::{Limit, Outcome, Step, Trace};
+use fsm_core::StopReason;
+use itertools::Itertools;
 
-use crate::{Lamp, PrisonState, Prisoner, Promise};
+use crate::protocols::{Lamp, PrisonState, Prisoner, Promise};
 
 /// What [`Analysis::verify`](crate::Analysis::verify) found.
 ///
@@ -10,17 +12,17 @@ use crate::{Lamp, PrisonState, Prisoner, Promise};
 /// It displays as a short report, for people; the words may change.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Proof {
-    pub(crate) safe: Option<bool>,
-    pub(crate) live: Option<bool>,
-    pub(crate) almost_surely: Option<bool>,
+    pub(super) safe: Option<bool>,
+    pub(super) live: Option<bool>,
+    pub(super) almost_surely: Option<bool>,
     /// Whether `live` speaks only of fair wardens.
-    pub(crate) is_fair: bool,
+    pub(super) is_fair: bool,
     /// The promise that was put to the test, if any.
-    pub(crate) promise: Option<Promise>,
-    pub(crate) states: usize,
-    pub(crate) shortest_release: Option<u64>,
-    pub(crate) counterexample: Option<Counterexample>,
-    pub(crate) limit: Option<Limit>,
+    pub(super) promise: Option<Promise>,
+    pub(super) states: usize,
+    pub(super) shortest_release: Option<u64>,
+    pub(super) counterexample: Option<Counterexample>,
+    pub(super) limit: Option<Limit>,
 }
 
 impl Proof {
@@ -71,6 +73,17 @@ impl Proof {
     pub fn limit(&self) -> Option<Limit> {
         self.limit
     }
+
+    /// Why the search stopped early, in the terms that all long jobs share.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        match self.limit? {
+            Limit::States => Some(StopReason::StateLimit),
+            Limit::Memory => Some(StopReason::MemoryLimit),
+            Limit::Time => Some(StopReason::TimeLimit),
+            Limit::Cancelled => Some(StopReason::Cancelled),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Proof {
@@ -111,6 +124,7 @@ impl fmt::Display for Proof {
 ///
 /// It displays as his visitors, with 60 visits of prisoner 8 in a row as `8×60`.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(alias = "lasso", alias = "trace")]
 pub struct Counterexample {
     lamp: Lamp,
     schedule: Vec<usize>,
@@ -118,7 +132,7 @@ pub struct Counterexample {
 }
 
 impl Counterexample {
-    pub(crate) fn of<S, D: Copy>(trace: &Trace<PrisonState<S, D>, Prisoner>) -> Self {
+    pub(super) fn of<S, D: Copy>(trace: &Trace<PrisonState<S, D>, Prisoner>) -> Self {
         let numbers =
             |steps: &[Step<_, Prisoner>]| steps.iter().map(|step| step.event().number()).collect();
         Self {
@@ -162,16 +176,15 @@ impl fmt::Display for Counterexample {
 
 /// Stalling a staged protocol takes many visits of one prisoner, so they are counted.
 fn brief(numbers: &[usize]) -> String {
-    let repeats = |visits: &[usize]| match visits.len() {
-        1 => visits[0].to_string(),
-        times => format!("{}×{times}", visits[0]),
+    let repeats = |(times, number): (usize, &usize)| match times {
+        1 => number.to_string(),
+        _ => format!("{number}×{times}"),
     };
-    let parts: Vec<String> = numbers.chunk_by(usize::eq).map(repeats).collect();
-    parts.join(",")
+    numbers.iter().dedup_with_count().map(repeats).join(",")
 }
 
 /// Whether the property holds, or the limit that left it open.
-pub(crate) fn decided<S, E>(verdict: &fsm_check::Verdict<S, E>) -> Result<bool, Limit> {
+pub(super) fn decided<S, E>(verdict: &fsm_check::Verdict<S, E>) -> Result<bool, Limit> {
     match verdict.outcome() {
         Outcome::NotDecided(limit) => Err(limit),
         outcome => Ok(outcome == Outcome::Holds),

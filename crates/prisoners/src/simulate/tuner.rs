@@ -1,20 +1,21 @@
-//! Tunes the numbers of a plan by stochastic gradient descent on simulated runs.
+//! Tunes the numbers of a plan by simultaneous perturbation stochastic approximation (SPSA).
 //!
 //! The numbers are relaxed to reals. A trial draws two plans on opposite sides of the current
-//! point, runs both on the same random numbers, and credits the difference to the numbers in which
-//! they differ. One trial thus measures every slope at once.
+//! point, runs both on common random numbers, and credits the difference to the numbers in which
+//! they differ. One trial thus estimates the whole gradient.
 
-use std::fmt;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
+use fsm_core::StopReason;
+use fsm_core::support::{Control, mix};
 use rand::{Rng, RngExt};
 
-use super::Staged;
-use super::plan::{MAX_DAYS, MAX_ROUND_DAYS, Plan};
 use super::skipping::Skipper;
-use crate::simulation::Report;
-use crate::warden::{mix, stream};
-use crate::{Progress, threads};
+use super::warden::stream;
+use super::{Progress, threads};
+use crate::protocols::Staged;
+use crate::protocols::staged::plan::{MAX_DAYS, MAX_ROUND_DAYS, Plan};
 
 /// The steps of the descent, which share the runs equally.
 const STEPS: u64 = 100;
@@ -32,8 +33,7 @@ impl Staged {
             start: self,
             runs: 1_000_000,
             seed: 0,
-            progress: None,
-            cancel: None,
+            control: Control::default(),
         }
     }
 }
@@ -42,13 +42,14 @@ impl Staged {
 ///
 /// It changes the numbers of the plan and keeps its lines. Its random streams are apart from
 /// those of every [`Simulation`](crate::Simulation), so any seed judges the result without bias.
+#[derive(Debug)]
+#[doc(alias = "optimizer", alias = "SPSA")]
 #[must_use]
 pub struct Tuner<'a> {
     start: &'a Staged,
     runs: u64,
     seed: u64,
-    progress: Option<Report<'a>>,
-    cancel: Option<&'a AtomicBool>,
+    control: Control<'a, Progress>,
 }
 
 impl<'a> Tuner<'a> {
@@ -67,13 +68,19 @@ impl<'a> Tuner<'a> {
 
     /// Calls `report` after each of the search's hundred steps.
     pub fn on_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'a) -> Self {
-        self.progress = Some(Box::new(report));
+        self.control.on_progress(report);
+        self
+    }
+
+    /// Stops with the plan reached so far after this time.
+    pub fn time_limit(mut self, time: Duration) -> Self {
+        self.control.time_limit = Some(time);
         self
     }
 
     /// Stops with the plan reached so far once `flag` is set.
     pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
-        self.cancel = Some(flag);
+        self.control.cancel = Some(flag);
         self
     }
 
@@ -81,54 +88,43 @@ impl<'a> Tuner<'a> {
     pub fn run(&self) -> Tuned {
         let plan = &self.start.plan;
         let trials = (self.runs / (STEPS * 2 * TRIAL_RUNS)).clamp(2, 1 << 20);
-        let cancelled = || self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed));
+        let (stop, mut stop_reason) = (self.control.start(), None);
         let mut point = Point::of(plan);
         let mut squares = vec![0.0; point.values.len()];
         let mut runs = 0;
         for step in 0..STEPS {
-            let job = |number| (!cancelled()).then(|| point.trial(plan, self.seed, number));
+            let job = |number| stop.check().map(|()| point.trial(plan, self.seed, number));
             let results = threads::map(step * trials..(step + 1) * trials, true, &job);
-            let Some(results) = results.into_iter().collect::<Option<Vec<_>>>() else {
-                return Tuned {
-                    protocol: Staged::new(point.nearest(plan)),
-                    runs,
-                    cancelled: true,
-                };
+            let results: Vec<_> = match results.into_iter().collect() {
+                Ok(results) => results,
+                Err(reason) => {
+                    stop_reason = Some(reason);
+                    break;
+                }
             };
             // As in RMSProp, each number moves by its slope over the slope's recent size, so the
             // rare late stages are tuned as fast as the first.
-            let pace = 0.02 + 0.6 * (1.0 - step as f64 / STEPS as f64).powi(2);
+            let learning_rate = 0.02 + 0.6 * (1.0 - step as f64 / STEPS as f64).powi(2);
             let memory = 1.0 / (step + 1).min(10) as f64;
             let mut moves = vec![0.0; squares.len()];
             for (index, (square, shift)) in squares.iter_mut().zip(&mut moves).enumerate() {
                 let slope: f64 = results.iter().map(|slopes| slopes[index]).sum();
                 *square += memory * (slope * slope - *square);
                 if *square > 0.0 {
-                    // The opening's slopes are mostly noise, which a slower pace averages out.
-                    let care = if index < point.stages_from { 0.4 } else { 1.0 };
-                    *shift = -care * pace * slope / square.sqrt();
+                    // The slopes of quotas and rounds are mostly noise, which a lower rate averages out.
+                    let damping = if index < point.stages_from { 0.4 } else { 1.0 };
+                    *shift = -damping * learning_rate * slope / square.sqrt();
                 }
             }
             point.shift(plan, &moves);
             runs += trials * 2 * TRIAL_RUNS;
-            if let Some(report) = &self.progress {
-                report(&Progress { runs, days: 0 });
-            }
+            self.control.report(&Progress { runs, days: 0 });
         }
         Tuned {
             protocol: Staged::new(point.nearest(plan)),
             runs,
-            cancelled: false,
+            stop_reason,
         }
-    }
-}
-
-impl fmt::Debug for Tuner<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Tuner")
-            .field("runs", &self.runs)
-            .field("seed", &self.seed)
-            .finish_non_exhaustive()
     }
 }
 
@@ -137,7 +133,7 @@ impl fmt::Debug for Tuner<'_> {
 pub struct Tuned {
     protocol: Staged,
     runs: u64,
-    cancelled: bool,
+    stop_reason: Option<StopReason>,
 }
 
 impl Tuned {
@@ -151,9 +147,14 @@ impl Tuned {
         self.runs
     }
 
-    /// Whether the search was cut short.
+    /// Why the search was cut short, if it was.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        self.stop_reason
+    }
+
+    /// Whether the flag of [`Tuner::cancel_on`] cut it short.
     pub fn was_cancelled(&self) -> bool {
-        self.cancelled
+        self.stop_reason == Some(StopReason::Cancelled)
     }
 }
 
@@ -202,8 +203,8 @@ impl Point {
         }
     }
 
-    /// How far a trial reaches from a value, which is also the unit of a move.
-    fn reach(&self, plan: &Plan, index: usize) -> f64 {
+    /// How far a trial perturbs a value, which is also the unit of a move.
+    fn perturbation(&self, plan: &Plan, index: usize) -> f64 {
         let value = self.values[index];
         if index < self.stages_from {
             0.4_f64.max(0.03 * value)
@@ -220,7 +221,7 @@ impl Point {
             .map(|index| {
                 let shift = moves(index) - if index < self.quotas { drift } else { 0.0 };
                 let (least, most) = self.bounds[index];
-                (self.values[index] + shift * self.reach(plan, index)).clamp(least, most)
+                (self.values[index] + shift * self.perturbation(plan, index)).clamp(least, most)
             })
             .collect();
         let quotas = &mut values[..self.quotas];
@@ -289,7 +290,7 @@ impl Point {
     /// One estimate of the slope along each number.
     fn trial(&self, plan: &Plan, seed: u64, number: u64) -> Vec<f64> {
         let mut random = stream(seed, OWN_STREAMS | number);
-        // Changing the opening adds much noise, so the stages have every fourth trial to themselves.
+        // Varying quotas and rounds adds much noise, so every fourth trial varies only the stages.
         let stages_only = number.is_multiple_of(4) || self.stages_from == 0;
         let draws: Vec<(f64, f64)> = (0..self.values.len())
             .map(|index| {

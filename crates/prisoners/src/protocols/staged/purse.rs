@@ -2,21 +2,24 @@
 
 use std::fmt;
 
+use fsm_core::support::{and_list, plural};
+
 /// What a prisoner of a [`Staged`](crate::Staged) protocol holds, or what a lit lamp carries.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "check", derive(fsm_check::Pack))]
+#[doc(alias = "holdings", alias = "inventory", alias = "StagedState")]
 pub struct Purse {
-    pub(super) tokens: i32,
-    pub(super) badges: i32,
-    pub(super) crowns: i32,
+    pub(crate) tokens: i32,
+    pub(crate) badges: i32,
+    pub(crate) crowns: i32,
 }
 
 impl Purse {
-    pub(super) const EMPTY: Self = Self::new(0, 0, false);
-    pub(super) const TOKEN: Self = Self::new(1, 0, false);
-    pub(super) const CROWN: Self = Self::new(0, 0, true);
+    pub(crate) const EMPTY: Self = Self::new(0, 0, false);
+    pub(crate) const TOKEN: Self = Self::new(1, 0, false);
+    pub(crate) const CROWN: Self = Self::new(0, 0, true);
 
-    pub(super) const fn new(tokens: i32, badges: i32, crown: bool) -> Self {
+    pub(crate) const fn new(tokens: i32, badges: i32, crown: bool) -> Self {
         Self {
             tokens,
             badges,
@@ -25,12 +28,12 @@ impl Purse {
     }
 
     /// Whether it holds the crown of the head counter.
-    pub(super) fn has_crown(self) -> bool {
+    pub(crate) fn has_crown(self) -> bool {
         self.crowns > 0
     }
 
     #[inline]
-    pub(super) fn plus(self, other: Self) -> Self {
+    pub(crate) fn plus(self, other: Self) -> Self {
         Self {
             tokens: self.tokens + other.tokens,
             badges: self.badges + other.badges,
@@ -39,7 +42,7 @@ impl Purse {
     }
 
     #[inline]
-    pub(super) fn minus(self, other: Self) -> Self {
+    pub(crate) fn minus(self, other: Self) -> Self {
         Self {
             tokens: self.tokens - other.tokens,
             badges: self.badges - other.badges,
@@ -47,41 +50,36 @@ impl Purse {
         }
     }
 
-    pub(super) fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self == Self::EMPTY
     }
 
     /// The invariant on which safety rests: only a prisoner with a badge may owe tokens.
     #[inline]
-    fn is_lawful(self) -> bool {
+    fn is_valid(self) -> bool {
         (self.badges >= 0) & (self.crowns >= 0) & ((self.tokens >= 0) | (self.badges > 0))
     }
 }
 
 impl fmt::Display for Purse {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let count = |number: i32, thing| match number.unsigned_abs() {
-            1 => format!("1 {thing}"),
-            number => format!("{number} {thing}s"),
-        };
+        let count = |number: i32, thing| plural(number.unsigned_abs(), thing);
         let parts = [
             self.has_crown().then(|| "the crown".to_owned()),
             (self.badges != 0).then(|| count(self.badges, "badge")),
             (self.tokens > 0).then(|| count(self.tokens, "token")),
             (self.tokens < 0).then(|| format!("a debt of {}", count(self.tokens, "token"))),
         ];
-        let parts: Vec<String> = parts.into_iter().flatten().collect();
-        match parts.split_last() {
-            None => f.write_str("nothing"),
-            Some((only, [])) => f.write_str(only),
-            Some((last, rest)) => write!(f, "{} and {last}", rest.join(", ")),
+        match and_list(parts.into_iter().flatten()).as_str() {
+            "" => f.write_str("nothing"),
+            list => f.write_str(list),
         }
     }
 }
 
 /// When a visitor, having emptied the lamp, fills it with the night's cargo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Rule {
+pub(crate) enum Rule {
     /// He has a token to spare.
     Spare,
     /// He would be left with no loose token, or with a badge of his own. So a growing pile is kept
@@ -96,19 +94,19 @@ pub(super) enum Rule {
 }
 
 impl Rule {
-    /// Whatever the rule, nobody gives what would leave his purse unlawful.
+    /// Whatever the rule, nobody gives what would break the invariant of his purse.
     ///
     /// Who visits is random, so the conditions are joined without branches.
     #[inline]
-    pub(super) fn gives(self, purse: Purse, cargo: Purse) -> bool {
+    pub(crate) fn gives(self, purse: Purse, cargo: Purse) -> bool {
         let rest = purse.minus(cargo);
-        let lawful = rest.is_lawful();
+        let valid = rest.is_valid();
         match self {
-            Self::Spare => lawful & (rest.tokens >= 0),
-            Self::Roll => lawful & ((rest.tokens == 0) | (rest.badges > 0)),
-            Self::Pair => lawful & (purse.badges & cargo.badges != 0) & !rest.has_crown(),
-            Self::Report => lawful & !rest.has_crown(),
-            Self::Elect => lawful & (rest.badges == 0),
+            Self::Spare => valid & (rest.tokens >= 0),
+            Self::Roll => valid & ((rest.tokens == 0) | (rest.badges > 0)),
+            Self::Pair => valid & (purse.badges & cargo.badges != 0) & !rest.has_crown(),
+            Self::Report => valid & !rest.has_crown(),
+            Self::Elect => valid & (rest.badges == 0),
         }
     }
 }

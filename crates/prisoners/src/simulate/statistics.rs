@@ -1,16 +1,18 @@
-use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use crate::{Run, Verdict};
+use fsm_core::StopReason;
+use fsm_core::support::Histogram;
+
+use super::Run;
+use crate::protocols::Verdict;
 
 /// The days that many runs took. Made by [`Simulation::repeat`](crate::Simulation::repeat).
 ///
 /// Every length is counted exactly, so no figure depends on the number of threads.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(alias = "sample")]
 pub struct Statistics {
-    /// How many runs took each number of days.
-    lengths: BTreeMap<u64, u64>,
-    runs: u64,
+    lengths: Histogram,
     executed: u64,
     unfinished: Option<Run>,
 }
@@ -18,8 +20,7 @@ pub struct Statistics {
 impl Statistics {
     pub(crate) fn new() -> Self {
         Self {
-            lengths: BTreeMap::new(),
-            runs: 0,
+            lengths: Histogram::default(),
             executed: 0,
             unfinished: None,
         }
@@ -30,14 +31,13 @@ impl Statistics {
             self.unfinished = Some(run);
             return;
         };
-        *self.lengths.entry(run.days()).or_default() += 1;
-        self.runs += 1;
+        self.lengths.add(run.days());
         self.executed += u64::from(verdict == Verdict::Executed);
     }
 
     /// How many runs ended with a declaration. All figures are of these.
     pub fn runs(&self) -> u64 {
-        self.runs
+        self.lengths.count()
     }
 
     /// How many of them ended in execution.
@@ -51,41 +51,38 @@ impl Statistics {
         self.unfinished
     }
 
+    /// Why the simulation stopped short of its runs, unless the warden's schedule ended.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        self.unfinished?.stop_reason()
+    }
+
     /// The mean number of days; NaN without a run.
     pub fn mean(&self) -> f64 {
-        let days = |(&days, &runs): (&u64, &u64)| u128::from(days) * u128::from(runs);
-        self.lengths.iter().map(days).sum::<u128>() as f64 / self.runs as f64
+        self.lengths.moments().mean
     }
 
     /// The sample's standard deviation; NaN with fewer than two runs.
     pub fn standard_deviation(&self) -> f64 {
-        let mean = self.mean();
-        let squares = |(&days, &runs): (&u64, &u64)| (days as f64 - mean).powi(2) * runs as f64;
-        (self.lengths.iter().map(squares).sum::<f64>() / self.runs.saturating_sub(1) as f64).sqrt()
+        self.lengths
+            .moments()
+            .standard_deviation()
+            .unwrap_or(f64::NAN)
     }
 
     /// The standard error of the mean; NaN with fewer than two runs.
     pub fn standard_error(&self) -> f64 {
-        self.standard_deviation() / (self.runs as f64).sqrt()
+        self.lengths.moments().standard_error().unwrap_or(f64::NAN)
     }
 
     /// The first day by which at least `share` of the runs had ended: 0 gives the shortest run,
     /// 0.5 the median and 1 the longest. `None` without a run, or if `share` is above 1.
     pub fn quantile(&self, share: f64) -> Option<u64> {
-        let mut ended = 0;
-        self.lengths.iter().find_map(|(&days, &runs)| {
-            ended += runs;
-            (ended as f64 / self.runs as f64 >= share).then_some(days)
-        })
+        self.lengths.quantile(share, self.runs())
     }
 
     /// The share of the runs that had ended by `day`; NaN without a run.
     pub fn within(&self, day: u64) -> f64 {
-        self.lengths
-            .range(..=day)
-            .map(|(_, runs)| runs)
-            .sum::<u64>() as f64
-            / self.runs as f64
+        self.lengths.count_in(..=day) as f64 / self.runs() as f64
     }
 
     /// Counts the runs in at most `bins` spans of days (and at least 2), of one round width.
@@ -108,7 +105,7 @@ impl Statistics {
                 } else {
                     last
                 };
-                let runs = self.lengths.range(span.clone()).map(|(_, runs)| runs).sum();
+                let runs = self.lengths.count_in(span.clone());
                 (span, runs)
             })
             .collect()
@@ -125,14 +122,14 @@ impl Statistics {
             .map_or(0, |(days, _)| days.end() - days.start());
         let bar = |(days, _): &(RangeInclusive<u64>, u64)| {
             let (first, last) = (*days.start(), days.start() + width);
-            let runs: u64 = self.lengths.range(first..=last).map(|(_, runs)| runs).sum();
+            let runs = self.lengths.count_in(first..=last);
             (first as f64 - 0.5, last as f64 + 0.5, runs as f64)
         };
         let plot = fsm_draw::Plot::new(title)
             .x_label("days")
             .y_label("runs")
             .histogram("", bins.iter().map(bar));
-        if self.runs == 0 {
+        if self.runs() == 0 {
             plot
         } else {
             plot.marker("mean", self.mean())

@@ -2,8 +2,8 @@
 
 use fsm_core::automaton;
 
-use crate::error::headcount;
-use crate::{Action, Error, Event, Lamp, LampAtStart, Protocol, Verdict};
+use crate::protocols::headcount;
+use crate::protocols::{Action, Error, Event, Lamp, LampAtStart, Protocol, Verdict};
 
 automaton! {
     /// The article's protocol: the visitor of day 1 leads, and each of the others signals once.

@@ -1,15 +1,17 @@
 //! Who is taken to the room on each day.
 
+use fsm_core::support::mix;
 use rand::distr::{Uniform, weighted::WeightedIndex};
 use rand_pcg::Pcg64Mcg;
 
-use crate::error::headcount;
-use crate::{Error, Event, PrisonState, Protocol};
+use crate::protocols::headcount;
+use crate::protocols::{Error, Event, PrisonState, Protocol};
 
 /// A rule for picking each day's visitor. The default is [`uniform`](Self::uniform).
 ///
 /// For a rule of your own, step the [`Prison`](crate::Prison) with a [`fsm_core::Runner`].
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[doc(alias = "scheduler", alias = "adversary")]
 pub struct Warden(Rule);
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,10 +54,10 @@ impl Warden {
     }
 
     /// Checks the rule against the number of prisoners, and builds its tables.
-    pub(crate) fn on_duty(&self, prisoners: usize) -> Result<Duty<'_>, Error> {
+    pub(crate) fn scheduler(&self, prisoners: usize) -> Result<Scheduler<'_>, Error> {
         let count = headcount(prisoners)?;
         Ok(match &self.0 {
-            Rule::Uniform => Duty::Uniform(lots(count)),
+            Rule::Uniform => Scheduler::Uniform(uniform(count)),
             Rule::Weighted(weights) => {
                 if weights.len() != prisoners {
                     return Err(Error::WeightCount {
@@ -67,10 +69,10 @@ impl Warden {
                     return Err(Error::ZeroWeight { number: index + 1 });
                 }
                 let table = WeightedIndex::new(weights.iter().map(|&weight| u64::from(weight)));
-                Duty::Weighted(table.expect("a million positive 32-bit weights fit 64 bits"))
+                Scheduler::Weighted(table.expect("a million positive 32-bit weights fit 64 bits"))
             }
-            Rule::RoundRobin => Duty::InTurn { patience: 0 },
-            Rule::Spiteful(patience) => Duty::InTurn {
+            Rule::RoundRobin => Scheduler::RoundRobin { patience: 0 },
+            Rule::Spiteful(patience) => Scheduler::RoundRobin {
                 patience: *patience,
             },
             Rule::Schedule(numbers) => {
@@ -82,34 +84,34 @@ impl Warden {
                         prisoners,
                     });
                 }
-                Duty::Schedule(numbers)
+                Scheduler::Schedule(numbers)
             }
         })
     }
 }
 
-/// A [`Warden`] who fits his prison.
-pub(crate) enum Duty<'a> {
+/// A [`Warden`] that has been checked against the number of prisoners, with its tables.
+pub(crate) enum Scheduler<'a> {
     Uniform(Uniform<u32>),
     Weighted(WeightedIndex<u64>),
-    InTurn { patience: u64 },
+    RoundRobin { patience: u64 },
     Schedule(&'a [usize]),
 }
 
 /// Draws the index of one of `prisoners`, who must be at least 1.
-pub(crate) fn lots(prisoners: u32) -> Uniform<u32> {
+pub(crate) fn uniform(prisoners: u32) -> Uniform<u32> {
     Uniform::new(0, prisoners).expect("there is a prisoner")
 }
 
 /// What a round-robin or spiteful warden remembers.
 #[derive(Default)]
-pub(crate) struct Turn {
+pub(crate) struct RoundRobin {
     due: usize,
     last: Option<usize>,
     waited: u64,
 }
 
-impl Turn {
+impl RoundRobin {
     /// The index of today's visitor.
     pub(crate) fn pick<P: Protocol>(
         &mut self,
@@ -157,12 +159,4 @@ pub(crate) fn stream(seed: u64, number: u64) -> Pcg64Mcg {
     let high = seed ^ mix(number);
     let low = number ^ mix(high);
     Pcg64Mcg::new(u128::from(high ^ mix(low)) << 64 | u128::from(low))
-}
-
-/// Scrambles a word, as SplitMix64 does.
-pub(crate) fn mix(word: u64) -> u64 {
-    let word = word.wrapping_add(0x9E37_79B9_7F4A_7C15);
-    let word = (word ^ (word >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-    let word = (word ^ (word >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-    word ^ (word >> 31)
 }
