@@ -70,42 +70,38 @@
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-mod checker;
-mod components;
-mod coverage;
-#[cfg(feature = "draw")]
-mod diagram;
-mod environment;
+// Each module uses only those above it.
 mod limits;
-mod liveness;
-pub mod markov;
-mod pack;
-#[cfg(feature = "draw")]
-mod page;
-mod questions;
-mod search;
-mod space;
-mod steps;
-mod store;
-mod symmetry;
-mod trace;
-mod verdict;
-mod walk;
 
-pub use checker::{Checkable, Checker};
-pub use coverage::Coverage;
-pub use environment::{Choices, Enumerate};
+mod graph;
+
+mod model;
+
+mod explore;
+
+mod report;
+
+mod properties;
+
+pub mod markov;
+
+mod checker;
+
+pub use checker::Checker;
 pub use fsm_macros::{Enumerate, Pack};
 pub use limits::{Limit, Progress};
-pub use pack::Pack;
-pub use space::StateSpace;
-pub use symmetry::Symmetry;
-pub use trace::{Step, Trace};
-pub use verdict::{Outcome, Verdict};
+pub use model::Checkable;
+pub use model::environment::{Choices, Enumerate};
+pub use model::pack::Pack;
+pub use model::symmetry::Symmetry;
+pub use properties::space::StateSpace;
+pub use report::coverage::Coverage;
+pub use report::trace::{Step, Trace};
+pub use report::verdict::{Outcome, Verdict};
 
 /// For the code that the derives write. It is no part of the API.
 #[doc(hidden)]
 pub mod __derive {
-    pub use crate::environment::up_to;
-    pub use crate::pack::{Reader, Writer};
+    pub use crate::model::environment::up_to;
+    pub use crate::model::pack::{Reader, Writer};
 }

@@ -1,7 +1,7 @@
 //! When a search gives up, and how it tells of its progress.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use fsm_core::StopReason;
+use fsm_core::support::Control;
 
 /// Why a question was not decided.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -23,6 +23,28 @@ pub enum Limit {
     /// [`check_symmetry`](crate::Checker::check_symmetry) shows where.
     #[error("the participants are not treated alike, though a symmetry was declared")]
     Asymmetry,
+}
+
+impl Limit {
+    /// The same, as every long job of these crates says it. There is none for a fault of the
+    /// model, which no higher limit would mend.
+    pub fn stop_reason(self) -> Option<StopReason> {
+        match self {
+            Self::States => Some(StopReason::StateLimit),
+            Self::Memory => Some(StopReason::MemoryLimit),
+            Self::Time => Some(StopReason::TimeLimit),
+            Self::Cancelled => Some(StopReason::Cancelled),
+            _ => None,
+        }
+    }
+
+    /// What a `StopCondition` reported: it knows only the clock and the cancel flag.
+    pub(crate) fn interrupted(reason: StopReason) -> Self {
+        match reason {
+            StopReason::Cancelled => Self::Cancelled,
+            _ => Self::Time,
+        }
+    }
 }
 
 /// How far a search has come.
@@ -59,14 +81,11 @@ impl Progress {
 /// States are numbered in 32 bits, with a few values kept as marks.
 pub(crate) const MOST_STATES: usize = u32::MAX as usize - 2;
 
-type Reporter<'a> = Box<dyn Fn(&Progress) + Send + Sync + 'a>;
-
+#[derive(Clone)]
 pub(crate) struct Limits<'a> {
     pub max_states: usize,
     pub max_memory: usize,
-    pub time: Option<Duration>,
-    pub cancel: Option<&'a AtomicBool>,
-    pub progress: Option<Reporter<'a>>,
+    pub control: Control<'a, Progress>,
 }
 
 impl Default for Limits<'_> {
@@ -74,46 +93,7 @@ impl Default for Limits<'_> {
         Self {
             max_states: MOST_STATES,
             max_memory: usize::try_from(4u64 << 30).unwrap_or(1 << 30),
-            time: None,
-            cancel: None,
-            progress: None,
+            control: Control::default(),
         }
-    }
-}
-
-impl<'a> Limits<'a> {
-    /// Starts the clock for one question.
-    pub fn watch(&self) -> Watch<'a> {
-        Watch {
-            deadline: self.time.and_then(|time| Instant::now().checked_add(time)),
-            cancel: self.cancel,
-        }
-    }
-
-    pub fn report(&self, progress: &Progress) {
-        if let Some(report) = &self.progress {
-            report(progress);
-        }
-    }
-}
-
-/// The limits that come from outside the search: time and cancelling.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Watch<'a> {
-    deadline: Option<Instant>,
-    cancel: Option<&'a AtomicBool>,
-}
-
-impl Watch<'_> {
-    pub fn interrupted(&self) -> Option<Limit> {
-        if self.cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
-            return Some(Limit::Cancelled);
-        }
-        let late = self.deadline.is_some_and(|end| Instant::now() >= end);
-        late.then_some(Limit::Time)
-    }
-
-    pub fn check(&self) -> Result<(), Limit> {
-        self.interrupted().map_or(Ok(()), Err)
     }
 }

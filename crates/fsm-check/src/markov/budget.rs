@@ -1,9 +1,8 @@
 //! The checker's limits, as the solvers poll them.
 
-use std::cell::Cell;
+use fsm_core::support::{Meter, StopCondition};
 
-use crate::Limit;
-use crate::limits::Watch;
+use crate::limits::Limit;
 
 /// Units of work between two looks at the clock. A unit is about one edge.
 const POLL: usize = 1 << 16;
@@ -11,30 +10,21 @@ const POLL: usize = 1 << 16;
 /// The time, the cancel flag and the memory left for one question.
 #[derive(Debug)]
 pub(super) struct Budget<'a> {
-    watch: Watch<'a>,
+    meter: Meter<'a>,
     memory: usize,
-    unpolled: Cell<usize>,
 }
 
 impl<'a> Budget<'a> {
-    pub fn new(watch: Watch<'a>, memory: usize) -> Self {
+    pub fn new(stop: StopCondition<'a>, memory: usize) -> Self {
         Self {
-            watch,
+            meter: Meter::new(stop, POLL),
             memory,
-            unpolled: Cell::new(POLL),
         }
     }
 
     #[inline]
     pub fn spend(&self, work: usize) -> Result<(), Limit> {
-        let unpolled = self.unpolled.get() + work;
-        if unpolled < POLL {
-            self.unpolled.set(unpolled);
-            return Ok(());
-        }
-        self.watch.check()?;
-        self.unpolled.set(0);
-        Ok(())
+        self.meter.spend(work).map_err(Limit::interrupted)
     }
 
     /// Whether working storage of this size is allowed.

@@ -2,70 +2,130 @@
 
 use std::ops::Range;
 
+use fsm_core::support::StopCondition;
+
 use super::budget::Budget;
 use super::matrix::{Branch, Matrix};
-use super::model::Model;
+use super::mdp::Mdp;
 use super::solve::graph::Predecessors;
 use super::{Error, Until};
-use crate::limits::Limits;
-use crate::search::Edges;
-use crate::{Checkable, Choices, Limit, StateSpace};
+use crate::explore::state_graph::StateGraph;
+use crate::explore::{Boundary, Plan, search};
+use crate::graph::edges::Edges;
+use crate::limits::{Limit, Limits};
+use crate::model::Checkable;
+use crate::model::cursor::{Cursor, TypedCursor};
 
 /// Explores up to the goal. With `refuse_choice`, anything that is not left to chance is an error.
-/// The state space comes back without its edges.
-pub(super) fn explore<'c, 'a, A: Checkable>(
-    until: &Until<'c, 'a, A>,
+/// The graph comes back without its edges.
+pub(super) fn explore<'a, A: Checkable>(
+    until: &Until<'_, 'a, A>,
     refuse_choice: bool,
-) -> Result<(Model<'a>, StateSpace<'c, A>), Error> {
-    let checker = until.checker;
-    if refuse_choice && checker.starts.iter().any(|s| *s != checker.starts[0]) {
-        return Err(Error::SeveralStarts);
+) -> Result<(Mdp<'a>, StateGraph), Error> {
+    let plan = Plan::new(until.model, until.limits).with_edges();
+    let (stop, ends) = (plan.stop, |state: &A::State| {
+        (until.goal)(state) || until.is_stop(state)
+    });
+    let mut graph = search(until.model, plan, Boundary::Absorbing(&ends));
+    let options = Options {
+        limits: until.limits,
+        refuse_choice,
+        at_random: until.at_random,
+        rewards: until.reward.is_some(),
+        precision: until.precision,
+    };
+    let mut labels = TypedLabels {
+        until,
+        cursor: TypedCursor::new(until.model),
+    };
+    Ok((build(&mut graph, &mut labels, &options, stop)?, graph))
+}
+
+struct Options<'o, 'a> {
+    limits: &'o Limits<'a>,
+    refuse_choice: bool,
+    at_random: bool,
+    rewards: bool,
+    precision: f64,
+}
+
+/// The goal and the rewards at the state that a cursor has loaded.
+trait Labels {
+    fn cursor(&mut self) -> &mut dyn Cursor;
+    fn is_goal(&self) -> bool;
+    fn reward(&mut self, offer: usize) -> u64;
+}
+
+struct TypedLabels<'l, A: Checkable> {
+    until: &'l Until<'l, 'l, A>,
+    cursor: TypedCursor<'l, A>,
+}
+
+impl<A: Checkable> Labels for TypedLabels<'_, A> {
+    fn cursor(&mut self) -> &mut dyn Cursor {
+        &mut self.cursor
     }
-    let watch = checker.limits.watch();
-    let mut space = checker.explore_until(&watch, &|s| (until.goal)(s) || until.is_stop(s));
-    let states = space.len();
+
+    fn is_goal(&self) -> bool {
+        (self.until.goal)(&self.cursor.loaded)
+    }
+
+    fn reward(&mut self, offer: usize) -> u64 {
+        let (state, _, choices) = self.cursor.parts();
+        self.until
+            .reward
+            .as_ref()
+            .map_or(0, |reward| reward(state, &choices.events[offer]))
+    }
+}
+
+fn build<'a>(
+    graph: &mut StateGraph,
+    labels: &mut dyn Labels,
+    options: &Options<'_, 'a>,
+    stop: StopCondition<'_>,
+) -> Result<Mdp<'a>, Error> {
+    let (states, edges) = (graph.len(), &graph.edges);
     let stopped = |limit: Limit| Error::Limit { limit, states };
-    let edges = &space.edges;
-    if refuse_choice && let Some(step) = first_free_choice(edges, space.starts(), space.expanded) {
+    if options.refuse_choice
+        && let Some(step) = first_free_choice(edges, graph.roots(), graph.expanded)
+    {
         return Err(Error::FreeChoice { step });
     }
-    if let Some(limit) = space.limit() {
+    if let Some(limit) = graph.limit() {
         return Err(stopped(limit));
     }
 
-    let max_memory = checker.limits.max_memory;
-    let budget = Budget::new(watch, max_memory.saturating_sub(space.memory()));
+    let max_memory = options.limits.max_memory;
+    let budget = Budget::new(stop, max_memory.saturating_sub(graph.memory()));
     let (mut matrix, mut goal) = (Matrix::new(), Vec::with_capacity(states));
-    let (mut buffer, mut branches, mut choices) = (Choices::new(), Vec::new(), Vec::new());
+    let (mut key, mut branches, mut choices) = (Vec::new(), Vec::new(), Vec::new());
     for id in 0..states {
         let own = edges.of(id);
         budget.spend(1 + own.len()).map_err(stopped)?;
         budget.hold(matrix.memory()).map_err(stopped)?;
-        goal.push(own.is_empty() && (until.goal)(&space.state(id)));
-        let mixed = until.at_random && edges.choices(id).nth(1).is_some();
-        let needs_state = mixed || until.reward.is_some() && !own.is_empty();
-        let seen = needs_state.then(|| space.state(id)).map(|state| {
-            let offers = checker.offers(&state, &mut buffer);
-            (state, offers)
-        });
+        let mixed = options.at_random && edges.choices(id).nth(1).is_some();
+        if own.is_empty() || mixed || options.rewards {
+            labels.cursor().load(graph.key(id, &mut key));
+        }
+        goal.push(own.is_empty() && labels.is_goal());
         for choice in edges.choices(id) {
             let first = branches.len();
             branches.extend(choice.clone().map(|edge| Branch {
                 target: edges.target(edge) as u32,
-                reward: match (&until.reward, &seen) {
-                    (Some(reward), Some((state, offers))) => {
-                        reward(state, &offers.events[edges.offer(edge)])
-                    }
-                    _ => 0,
+                reward: if options.rewards {
+                    labels.reward(edges.offer(edge))
+                } else {
+                    0
                 },
                 weight: edges.weight(edge),
             }));
-            match &seen {
-                Some((_, offers)) if mixed => {
-                    let offered = choice.map(|edge| offers.weight(edges.offer(edge))).sum();
-                    choices.push((first..branches.len(), offered));
-                }
-                _ => matrix.push_row(&mut branches).map_err(stopped)?,
+            if mixed {
+                let (_, lotteries) = labels.cursor().offers();
+                let offered = choice.map(|edge| lotteries.weight(edges.offer(edge))).sum();
+                choices.push((first..branches.len(), offered));
+            } else {
+                matrix.push_row(&mut branches).map_err(stopped)?;
             }
         }
         if mixed {
@@ -76,23 +136,20 @@ pub(super) fn explore<'c, 'a, A: Checkable>(
         matrix.end_state();
     }
 
-    space.edges = Edges::default();
+    graph.edges = Edges::default();
     let predecessors = Predecessors::new(&matrix);
-    let held = space.memory() + matrix.memory() + predecessors.memory();
-    let limits = Limits {
-        max_memory: (max_memory.checked_sub(held)).ok_or(stopped(Limit::Memory))?,
-        progress: None,
-        ..checker.limits
-    };
-    let model = Model {
+    let held = graph.memory() + matrix.memory() + predecessors.memory();
+    let mut limits = options.limits.clone();
+    limits.max_memory = max_memory.checked_sub(held).ok_or(stopped(Limit::Memory))?;
+    limits.control.progress = None;
+    Ok(Mdp {
         matrix,
         predecessors,
         goal,
-        starts: space.start_of.clone(),
-        precision: until.precision,
+        starts: graph.starts.iter().map(|&(_, id)| id).collect(),
+        precision: options.precision,
         limits,
-    };
-    Ok((model, space))
+    })
 }
 
 /// The steps to a nearest state that has two choices. States are numbered breadth first.

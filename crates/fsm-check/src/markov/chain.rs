@@ -1,41 +1,42 @@
 //! The figures of a Markov chain.
 
-use super::model::Model;
+use super::mdp::Mdp;
 use super::solve::problem::Problem;
 use super::solve::{Quantity, float};
 use super::{Bounds, Distribution, Error};
-use crate::Limit;
+use crate::limits::Limit;
 
 /// An explored Markov chain, from [`Until::chain`](super::Until::chain).
 ///
 /// A run that misses the goal counts as endless, and its reward as infinite. So means and
 /// variances are finite just when the goal [is almost sure](Self::is_almost_sure).
 #[derive(Debug)]
+#[doc(alias = "DTMC")]
 pub struct Chain<'a> {
-    pub(super) model: Model<'a>,
+    pub(super) mdp: Mdp<'a>,
     /// The states from which the goal can be reached.
-    pub(super) hopeful: Vec<bool>,
+    pub(super) reaches_goal: Vec<bool>,
 }
 
 impl<'a> Chain<'a> {
-    pub(super) fn new(model: Model<'a>) -> Result<Self, Error> {
-        let mut hopeful = model.goal.clone();
-        (model.graph(&model.budget()))
-            .grow_by_some(&mut hopeful, |_| true, |_, _| ())
-            .map_err(|limit| model.stopped(limit))?;
-        Ok(Self { model, hopeful })
+    pub(super) fn new(mdp: Mdp<'a>) -> Result<Self, Error> {
+        let mut reaches_goal = mdp.goal.clone();
+        (mdp.graph(&mdp.budget()))
+            .grow_by_some(&mut reaches_goal, |_| true, |_, _| ())
+            .map_err(|limit| mdp.stopped(limit))?;
+        Ok(Self { mdp, reaches_goal })
     }
 
     /// The number of states, up to the goal and with it.
     pub fn states(&self) -> usize {
-        self.model.states()
+        self.mdp.states()
     }
 
     /// Whether the goal is reached with probability 1. This is a proof from the graph, with no
     /// arithmetic.
     pub fn is_almost_sure(&self) -> bool {
         // Every stored state is reached with some probability.
-        !self.hopeful.contains(&false)
+        !self.reaches_goal.contains(&false)
     }
 
     /// The probability of reaching the goal.
@@ -87,7 +88,7 @@ impl<'a> Chain<'a> {
 
     /// The distribution of the number of steps to the goal.
     pub fn distribution(&self) -> Distribution<'_> {
-        Distribution::new(&self.model, &self.hopeful)
+        Distribution::new(&self.mdp, &self.reaches_goal)
     }
 
     pub(super) fn ask<T>(
@@ -95,42 +96,43 @@ impl<'a> Chain<'a> {
         quantity: Quantity,
         solve: impl FnOnce(&Problem<'_>) -> Result<T, Limit>,
     ) -> Result<T, Error> {
-        self.model.ask(quantity, quantity.sense_for_chain(), solve)
+        self.mdp.ask(quantity, quantity.sense_for_chain(), solve)
     }
 
     fn mean(&self, quantity: Quantity) -> Result<Bounds, Error> {
-        let model = &self.model;
+        let mdp = &self.mdp;
         if quantity != Quantity::Probability && !self.is_almost_sure() {
             return Ok(Bounds::INFINITE);
         }
-        let solution = self.ask(quantity, |problem| float::solve(problem, model.precision))?;
-        let mean = model.over_starts(|start| solution.values[start]);
-        model.precise(mean, mean.lower)
+        let solution = self.ask(quantity, |problem| float::solve(problem, mdp.precision))?;
+        let mean = mdp.over_starts(|start| solution.values[start]);
+        mdp.precise(mean, mean.lower)
     }
 
     fn variance(&self, quantity: Quantity) -> Result<Bounds, Error> {
-        let model = &self.model;
+        let mdp = &self.mdp;
         if !self.is_almost_sure() {
             return Ok(Bounds::INFINITE);
         }
         let (variance, square) = self.ask(quantity, |problem| {
             // Differences of means are taken, so those are wanted closer.
-            let means = float::solve_closer(problem, model.precision / 4.0, 256.0)?.values;
-            let mean = model.over_starts(|start| means[start]);
+            let means = float::solve_closer(problem, mdp.precision / 4.0, 256.0)?.values;
+            let mean = mdp.over_starts(|start| means[start]);
             let square = mean.squared_distance(Bounds::ZERO);
-            let parts = float::variance(problem, model.precision / 4.0, &means)?.values;
-            let one_start = model.starts.iter().all(|&start| start == model.starts[0]);
-            let mut variance = model.over_starts(|start| {
+            let parts = float::variance(problem, mdp.precision / 4.0, &means)?.values;
+            let one_start = mdp.starts.iter().all(|&start| start == mdp.starts[0]);
+            let mut variance = mdp.over_starts(|start| {
                 if one_start {
                     return parts[start];
                 }
                 let sum = parts[start].plus(means[start].squared_distance(mean));
                 Bounds::widened(sum.lower, sum.upper, 1)
             });
-            if !variance.is_within(model.precision, variance.lower + square.lower) {
-                // Over very many steps the doubt in each surprise adds up; this way has none.
-                let moments = float::second_moment(problem, model.precision / 4.0, &means)?.values;
-                let moment = model.over_starts(|start| moments[start]);
+            if !variance.is_within(mdp.precision, variance.lower + square.lower) {
+                // That method sums an error for each step, which adds up on long runs. The
+                // second moment less the squared mean has no such term.
+                let moments = float::second_moment(problem, mdp.precision / 4.0, &means)?.values;
+                let moment = mdp.over_starts(|start| moments[start]);
                 let (low, high) = (moment.lower - square.upper, moment.upper - square.lower);
                 let other = Bounds::widened(low.max(0.0), high, 1);
                 variance.lower = variance.lower.max(other.lower);
@@ -138,6 +140,6 @@ impl<'a> Chain<'a> {
             }
             Ok((variance, square))
         })?;
-        model.precise(variance, variance.lower + square.lower)
+        mdp.precise(variance, variance.lower + square.lower)
     }
 }

@@ -3,22 +3,27 @@
 use std::fmt;
 
 use super::matrix::{Branch, NONE, merge};
-use super::model::Model;
+use super::mdp::Mdp;
 use super::solve::problem::{Known, Problem};
 use super::solve::{Quantity, Sense, float};
 use super::until::Reward;
 use super::{Bounds, Error};
-use crate::checker::Event;
-use crate::{Checkable, Choices, Limit, StateSpace};
+use crate::explore::state_graph::StateGraph;
+use crate::limits::Limit;
+use crate::model::environment::Choices;
+use crate::model::{Checkable, Event, Model, pack};
 
 /// An explored Markov decision process, from [`Until::decisions`](super::Until::decisions).
 ///
 /// Whoever makes the free choices also picks the start state, sees all that has happened, and
 /// need not be fair.
+#[doc(alias = "MDP")]
 pub struct Decisions<'c, A: Checkable> {
-    pub(super) model: Model<'c>,
-    space: StateSpace<'c, A>,
-    reward: Option<Reward<'c, A::State, Event<A>>>,
+    pub(super) mdp: Mdp<'c>,
+    pub(super) model: &'c Model<'c, A>,
+    /// Without its edges.
+    pub(super) graph: StateGraph,
+    pub(super) reward: Option<Reward<'c, A::State, Event<A>>>,
     /// Nothing is left to choose, not even the start.
     pub(super) at_random: bool,
 }
@@ -36,6 +41,7 @@ pub struct Extreme<'d, A: Checkable> {
 /// A way to make the free choices: a start state, and one choice for each state.
 ///
 /// The true value of a policy lies within the bounds that came with it.
+#[doc(alias("scheduler", "adversary", "strategy"))]
 pub struct Policy<'d, A: Checkable> {
     decisions: &'d Decisions<'d, A>,
     start: usize,
@@ -43,23 +49,9 @@ pub struct Policy<'d, A: Checkable> {
 }
 
 impl<'c, A: Checkable> Decisions<'c, A> {
-    pub(super) fn new(
-        model: Model<'c>,
-        space: StateSpace<'c, A>,
-        reward: Option<Reward<'c, A::State, Event<A>>>,
-        at_random: bool,
-    ) -> Self {
-        Self {
-            model,
-            space,
-            reward,
-            at_random,
-        }
-    }
-
     /// The number of states, up to the goal and with it.
     pub fn states(&self) -> usize {
-        self.model.states()
+        self.mdp.states()
     }
 
     /// The figures when the choices make each of them as small as it can be.
@@ -87,9 +79,9 @@ impl<'d, A: Checkable> Extreme<'d, A> {
     ///
     /// At a limit.
     pub fn is_almost_sure(&self) -> Result<bool, Error> {
-        let model = &self.decisions.model;
-        model.ask(Quantity::Probability, self.sense, |problem| {
-            let mut sure = (model.starts.iter()).map(|&s| problem.known[s as usize] == Known::One);
+        let mdp = &self.decisions.mdp;
+        mdp.ask(Quantity::Probability, self.sense, |problem| {
+            let mut sure = (mdp.starts.iter()).map(|&s| problem.known[s as usize] == Known::One);
             Ok(match self.sense {
                 Sense::Greatest if !self.decisions.at_random => sure.any(|sure| sure),
                 _ => sure.all(|sure| sure),
@@ -126,25 +118,25 @@ impl<'d, A: Checkable> Extreme<'d, A> {
     }
 
     fn float(&self, quantity: Quantity) -> Result<(Bounds, Policy<'d, A>), Error> {
-        let (model, sense) = (&self.decisions.model, self.sense);
-        let (bounds, policy) = model.ask(quantity, sense, |problem| {
-            let solution = float::solve(problem, model.precision)?;
-            let value = |start: usize| solution.values[model.starts[start] as usize];
+        let (mdp, sense) = (&self.decisions.mdp, self.sense);
+        let (bounds, policy) = mdp.ask(quantity, sense, |problem| {
+            let solution = float::solve(problem, mdp.precision)?;
+            let value = |start: usize| solution.values[mdp.starts[start] as usize];
             let start = self.best_start(|new, old| float::is_safer(sense, value(new), value(old)));
             let bounds = match self.decisions.at_random {
-                true => model.over_starts(|state| solution.values[state]),
-                false => (0..model.starts.len()).fold(value(start), |best, s| {
+                true => mdp.over_starts(|state| solution.values[state]),
+                false => (0..mdp.starts.len()).fold(value(start), |best, s| {
                     float::best_of(sense, best, value(s))
                 }),
             };
             Ok((bounds, self.policy(problem, &solution.chosen, start)?))
         })?;
-        Ok((model.precise(bounds, bounds.lower)?, policy))
+        Ok((mdp.precise(bounds, bounds.lower)?, policy))
     }
 
     /// The first of the checker's start states that no other `beats`.
     pub(super) fn best_start(&self, beats: impl Fn(usize, usize) -> bool) -> usize {
-        let starts = 1..self.decisions.model.starts.len();
+        let starts = 1..self.decisions.mdp.starts.len();
         starts.fold(0, |best, new| if beats(new, best) { new } else { best })
     }
 
@@ -165,7 +157,7 @@ impl<'d, A: Checkable> Extreme<'d, A> {
 impl<'d, A: Checkable> Policy<'d, A> {
     /// The start state to pick.
     pub fn start(&self) -> &'d A::State {
-        &self.decisions.space.checker.starts[self.start]
+        &self.decisions.model.starts[self.start]
     }
 
     /// The choice to make in `state`, as its accepted events with their weights: one event, or
@@ -174,22 +166,25 @@ impl<'d, A: Checkable> Policy<'d, A> {
     /// There is none where a run ends, in a state that no run reaches before the goal, and where
     /// [`choose_at_random`](super::Until::choose_at_random) has left nothing to choose.
     pub fn choice(&self, state: &A::State) -> Option<Vec<(A::Event<'static>, u64)>> {
-        let Decisions { model, space, .. } = self.decisions;
-        let row = self.rows[space.index_of(state)?];
+        let Decisions {
+            mdp, model, graph, ..
+        } = self.decisions;
+        let index_of = |state| graph.index_of(*model, state);
+        let row = self.rows[index_of(pack::key(state))?];
         if row == NONE || self.decisions.at_random {
             return None;
         }
         // Under symmetry the stored state is another one, so the choice is known by its effect.
-        let wanted: Vec<Branch> = model.matrix.branches(row as usize).collect();
+        let wanted: Vec<Branch> = mdp.matrix.branches(row as usize).collect();
         let mut buffer = Choices::new();
-        let offers = space.checker.offers(state, &mut buffer);
+        let offers = model.offers(state, &mut buffer);
         offers.groups().find_map(|choice| {
             let (mut events, mut branches) = (Vec::new(), Vec::new());
             for offer in choice {
-                let (event, weight) = (&offers.events[offer], offers.weight(offer));
-                if let Some(next) = space.checker.after(state, event) {
+                let (event, weight) = (&offers.events[offer], offers.lotteries.weight(offer));
+                if let Some(next) = model.after(state, event) {
                     branches.push(Branch {
-                        target: space.index_of(&next)? as u32,
+                        target: index_of(pack::key(&next))? as u32,
                         reward: (self.decisions.reward.as_ref()).map_or(0, |r| r(state, event)),
                         weight,
                     });
@@ -213,7 +208,7 @@ fn same_odds(a: &[Branch], b: &[Branch]) -> bool {
 
 impl<A: Checkable> fmt::Debug for Decisions<'_, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Decisions").field(&self.model).finish()
+        f.debug_tuple("Decisions").field(&self.mdp).finish()
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::bounds::TINY;
 use super::budget::Budget;
-use super::model::Model;
+use super::mdp::Mdp;
 use super::{Bounds, Error};
 
 /// The distribution of the number of steps to the goal, from
@@ -14,7 +14,7 @@ use super::{Bounds, Error};
 /// It is worked out as far as a question needs and kept, so later questions are cheap. Each step
 /// costs one pass over the states in which a run may be by then.
 pub struct Distribution<'c> {
-    model: &'c Model<'c>,
+    mdp: &'c Mdp<'c>,
     nodes: Vec<Node>,
     /// The edges between different states that may yet reach the goal.
     edges: Vec<(u32, f64)>,
@@ -49,9 +49,9 @@ struct Step {
 }
 
 impl<'c> Distribution<'c> {
-    pub(super) fn new(model: &'c Model<'c>, hopeful: &[bool]) -> Self {
-        let (matrix, states) = (&model.matrix, model.states());
-        let is_on_the_way = |state: usize| hopeful[state] && !model.goal[state];
+    pub(super) fn new(mdp: &'c Mdp<'c>, reaches_goal: &[bool]) -> Self {
+        let (matrix, states) = (&mdp.matrix, mdp.states());
+        let is_on_the_way = |state: usize| reaches_goal[state] && !mdp.goal[state];
         let (mut nodes, mut edges) = (vec![Node::default(); states], Vec::new());
         let mut incoming = vec![0u32; states];
         for state in (0..states).filter(|&state| is_on_the_way(state)) {
@@ -63,9 +63,9 @@ impl<'c> Distribution<'c> {
                 let target = branch.target as usize;
                 if target == state {
                     stay += branch.weight;
-                } else if model.goal[target] {
+                } else if mdp.goal[target] {
                     finish += branch.weight;
-                } else if hopeful[target] {
+                } else if reaches_goal[target] {
                     edges.push((branch.target, branch.weight as f64 / unit));
                     incoming[target] += 1;
                     span = (span.0.min(branch.target), span.1.max(branch.target));
@@ -79,20 +79,20 @@ impl<'c> Distribution<'c> {
             };
         }
         let (mut masses, mut done) = (vec![0.0; states], 0.0);
-        for &start in &model.starts {
+        for &start in &mdp.starts {
             masses[start as usize] += f64::from(is_on_the_way(start as usize));
-            done += f64::from(model.goal[start as usize]);
+            done += f64::from(mdp.goal[start as usize]);
         }
-        let starts = model.starts.len() as f64;
+        let starts = mdp.starts.len() as f64;
         masses.iter_mut().for_each(|mass| *mass /= starts);
         Self {
-            model,
+            mdp,
             nodes,
             edges,
             alive: masses.iter().sum(),
             masses,
             next: vec![0.0; states],
-            window: 0..model.starts.len().min(states),
+            window: 0..mdp.starts.len().min(states),
             steps: vec![Step {
                 exactly: done / starts,
                 within: done / starts,
@@ -109,7 +109,7 @@ impl<'c> Distribution<'c> {
     ///
     /// At a limit. What was worked out is kept, so asking again goes on from there.
     pub fn within(&mut self, steps: u64) -> Result<Bounds, Error> {
-        let budget = self.model.budget();
+        let budget = self.mdp.budget();
         while self.last() < steps {
             let reached = self.steps[self.last() as usize];
             if self.alive <= reached.within * f64::EPSILON {
@@ -128,7 +128,7 @@ impl<'c> Distribution<'c> {
     ///
     /// As for [`within`](Self::within).
     pub fn exactly(&mut self, steps: u64) -> Result<Bounds, Error> {
-        let budget = self.model.budget();
+        let budget = self.mdp.budget();
         while self.last() < steps {
             if self.alive == 0.0 {
                 return Ok(self.bounds(0.0, self.dropped, self.last()));
@@ -156,7 +156,7 @@ impl<'c> Distribution<'c> {
             probability > 0.0 && probability < 1.0,
             "a quantile must be above 0 and below 1, not {probability}"
         );
-        let budget = self.model.budget();
+        let budget = self.mdp.budget();
         let mut steps = 0;
         loop {
             let step = self.steps[steps as usize];
@@ -187,7 +187,7 @@ impl<'c> Distribution<'c> {
         let held = 48 * self.nodes.len() + size_of_val(&*self.edges) + size_of_val(&*self.steps);
         (budget.spend(4 * self.window.len() + 4))
             .and_then(|()| budget.hold(held))
-            .map_err(|limit| self.model.stopped(limit))?;
+            .map_err(|limit| self.mdp.stopped(limit))?;
         let (mut exactly, mut least, mut greatest) = (0.0, u32::MAX, 0);
         let (next, window) = (&mut self.next[..], self.window.clone());
         for (state, node) in window.clone().zip(&self.nodes[window]) {

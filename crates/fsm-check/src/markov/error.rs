@@ -1,7 +1,9 @@
 //! Why a figure could not be given.
 
+use fsm_core::StopReason;
+
 use super::Bounds;
-use crate::Limit;
+use crate::limits::Limit;
 
 /// Why a question about probabilities has no answer.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -57,6 +59,11 @@ impl Error {
     /// Whether a [limit](Self::limit) is the cause, so that a higher one may give the figure.
     pub fn is_limit(&self) -> bool {
         self.limit().is_some()
+    }
+
+    /// That [limit](Self::limit), as every long job of these crates says it.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        self.limit()?.stop_reason()
     }
 
     /// The limit that was reached, if that is the cause.

@@ -9,7 +9,8 @@ use super::matrix::Branch;
 use super::solve::problem::Known;
 use super::solve::{Quantity, exact};
 use super::{Chain, Error, Extreme, Policy};
-use crate::{Checkable, Limit};
+use crate::limits::Limit;
+use crate::model::Checkable;
 
 /// An exact fraction in its lowest terms, of any size. It prints as `11/3`, or as `5` if whole.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -109,22 +110,22 @@ impl Chain<'_> {
     ///
     /// At a limit.
     pub fn exact_within(&self, steps: u64) -> Result<Fraction, Error> {
-        let reached = self.spread(steps).map_err(|l| self.model.stopped(l))?;
-        Ok(Fraction(reached / RBig::from(self.model.starts.len())))
+        let reached = self.spread(steps).map_err(|l| self.mdp.stopped(l))?;
+        Ok(Fraction(reached / RBig::from(self.mdp.starts.len())))
     }
 
     fn spread(&self, steps: u64) -> Result<RBig, Limit> {
-        let (model, budget) = (&self.model, self.model.budget());
+        let (mdp, budget) = (&self.mdp, self.mdp.budget());
         let mut reached = RBig::ZERO;
         let mut place = |masses: &mut BTreeMap<u32, RBig>, state: u32, mass: RBig| {
-            if model.goal[state as usize] {
+            if mdp.goal[state as usize] {
                 reached += mass;
-            } else if self.hopeful[state as usize] {
+            } else if self.reaches_goal[state as usize] {
                 *masses.entry(state).or_default() += mass;
             }
         };
         let mut masses = BTreeMap::new();
-        for &start in &model.starts {
+        for &start in &mdp.starts {
             place(&mut masses, start, RBig::ONE);
         }
         for _ in 0..steps {
@@ -133,9 +134,9 @@ impl Chain<'_> {
             }
             budget.hold(2 * masses.values().map(exact::bytes).sum::<usize>())?;
             for (state, mass) in std::mem::take(&mut masses) {
-                let row = model.matrix.rows(state as usize).start;
-                let unit = mass / RBig::from(model.matrix.total(row));
-                for Branch { target, weight, .. } in model.matrix.branches(row) {
+                let row = mdp.matrix.rows(state as usize).start;
+                let unit = mass / RBig::from(mdp.matrix.total(row));
+                for Branch { target, weight, .. } in mdp.matrix.branches(row) {
                     budget.spend(exact::cost(&unit))?;
                     place(&mut masses, target, &unit * RBig::from(weight));
                 }
@@ -145,7 +146,7 @@ impl Chain<'_> {
     }
 
     fn exact_over_starts(&self, values: &[RBig]) -> RBig {
-        let starts = &self.model.starts;
+        let starts = &self.mdp.starts;
         let sum = (starts.iter()).fold(RBig::ZERO, |sum, &start| sum + &values[start as usize]);
         sum / RBig::from(starts.len())
     }
@@ -203,11 +204,11 @@ impl<'d, A: Checkable> Extreme<'d, A> {
     }
 
     fn exact(&self, quantity: Quantity) -> Result<(Option<Fraction>, Policy<'d, A>), Error> {
-        let model = &self.decisions.model;
-        model.ask(quantity, self.sense, |problem| {
+        let mdp = &self.decisions.mdp;
+        mdp.ask(quantity, self.sense, |problem| {
             let solution = exact::solve(problem)?;
             let value = |start: usize| {
-                let state = model.starts[start] as usize;
+                let state = mdp.starts[start] as usize;
                 (
                     problem.known[state] == Known::Infinite,
                     &solution.values[state],
@@ -215,7 +216,7 @@ impl<'d, A: Checkable> Extreme<'d, A> {
             };
             let start = self.best_start(|new, old| self.sense.prefers(&value(new), &value(old)));
             let fraction = match self.decisions.at_random {
-                true => mean((0..model.starts.len()).map(value)),
+                true => mean((0..mdp.starts.len()).map(value)),
                 false => mean([value(start)].into_iter()),
             };
             Ok((fraction, self.policy(problem, &solution.chosen, start)?))

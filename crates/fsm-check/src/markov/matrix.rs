@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::Limit;
+use crate::limits::Limit;
 
 /// Stands for no row.
 pub(super) const NONE: u32 = u32::MAX;

@@ -61,7 +61,7 @@ mod error;
 #[cfg(feature = "exact")]
 mod fraction;
 mod matrix;
-mod model;
+mod mdp;
 mod sample;
 mod simulate;
 mod solve;

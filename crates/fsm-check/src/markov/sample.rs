@@ -1,10 +1,12 @@
 //! What a simulation found, and how far to trust it.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::Limit;
+use fsm_core::StopReason;
+use fsm_core::support::{Histogram, Moments};
+
+use crate::limits::Limit;
 
 #[derive(Clone, Copy)]
 pub(super) enum Ending {
@@ -27,25 +29,8 @@ pub struct Sample {
     cut_off: u64,
     steps: Moments,
     reward: Moments,
-    histogram: BTreeMap<u64, u64>,
+    histogram: Histogram,
     limit: Option<Limit>,
-}
-
-/// Welford's running mean, and sum of squared deviations.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Moments {
-    count: u64,
-    mean: f64,
-    squares: f64,
-}
-
-impl Moments {
-    fn add(&mut self, value: f64) {
-        self.count += 1;
-        let deviation = value - self.mean;
-        self.mean += deviation / self.count as f64;
-        self.squares += deviation * (value - self.mean);
-    }
 }
 
 impl Sample {
@@ -55,7 +40,7 @@ impl Sample {
             Ending::Reached => {
                 self.steps.add(run.steps as f64);
                 self.reward.add(run.reward);
-                *self.histogram.entry(run.steps).or_default() += 1;
+                self.histogram.add(run.steps);
             }
             Ending::Missed => {}
             Ending::CutOff => self.cut_off += 1,
@@ -85,6 +70,11 @@ impl Sample {
     /// The limit that left fewer runs than were asked for.
     pub fn limit(&self) -> Option<Limit> {
         self.limit
+    }
+
+    /// That [limit](Self::limit), as every long job of these crates says it.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        self.limit?.stop_reason()
     }
 
     /// The probability of reaching the goal, if there was any run.
@@ -126,16 +116,12 @@ impl Sample {
     /// The least number of steps within which at least this `share` of all the runs reached the
     /// goal, if so many did: 0.5 gives the median.
     pub fn quantile(&self, share: f64) -> Option<u64> {
-        let mut within = 0;
-        self.histogram().find_map(|(steps, runs)| {
-            within += runs;
-            (within as f64 / self.runs as f64 >= share).then_some(steps)
-        })
+        self.histogram.quantile(share, self.runs)
     }
 
     /// Each number of steps in which a run reached the goal, rising, with how many did.
     pub fn histogram(&self) -> impl Iterator<Item = (u64, u64)> {
-        self.histogram.iter().map(|(&steps, &runs)| (steps, runs))
+        self.histogram.iter()
     }
 }
 
@@ -155,15 +141,12 @@ impl Estimate {
 
     /// The spread of single runs. One run shows nothing of it, and gives infinity.
     pub fn standard_deviation(&self) -> f64 {
-        match self.moments.count {
-            1 => f64::INFINITY,
-            count => (self.moments.squares / (count - 1) as f64).sqrt(),
-        }
+        self.moments.standard_deviation().unwrap_or(f64::INFINITY)
     }
 
     /// The spread of the mean.
     pub fn standard_error(&self) -> f64 {
-        self.standard_deviation() / (self.moments.count as f64).sqrt()
+        self.moments.standard_error().unwrap_or(f64::INFINITY)
     }
 
     /// An interval that holds the true value in about this share of all samples, such as 0.95.

@@ -2,17 +2,19 @@
 
 use std::ops::Range;
 
+use fsm_core::support::{StopCondition, mix};
 use rand::RngExt;
 use rand_pcg::Pcg64;
 
 use super::sample::{Ending, Run};
 use super::{Error, Sample, Until};
-use crate::checker::Event;
-use crate::limits::Watch;
-use crate::{Checkable, Choices, Limit, Pack, Progress};
+use crate::limits::{Limit, Limits, Progress};
+use crate::model::environment::Choices;
+use crate::model::pack::Pack;
+use crate::model::{Checkable, Event};
 
 /// The most runs that are made before their results are counted.
-const WAVE: u64 = 1 << 14;
+const BATCH: u64 = 1 << 14;
 
 /// Why a run gave no result.
 enum Halt {
@@ -20,19 +22,27 @@ enum Halt {
     FreeChoice(u64),
 }
 
+/// Makes the runs with these numbers.
+type Runs<'r> = &'r (dyn Fn(Range<u64>) -> Vec<Result<Run, Halt>> + Sync);
+
 pub(super) fn sample<A: Checkable>(until: &Until<'_, '_, A>, runs: u64) -> Result<Sample, Error> {
-    let checker = until.checker;
-    if !until.at_random && checker.starts.iter().any(|s| *s != checker.starts[0]) {
-        return Err(Error::SeveralStarts);
-    }
-    let watch = checker.limits.watch();
+    let stop = until.limits.control.start();
+    collect(until.limits, runs, &|numbers| {
+        let mut walker = Walker::new(until);
+        numbers
+            .map(|number| walker.run(until, &stop, number))
+            .collect()
+    })
+}
+
+fn collect(limits: &Limits<'_>, runs: u64, make: Runs<'_>) -> Result<Sample, Error> {
     let mut sample = Sample::default();
     let mut progress = Progress::default();
     while sample.runs() < runs {
-        // Waves double, so that a small job is over before it would start any thread.
+        // Batches double, so that a small job is over before it would start any thread.
         let first = sample.runs();
-        let numbers = first..first + first.clamp(1, WAVE).min(runs - first);
-        for run in wave(until, &watch, numbers, progress.transitions > 50_000) {
+        let numbers = first..first + first.clamp(1, BATCH).min(runs - first);
+        for run in batch(make, numbers, progress.transitions > 50_000) {
             match run {
                 Ok(run) => {
                     progress.transitions += run.steps;
@@ -42,36 +52,27 @@ pub(super) fn sample<A: Checkable>(until: &Until<'_, '_, A>, runs: u64) -> Resul
                 Err(Halt::Limit(limit)) => return Ok(sample.stopped_by(limit)),
             }
         }
-        checker.limits.report(&progress);
+        limits.control.report(&progress);
     }
     Ok(sample)
 }
 
 #[cfg_attr(not(feature = "parallel"), expect(unused_variables))]
-fn wave<A: Checkable>(
-    until: &Until<'_, '_, A>,
-    watch: &Watch<'_>,
-    numbers: Range<u64>,
-    heavy: bool,
-) -> Vec<Result<Run, Halt>> {
+fn batch(make: Runs<'_>, numbers: Range<u64>, heavy: bool) -> Vec<Result<Run, Halt>> {
     #[cfg(feature = "parallel")]
     if heavy && rayon::current_num_threads() > 1 {
         use rayon::prelude::*;
-        let run = |walker: &mut Walker<A>, number| walker.run(until, watch, number);
-        return (numbers.into_par_iter().map_init(|| Walker::new(until), run)).collect();
+        let size = (numbers.end - numbers.start).div_ceil(16 * rayon::current_num_threads() as u64);
+        let firsts = Vec::from_iter(numbers.clone().step_by(size as usize));
+        let part = |&first: &u64| make(first..numbers.end.min(first + size));
+        let parts: Vec<_> = firsts.par_iter().map(part).collect();
+        return parts.into_iter().flatten().collect();
     }
-    let mut walker = Walker::new(until);
-    numbers.map(|n| walker.run(until, watch, n)).collect()
+    make(numbers)
 }
 
 /// The stream of one run. SplitMix64's mixing keeps near seeds and near numbers unrelated.
 fn stream(seed: u64, number: u64) -> Pcg64 {
-    let mix = |x: u64| {
-        let x = x.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        x ^ (x >> 31)
-    };
     let low = mix(mix(seed).wrapping_add(number));
     Pcg64::new(u128::from(mix(low ^ seed)) << 64 | u128::from(low), 0)
 }
@@ -96,22 +97,29 @@ struct Walker<A: Checkable> {
 impl<A: Checkable> Walker<A> {
     fn new(until: &Until<'_, '_, A>) -> Self {
         Self {
-            state: until.checker.starts[0].clone(),
-            other: until.checker.starts[0].clone(),
+            state: until.model.starts[0].clone(),
+            other: until.model.starts[0].clone(),
             offers: Choices::new(),
             choices: Vec::new(),
             rejected: Vec::new(),
         }
     }
 
-    fn run(&mut self, until: &Until<'_, '_, A>, watch: &Watch, number: u64) -> Result<Run, Halt> {
+    fn run(
+        &mut self,
+        until: &Until<'_, '_, A>,
+        stop: &StopCondition<'_>,
+        number: u64,
+    ) -> Result<Run, Halt> {
         let mut random = stream(until.seed, number);
-        let starts = &until.checker.starts;
-        (self.state).copy_from(&starts[pick(starts.len() as u64, &mut random) as usize]);
+        let starts = &until.model.starts;
+        self.state
+            .copy_from(&starts[pick(starts.len() as u64, &mut random) as usize]);
         let (mut steps, mut reward) = (0, 0);
         let ending = loop {
             if steps % 256 == 0 {
-                watch.check().map_err(Halt::Limit)?;
+                stop.check()
+                    .map_err(|reason| Halt::Limit(Limit::interrupted(reason)))?;
             }
             if (until.goal)(&self.state) {
                 break Ending::Reached;
@@ -145,9 +153,8 @@ impl<A: Checkable> Walker<A> {
         random: &mut Pcg64,
         step: u64,
     ) -> Result<Option<u64>, Halt> {
-        let (automaton, state, other) =
-            (&until.checker.automaton, &mut self.state, &mut self.other);
-        let offers = until.checker.offers(state, &mut self.offers);
+        let (automaton, state, other) = (&until.model.automaton, &mut self.state, &mut self.other);
+        let offers = until.model.offers(state, &mut self.offers);
         self.choices.clear();
         self.choices.extend(offers.groups());
         if !until.at_random && self.choices.len() > 1 {
@@ -164,26 +171,31 @@ impl<A: Checkable> Walker<A> {
             other.copy_from(state);
         }
         while !self.choices.is_empty() {
-            let choice =
-                (self.choices).swap_remove(pick(self.choices.len() as u64, random) as usize);
-            let mut total: u64 = choice.clone().map(|offer| offers.weight(offer)).sum();
+            let choice = self
+                .choices
+                .swap_remove(pick(self.choices.len() as u64, random) as usize);
+            let mut total: u64 = choice
+                .clone()
+                .map(|offer| offers.lotteries.weight(offer))
+                .sum();
             self.rejected.clear();
             while total > 0 {
                 let mut ticket = pick(total, random);
                 let mut rest = choice.clone().filter(|o| !self.rejected.contains(o));
-                let holds_ticket = |&offer: &usize| match ticket.checked_sub(offers.weight(offer)) {
-                    Some(left) => {
-                        ticket = left;
-                        false
-                    }
-                    None => true,
-                };
+                let holds_ticket =
+                    |&offer: &usize| match ticket.checked_sub(offers.lotteries.weight(offer)) {
+                        Some(left) => {
+                            ticket = left;
+                            false
+                        }
+                        None => true,
+                    };
                 let offer = rest.find(holds_ticket).expect("a ticket below the total");
                 let event = &offers.events[offer];
                 if automaton.step(state, event, &mut ()).is_ok() {
                     return Ok(Some(until.reward.as_ref().map_or(0, |r| r(other, event))));
                 }
-                total -= offers.weight(offer);
+                total -= offers.lotteries.weight(offer);
                 self.rejected.push(offer);
             }
         }

@@ -3,26 +3,27 @@
 use std::fmt;
 
 use super::{Chain, Decisions, Error, Sample, build, simulate};
-use crate::checker::Event;
-use crate::{Checkable, Checker};
+use crate::limits::Limits;
+use crate::model::{Checkable, Event, Model};
 
 type Test<'c, S> = Box<dyn Fn(&S) -> bool + Send + Sync + 'c>;
 pub(super) type Reward<'c, S, E> = Box<dyn Fn(&S, &E) -> u64 + Send + Sync + 'c>;
 
-/// The runs of an automaton up to a goal, from [`Checker::until`].
+/// The runs of an automaton up to a goal, from [`Checker::until`](crate::Checker::until).
 ///
 /// A run ends in the first goal state that it meets. It misses the goal if it comes to a state
 /// that accepts no event, or goes on for ever. Fairness classes play no part here.
 ///
 /// Every accepted event is a step; to count only some, such as the ticks of a clock, give those a
 /// [`reward`](Self::reward). A run that starts in a goal takes no step, so to time the wait after
-/// a request, start just after it, with [`Checker::starts`].
+/// a request, start just after it, with [`starts`](crate::Checker::starts).
 ///
 /// The checker's limits apply, and its time limit starts anew for each figure asked. Under a
 /// [`Symmetry`](crate::Symmetry), the goal and the reward must treat the participants alike.
 #[must_use = "end with `chain`, `decisions` or `simulate`"]
 pub struct Until<'c, 'a, A: Checkable> {
-    pub(super) checker: &'c Checker<'a, A>,
+    pub(super) model: &'c Model<'a, A>,
+    pub(super) limits: &'c Limits<'a>,
     pub(super) goal: Test<'c, A::State>,
     stops: Vec<Test<'c, A::State>>,
     pub(super) reward: Option<Reward<'c, A::State, Event<A>>>,
@@ -32,16 +33,16 @@ pub struct Until<'c, 'a, A: Checkable> {
     pub(super) max_steps: u64,
 }
 
-impl<'a, A: Checkable> Checker<'a, A> {
-    /// Starts a question about how likely `goal` is, and how long it takes. See the module
-    /// [`markov`](crate::markov).
-    pub fn until<'c>(
-        &'c self,
-        goal: impl Fn(&A::State) -> bool + Send + Sync + 'c,
-    ) -> Until<'c, 'a, A> {
-        Until {
-            checker: self,
-            goal: Box::new(goal),
+impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
+    pub(crate) fn new(
+        model: &'c Model<'a, A>,
+        limits: &'c Limits<'a>,
+        goal: Test<'c, A::State>,
+    ) -> Self {
+        Self {
+            model,
+            limits,
+            goal,
             stops: Vec::new(),
             reward: None,
             at_random: false,
@@ -50,9 +51,7 @@ impl<'a, A: Checkable> Checker<'a, A> {
             max_steps: 1_000_000,
         }
     }
-}
 
-impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
     /// Also ends a run in a state that passes `stop`. Unless that state is a goal, the run has
     /// missed. Each call adds a test.
     pub fn unless(mut self, stop: impl Fn(&A::State) -> bool + Send + Sync + 'c) -> Self {
@@ -113,8 +112,8 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
     /// At a limit. Without [`choose_at_random`](Self::choose_at_random), if there are several
     /// start states or a state has more than one choice; with it, if weights overflow.
     pub fn chain(self) -> Result<Chain<'a>, Error> {
-        let (model, _) = build::explore(&self, !self.at_random)?;
-        Chain::new(model)
+        self.check_starts()?;
+        Chain::new(build::explore(&self, !self.at_random)?.0)
     }
 
     /// Explores the Markov decision process, where there is both chance and free choice.
@@ -123,8 +122,14 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
     ///
     /// At a limit, or if weights overflow under [`choose_at_random`](Self::choose_at_random).
     pub fn decisions(self) -> Result<Decisions<'c, A>, Error> {
-        let (model, space) = build::explore(&self, false)?;
-        Ok(Decisions::new(model, space, self.reward, self.at_random))
+        let (mdp, graph) = build::explore(&self, false)?;
+        Ok(Decisions {
+            mdp,
+            model: self.model,
+            graph,
+            reward: self.reward,
+            at_random: self.at_random,
+        })
     }
 
     /// Samples `runs` runs, and stores no state.
@@ -137,8 +142,16 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
     ///
     /// Without [`choose_at_random`](Self::choose_at_random), if there are several start states or
     /// a run meets more than one choice.
+    #[doc(alias = "monte_carlo")]
     pub fn simulate(self, runs: u64) -> Result<Sample, Error> {
+        self.check_starts()?;
         simulate::sample(&self, runs)
+    }
+
+    fn check_starts(&self) -> Result<(), Error> {
+        let starts = &self.model.starts;
+        let settled = self.at_random || starts.iter().all(|start| *start == starts[0]);
+        settled.then_some(()).ok_or(Error::SeveralStarts)
     }
 
     pub(super) fn is_stop(&self, state: &A::State) -> bool {

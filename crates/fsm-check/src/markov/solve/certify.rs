@@ -11,7 +11,7 @@ use super::component::Component;
 use super::eliminate::{Effort, Halt, WORK_PER_STATE, eliminate};
 use super::iterate::{Aim, Equations};
 use super::wide::Wide;
-use crate::Limit;
+use crate::limits::Limit;
 use crate::markov::bounds::{Bounds, TINY};
 use crate::markov::budget::Budget;
 
@@ -241,7 +241,6 @@ impl<'c> Search<'c> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::limits::Limits;
     use crate::markov::matrix::{Branch, Matrix, NONE};
     use crate::markov::solve::Quantity;
     use crate::markov::solve::graph::{Graph, Predecessors};
@@ -264,7 +263,7 @@ mod tests {
         let graph = Graph {
             matrix: &matrix,
             predecessors: &Predecessors::new(&matrix),
-            budget: &Budget::new(Limits::default().watch(), usize::MAX),
+            budget: &Budget::new(Default::default(), usize::MAX),
         };
         let (goal, sense) = ([false, false, true], Sense::Greatest);
         let problem = Problem::new(graph, &goal, Quantity::Steps, sense).unwrap();

@@ -12,7 +12,7 @@ use std::collections::BinaryHeap;
 use std::mem::take;
 
 use super::component::Component;
-use crate::Limit;
+use crate::limits::Limit;
 use crate::markov::budget::Budget;
 
 /// The arithmetic that elimination needs.

@@ -6,7 +6,7 @@ use dashu_ratio::RBig;
 use super::component::Component;
 use super::eliminate::{Effort, Halt, Scalar, eliminate};
 use super::problem::{Known, Problem};
-use crate::Limit;
+use crate::limits::Limit;
 use crate::markov::matrix::{Branch, NONE};
 
 impl Scalar for RBig {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::component::Component;
 use super::problem::{Known, Problem};
 use super::{Quantity, Sense, certify};
-use crate::Limit;
+use crate::limits::Limit;
 use crate::markov::bounds::Bounds;
 use crate::markov::matrix::{Branch, Matrix, NONE};
 

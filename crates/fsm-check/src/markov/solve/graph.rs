@@ -1,8 +1,8 @@
 //! What follows from the edges alone, whatever their weights: probability 0, probability 1 and
 //! end components.
 
-use crate::Limit;
-use crate::components::strongly_connected;
+use crate::graph::scc::strongly_connected;
+use crate::limits::Limit;
 use crate::markov::budget::Budget;
 use crate::markov::matrix::{Matrix, NONE};
 

@@ -8,8 +8,8 @@ use std::borrow::Cow;
 
 use super::graph::{Graph, complement};
 use super::{Quantity, Sense};
-use crate::Limit;
-use crate::components::try_strongly_connected;
+use crate::graph::scc::try_strongly_connected;
+use crate::limits::Limit;
 use crate::markov::matrix::{Branch, Matrix, NONE};
 
 /// What the graph says of a state's value.

@@ -1,0 +1,207 @@
+//! The questions that a checker answers. Each names its search, and what to make of it.
+
+use fsm_core::Describe;
+
+use super::Checker;
+use crate::explore::{Boundary, Plan, search};
+use crate::markov::Until;
+use crate::model::{Checkable, pack};
+use crate::properties::liveness::responds;
+use crate::properties::safety::{self, seek};
+use crate::properties::space::StateSpace;
+use crate::properties::{coverage, each, steps, symmetry};
+use crate::report::coverage::Coverage;
+use crate::report::verdict::{Answer, Finding, Verdict};
+
+impl<'a, A: Checkable> Checker<'a, A> {
+    /// Whether `property` holds in every reachable state. A failure has a shortest trace.
+    #[doc(alias("invariant", "safety"))]
+    pub fn always(
+        &self,
+        property: impl Fn(&A::State) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        let bad = |state: &A::State| !property(state);
+        seek(&self.model, self.plan(), &bad, Finding::Violation).verdict(&self.model)
+    }
+
+    /// Whether some reachable state is a `goal`. If so, the verdict has a shortest trace to one.
+    pub fn reachable(
+        &self,
+        goal: impl Fn(&A::State) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        seek(&self.model, self.plan(), &goal, Finding::Reached).verdict(&self.model)
+    }
+
+    /// Whether every reachable state is final or accepts an event. A failure has a shortest trace.
+    pub fn no_deadlock(&self) -> Verdict<A::State, A::Event<'static>> {
+        let plan = Plan {
+            deadlock: true,
+            ..self.plan()
+        };
+        let graph = search(&self.model, plan, Boundary::None);
+        safety::answer(&self.model, &graph, graph.end, Finding::Deadlock).verdict(&self.model)
+    }
+
+    /// Whether every fair run comes to a `goal`.
+    ///
+    /// A run goes on as long as some event is accepted, and never stands still of itself. A failure
+    /// has a lasso whose loop is fair, or a trace to a state with no way on.
+    #[doc(alias = "liveness")]
+    pub fn eventually(
+        &self,
+        goal: impl Fn(&A::State) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        responds(&self.model, self.plan(), None, &goal).verdict(&self.model)
+    }
+
+    /// Whether, on every fair run, each state with `cause` is followed by a `goal`, then or later.
+    ///
+    /// A failure is shown as for [`eventually`](Self::eventually). With a `cause` that always
+    /// holds, this asks whether the goal comes again and again. With one that never does, the
+    /// answer is *holds*, so ask [`reachable`](Self::reachable) of it too.
+    #[doc(alias = "response")]
+    pub fn leads_to(
+        &self,
+        cause: impl Fn(&A::State) -> bool + Sync,
+        goal: impl Fn(&A::State) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        responds(&self.model, self.plan(), Some(&cause), &goal).verdict(&self.model)
+    }
+
+    /// Asks [`always`](Self::always) for each participant, from 0 to `participants - 1`. They may be
+    /// anything that has a number: threads, or the floors of a house.
+    ///
+    /// The property may single out the participant that it is given, even under a
+    /// [`Symmetry`](crate::Symmetry). One search then answers for all who are interchangeable and
+    /// start alike. [`Verdict::participant`] names the first for whom it fails.
+    pub fn always_each(
+        &self,
+        participants: usize,
+        property: impl Fn(&A::State, usize) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        self.each(participants, &|who, plan| {
+            seek(
+                &self.model,
+                plan,
+                &|state| !property(state, who),
+                Finding::Violation,
+            )
+        })
+    }
+
+    /// Asks [`reachable`](Self::reachable) for each of `participants`; see
+    /// [`always_each`](Self::always_each). If it holds, the trace is for the first.
+    pub fn reachable_each(
+        &self,
+        participants: usize,
+        goal: impl Fn(&A::State, usize) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        self.each(participants, &|who, plan| {
+            seek(
+                &self.model,
+                plan,
+                &|state| goal(state, who),
+                Finding::Reached,
+            )
+        })
+    }
+
+    /// Asks [`eventually`](Self::eventually) for each of `participants`; see
+    /// [`always_each`](Self::always_each).
+    pub fn eventually_each(
+        &self,
+        participants: usize,
+        goal: impl Fn(&A::State, usize) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        self.each(participants, &|who, plan| {
+            responds(&self.model, plan, None, &|state| goal(state, who))
+        })
+    }
+
+    /// Asks [`leads_to`](Self::leads_to) for each of `participants`; see
+    /// [`always_each`](Self::always_each). This is how to ask that nobody starves.
+    pub fn leads_to_each(
+        &self,
+        participants: usize,
+        cause: impl Fn(&A::State, usize) -> bool + Sync,
+        goal: impl Fn(&A::State, usize) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        self.each(participants, &|who, plan| {
+            let cause = |state: &A::State| cause(state, who);
+            responds(&self.model, plan, Some(&cause), &|state| goal(state, who))
+        })
+    }
+
+    /// Finds the reachable states and keeps the steps between them, at 8 bytes a step.
+    pub fn explore(&self) -> StateSpace<'_, A> {
+        StateSpace::explore(&self.model, &self.limits)
+    }
+
+    /// Whether `property` holds of every step of every run. It is given the state before, the
+    /// event, the outputs and the state after. A failure has a shortest trace, which ends with the
+    /// step at fault.
+    ///
+    /// Rejected events are no steps, and nor is the start with its outputs. Under a
+    /// [`Symmetry`](crate::Symmetry), `property` must treat the participants alike, which
+    /// [`check_symmetry`](Self::check_symmetry) cannot tell.
+    pub fn every_step(
+        &self,
+        property: impl Fn(&A::State, &A::Event<'static>, &[A::Output], &A::State) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        steps::every_step(&self.model, self.plan(), &property)
+    }
+
+    /// Whether no event makes the automaton panic, or takes a field past its `#[pack(max = N)]`.
+    ///
+    /// Other questions pass such a panic on; this one shows how it comes about. A failure has a
+    /// shortest trace to the state before it, and [`Verdict::panic`] has the event and the message.
+    /// Panics must unwind, and the panic hook still prints them.
+    pub fn no_panic(&self) -> Verdict<A::State, A::Event<'static>> {
+        steps::no_panic(&self.model, self.plan())
+    }
+
+    /// Whether the declared [`Symmetry`](crate::Symmetry) is true: in every reachable state, the
+    /// steps, choices, weights, owners, fairness classes and final states treat the participants
+    /// alike, and so does `properties`. Let it return a tuple of those that you mean to ask, or `()`.
+    ///
+    /// This searches without the reduction, from the start states with the participants in every
+    /// order, so use a small size. A failure has a shortest trace and says what differs. With no
+    /// symmetry declared, it holds.
+    pub fn check_symmetry<P: PartialEq>(
+        &self,
+        properties: impl Fn(&A::State) -> P + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        let agree =
+            |a: &[u64], b: &[u64]| properties(&pack::unpack(a)) == properties(&pack::unpack(b));
+        symmetry::check_symmetry(&self.model, self.plan(), &agree).verdict(&self.model)
+    }
+
+    /// Starts a question about how likely `goal` is, and how long it takes. See the module
+    /// [`markov`](crate::markov).
+    pub fn until<'c>(
+        &'c self,
+        goal: impl Fn(&A::State) -> bool + Send + Sync + 'c,
+    ) -> Until<'c, 'a, A> {
+        Until::new(&self.model, &self.limits, Box::new(goal))
+    }
+
+    /// Starts the clock for one question.
+    fn plan(&self) -> Plan<'_> {
+        Plan::new(&self.model, &self.limits)
+    }
+
+    fn each(
+        &self,
+        participants: usize,
+        ask: &dyn Fn(usize, Plan<'_>) -> Answer,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        each::each(&self.model, &self.limits, participants, ask).verdict(&self.model)
+    }
+}
+
+impl<A: Checkable + Describe> Checker<'_, A> {
+    /// Finds the declared states that are never entered and the rows that never fire.
+    pub fn coverage(&self) -> Coverage {
+        coverage::coverage(&self.model, &self.limits)
+    }
+}

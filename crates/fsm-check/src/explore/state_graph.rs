@@ -1,0 +1,87 @@
+//! What a search leaves behind. It borrows nothing, and holds states as packed keys.
+
+use std::ops::Range;
+
+use super::store::Store;
+use crate::graph::edges::Edges;
+use crate::limits::{Limit, Progress};
+use crate::model::AnyModel;
+use crate::model::canonical::Canonicalizer;
+use crate::model::pack::Key;
+use crate::model::symmetry::Reduction;
+
+/// Why a search ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum End {
+    Complete,
+    Found(usize),
+    Limit(Limit),
+}
+
+/// The states that a search found, numbered in breadth-first order.
+pub(crate) struct StateGraph {
+    pub(super) store: Store,
+    /// Empty, unless the plan asked for them.
+    pub edges: Edges,
+    /// The start states as they were given, each with the number of its canonical form.
+    pub starts: Vec<(Key, u32)>,
+    pub reduction: Option<Reduction>,
+    /// The states below this number have had their events tried.
+    pub expanded: usize,
+    pub transitions: u64,
+    pub end: End,
+}
+
+impl StateGraph {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.store.len()
+    }
+
+    /// The numbers of the start states.
+    pub fn roots(&self) -> Range<usize> {
+        0..self.store.roots()
+    }
+
+    /// The state from which `id` was first reached.
+    pub fn parent(&self, id: usize) -> Option<usize> {
+        self.store.parent(id)
+    }
+
+    /// The key of a state, read through `buffer`. It may have more or fewer zeros at its end than
+    /// when it was packed.
+    pub fn key<'b>(&self, id: usize, buffer: &'b mut Vec<u64>) -> &'b [u64] {
+        self.store.read(id, buffer)
+    }
+
+    /// The number of a state, or of its canonical form.
+    pub fn index_of(&self, model: &dyn AnyModel, mut key: Key) -> Option<usize> {
+        if let Some(reduction) = &self.reduction {
+            let mut cursor = model.cursor();
+            cursor.load(&key);
+            Canonicalizer::new(reduction).sort(&mut *cursor);
+            key = cursor.key();
+        }
+        self.store.index_of(&key)
+    }
+
+    pub fn limit(&self) -> Option<Limit> {
+        match self.end {
+            End::Limit(limit) => Some(limit),
+            _ => None,
+        }
+    }
+
+    pub fn memory(&self) -> usize {
+        self.store.memory() + self.edges.memory()
+    }
+
+    pub fn progress(&self) -> Progress {
+        Progress {
+            states: self.len(),
+            expanded: self.expanded,
+            transitions: self.transitions,
+            memory: self.memory(),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Turns a state into a short string of bits, and back.
+//!
+//! The code is free of prefixes: no value's bits begin another's. So keys of different lengths can
+//! be padded with zeros and still tell all states apart.
+
+mod bits;
+mod standard;
+
+pub use bits::{Reader, Unsigned, Writer};
+
+/// A value that the checker can store exactly, in few bits. Derive it: the methods are no part of
+/// the API.
+///
+/// ```
+/// use fsm_check::Pack;
+///
+/// #[derive(Clone, PartialEq, Pack)]
+/// enum Door { Open, Shut, Locked { tries: u8 } }
+///
+/// #[derive(Clone, PartialEq, Pack)]
+/// struct Lift {
+///     #[pack(max = 11)]
+///     floor: u8,
+///     doors: Vec<Door>,
+/// }
+/// ```
+///
+/// | Type | Bits |
+/// |---|---|
+/// | `bool` | 1 |
+/// | `u8`, `i8` | 8 |
+/// | wider integers, `char` | 2 to 4, then 4 for each hexadecimal digit of the value |
+/// | an unsigned field with `#[pack(max = N)]` | just enough for `N`; a greater value panics |
+/// | an enum, `Option`, `Result` | just enough for the variant, then that variant's fields |
+/// | a struct, tuple, array, `Box`, `Duration` | its parts |
+/// | `Vec`, `Box<[T]>`, `VecDeque`, `String`, `BTreeSet`, `BTreeMap` | the length, then the items |
+///
+/// Two states are the same when all their fields are, so derive `PartialEq` as well. Floats and
+/// hash tables cannot be packed. The trace of a value past its `max` comes from
+/// [`no_panic`](crate::Checker::no_panic).
+///
+/// Where `fsm-check` is only a dev-dependency, write `#[cfg_attr(test, derive(fsm_check::Pack))]`
+/// and `#[cfg_attr(test, pack(max = 11))]`.
+#[diagnostic::on_unimplemented(
+    note = "add `#[derive(Clone, PartialEq, fsm_check::Pack)]` to the state and the types in it"
+)]
+pub trait Pack: Clone + PartialEq + Send + Sync {
+    #[doc(hidden)]
+    fn pack(&self, bits: &mut Writer<'_>);
+
+    #[doc(hidden)]
+    fn unpack(bits: &mut Reader<'_>) -> Self;
+
+    /// Unpacks into `self`, and reuses its allocations.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn unpack_over(&mut self, bits: &mut Reader<'_>) {
+        *self = Self::unpack(bits);
+    }
+
+    /// Like `clone_from`, whose derived form allocates.
+    #[doc(hidden)]
+    #[inline]
+    fn copy_from(&mut self, source: &Self) {
+        self.clone_from(source);
+    }
+}
+
+/// The bits of a state, as one word or more.
+pub(crate) type Key = Vec<u64>;
+
+/// Gives the last word of `value`'s bits, and appends the others to `words`.
+#[inline(always)]
+pub(crate) fn pack_into<T: Pack>(value: &T, words: &mut Vec<u64>) -> u64 {
+    let mut bits = Writer::new(words);
+    value.pack(&mut bits);
+    bits.finish()
+}
+
+/// [`pack_into`], compiled once for all its callers outside the search's inner loop.
+#[inline(never)]
+pub(crate) fn pack_outlined<T: Pack>(value: &T, words: &mut Vec<u64>) -> u64 {
+    pack_into(value, words)
+}
+
+pub(crate) fn key<T: Pack>(value: &T) -> Key {
+    let mut words = Vec::new();
+    let last = pack_outlined(value, &mut words);
+    words.push(last);
+    words
+}
+
+#[inline(never)]
+pub(crate) fn unpack<T: Pack>(key: &[u64]) -> T {
+    T::unpack(&mut Reader::new(key))
+}
+
+/// Whether two keys, each of which may be padded with zeros or lack some, are of one state.
+pub(crate) fn same_key(a: &[u64], b: &[u64]) -> bool {
+    let word = |key: &[u64], index| key.get(index).copied().unwrap_or(0);
+    (0..a.len().max(b.len())).all(|index| word(a, index) == word(b, index))
+}
+
+/// The bits of a short value, or a hash of a long one. `words` must be empty, and is left so.
+#[inline(always)]
+pub(crate) fn digest<T: Pack>(value: &T, words: &mut Vec<u64>) -> u64 {
+    let last = pack_into(value, words);
+    if words.is_empty() {
+        return last;
+    }
+    words.push(last);
+    let hash = hash(words);
+    words.clear();
+    hash
+}
+
+/// Words of zeros add nothing, so padding leaves the hash as it is.
+#[inline(always)]
+pub(crate) fn hash(key: &[u64]) -> u64 {
+    const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+    let fold = |a: u64, b: u64| {
+        let product = u128::from(a) * u128::from(b);
+        product as u64 ^ (product >> 64) as u64
+    };
+    let (mut sum, mut factor) = (0u64, GOLDEN);
+    for &word in key {
+        sum = sum.wrapping_add(fold(word, factor));
+        factor = factor.wrapping_mul(0xd134_2543_de82_ef95);
+    }
+    fold(sum, GOLDEN)
+}

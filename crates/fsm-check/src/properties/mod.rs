@@ -1,0 +1,10 @@
+//! Answers questions from the graph of a search.
+
+pub(crate) mod coverage;
+pub(crate) mod each;
+pub(crate) mod fairness;
+pub(crate) mod liveness;
+pub(crate) mod safety;
+pub(crate) mod space;
+pub(crate) mod steps;
+pub(crate) mod symmetry;

@@ -1,0 +1,77 @@
+//! The questions about single steps: what they emit, and whether they panic.
+//!
+//! Each looks for a state that has a bad step, and then finds that step again in the real run.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::safety::seek;
+use crate::explore::Plan;
+use crate::limits::Limit;
+use crate::model::environment::Choices;
+use crate::model::{Checkable, Event, Model, pack};
+use crate::report::verdict::{Finding, Verdict};
+
+type VerdictOn<A> = Verdict<<A as fsm_core::Automaton>::State, Event<A>>;
+
+/// A test of the state before a step, its event, its outputs and the state after it.
+type StepTest<'t, S, E, O> = &'t (dyn Fn(&S, &E, &[O], &S) -> bool + Sync);
+
+pub(crate) fn every_step<A: Checkable>(
+    model: &Model<'_, A>,
+    plan: Plan<'_>,
+    property: StepTest<'_, A::State, Event<A>, A::Output>,
+) -> VerdictOn<A> {
+    let (mut verdict, fault) = first_fault(model, plan, &|before, event| {
+        let (mut after, mut outputs) = (before.clone(), Vec::new());
+        model.automaton.step(&mut after, event, &mut outputs).ok()?;
+        (!property(before, event, &outputs, &after)).then_some(after)
+    });
+    if let (Some(trace), Some((event, after))) = (&mut verdict.trace, fault) {
+        trace.push(event, after);
+    }
+    verdict
+}
+
+pub(crate) fn no_panic<A: Checkable>(model: &Model<'_, A>, plan: Plan<'_>) -> VerdictOn<A> {
+    let (mut verdict, fault) = first_fault(model, plan, &|state, event| {
+        let step = || model.after(state, event).map(|next| pack::key(&next));
+        catch_unwind(AssertUnwindSafe(step)).err().map(message)
+    });
+    verdict.panic = fault;
+    verdict
+}
+
+/// Says what is wrong with an event in a state, if anything.
+type Fault<'f, S, E, T> = &'f (dyn Fn(&S, &E) -> Option<T> + Sync);
+
+/// The verdict that no step has a `fault`, and the step that refutes it at the trace's end.
+fn first_fault<A: Checkable, T>(
+    model: &Model<'_, A>,
+    plan: Plan<'_>,
+    fault: Fault<'_, A::State, Event<A>, T>,
+) -> (VerdictOn<A>, Option<(Event<A>, T)>) {
+    let find = |state: &A::State| {
+        let mut buffer = Choices::new();
+        let mut offered = model.offers(state, &mut buffer).events.iter();
+        offered.find_map(|event| fault(state, event).map(|found| (event.clone(), found)))
+    };
+    let answer = seek(
+        model,
+        plan,
+        &|state| find(state).is_some(),
+        Finding::Violation,
+    );
+    let mut verdict = answer.verdict(model);
+    let found = verdict.trace().and_then(|trace| find(trace.last()));
+    if verdict.fails() && found.is_none() {
+        (verdict.finding, verdict.trace) = (Finding::Stopped(Limit::Asymmetry), None);
+    }
+    (verdict, found)
+}
+
+fn message(panic: Box<dyn Any + Send>) -> String {
+    let text = (panic.downcast_ref::<String>().map(String::as_str))
+        .or_else(|| panic.downcast_ref::<&str>().copied());
+    text.unwrap_or("no message").to_owned()
+}

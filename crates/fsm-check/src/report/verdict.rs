@@ -1,0 +1,230 @@
+//! The answer to a question, with its evidence.
+
+use std::fmt;
+
+use fsm_core::StopReason;
+use fsm_core::support::plural;
+
+use super::trace::Trace;
+use crate::explore::walk::Run;
+use crate::limits::{Limit, Progress};
+use crate::model::{Checkable, Event, Model};
+
+/// Whether a property holds: the gist of a [`Verdict`]. There will never be a fourth answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Outcome {
+    /// It is proved.
+    Holds,
+    /// It is refuted.
+    Fails,
+    /// The search stopped before it knew.
+    NotDecided(Limit),
+}
+
+impl Outcome {
+    pub(crate) fn stop_reason(self) -> Option<StopReason> {
+        match self {
+            Self::NotDecided(limit) => limit.stop_reason(),
+            _ => None,
+        }
+    }
+}
+
+/// What a question found. It decides the outcome, and the words for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Finding {
+    Proved,
+    Reached,
+    Unreachable,
+    Violation,
+    Deadlock,
+    DeadEnd,
+    /// Whether any fairness was assumed.
+    Lasso {
+        fair: bool,
+    },
+    Asymmetry(&'static str, usize, usize),
+    Stopped(Limit),
+}
+
+impl Finding {
+    pub fn outcome(self) -> Outcome {
+        match self {
+            Self::Proved | Self::Reached => Outcome::Holds,
+            Self::Stopped(limit) => Outcome::NotDecided(limit),
+            _ => Outcome::Fails,
+        }
+    }
+}
+
+/// A [`Verdict`] with its types erased.
+pub(crate) struct Answer {
+    pub finding: Finding,
+    pub run: Option<Run>,
+    pub participant: Option<usize>,
+    pub effort: Progress,
+}
+
+impl Answer {
+    pub fn new(finding: Finding, effort: Progress) -> Self {
+        Self {
+            finding,
+            run: None,
+            participant: None,
+            effort,
+        }
+    }
+
+    /// A finding that stands only if its run could be built.
+    pub fn shown_by(finding: Finding, run: Result<Run, Limit>, effort: Progress) -> Self {
+        match run {
+            Ok(run) => Self {
+                run: Some(run),
+                ..Self::new(finding, effort)
+            },
+            Err(limit) => Self::new(Finding::Stopped(limit), effort),
+        }
+    }
+
+    pub fn verdict<A: Checkable>(self, model: &Model<'_, A>) -> Verdict<A::State, Event<A>> {
+        Verdict {
+            finding: self.finding,
+            trace: self.run.as_ref().map(|run| Trace::replay(model, run)),
+            participant: self.participant,
+            panic: None,
+            states: self.effort.states,
+            transitions: self.effort.transitions,
+        }
+    }
+}
+
+/// The answer to a question about states `S` and events `E`. It displays as a line, then the trace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use = "a verdict proves nothing until it is read; try `.assert_holds()`"]
+pub struct Verdict<S, E> {
+    pub(crate) finding: Finding,
+    pub(crate) trace: Option<Trace<S, E>>,
+    participant: Option<usize>,
+    pub(crate) panic: Option<(E, String)>,
+    states: usize,
+    transitions: u64,
+}
+
+impl<S, E> Verdict<S, E> {
+    /// Whether the property holds, fails or was not decided.
+    pub fn outcome(&self) -> Outcome {
+        self.finding.outcome()
+    }
+
+    /// Which of the checker's limits left the question undecided, if one did.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        self.outcome().stop_reason()
+    }
+
+    /// Whether the property is proved.
+    pub fn holds(&self) -> bool {
+        self.outcome() == Outcome::Holds
+    }
+
+    /// Whether the property is refuted. One that was not decided neither holds nor fails.
+    pub fn fails(&self) -> bool {
+        self.outcome() == Outcome::Fails
+    }
+
+    /// The run that refutes the property or, for *reachable*, that proves it.
+    pub fn trace(&self) -> Option<&Trace<S, E>> {
+        self.trace.as_ref()
+    }
+
+    /// Gives up the [trace](Self::trace).
+    pub fn into_trace(self) -> Option<Trace<S, E>> {
+        self.trace
+    }
+
+    /// For a question about each participant: the one that the trace, or the failure, is about.
+    pub fn participant(&self) -> Option<usize> {
+        self.participant
+    }
+
+    /// Where [`no_panic`](crate::Checker::no_panic) fails: the event that panics at the end of the
+    /// trace, and the panic's message.
+    pub fn panic(&self) -> Option<(&E, &str)> {
+        self.panic.as_ref().map(|(event, text)| (event, &text[..]))
+    }
+
+    /// The states stored when the search ended. If it took several searches, those of the largest.
+    pub fn states(&self) -> usize {
+        self.states
+    }
+
+    /// The steps that this search took.
+    pub fn transitions(&self) -> u64 {
+        self.transitions
+    }
+}
+
+impl<S: fmt::Debug, E: fmt::Debug> Verdict<S, E> {
+    /// For tests.
+    ///
+    /// # Panics
+    ///
+    /// Unless the property holds. The message has the trace.
+    #[track_caller]
+    pub fn assert_holds(&self) -> &Self {
+        assert!(self.holds(), "the property {self}");
+        self
+    }
+
+    /// For tests.
+    ///
+    /// # Panics
+    ///
+    /// Unless the property fails.
+    #[track_caller]
+    pub fn assert_fails(&self) -> &Self {
+        assert!(self.fails(), "the property should fail, but it {self}");
+        self
+    }
+}
+
+impl<S: fmt::Debug, E: fmt::Debug> fmt::Display for Verdict<S, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.outcome() {
+            Outcome::Holds => "holds",
+            Outcome::Fails => "fails",
+            Outcome::NotDecided(_) => "is not decided",
+        })?;
+        if let (Some(participant), false) = (self.participant, self.holds()) {
+            write!(f, " for participant {participant}")?;
+        }
+        let states = plural(self.states, "state");
+        let steps = plural(self.trace.as_ref().map_or(0, Trace::len), "step");
+        match self.finding {
+            Finding::Proved => write!(f, ": {states} searched"),
+            Finding::Reached => write!(f, ": the goal is reached in {steps}"),
+            Finding::Unreachable => write!(f, ": the goal is not among the {states}"),
+            Finding::Violation => match self.panic() {
+                Some((event, text)) => write!(f, ": after {steps}, {event:?} panics: {text}"),
+                None => write!(f, " after {steps}"),
+            },
+            Finding::Deadlock => write!(f, ": a deadlock after {steps}"),
+            Finding::DeadEnd => write!(f, ": a run ends after {steps}, short of the goal"),
+            Finding::Lasso { fair: true } => {
+                write!(f, ": a fair run loops for ever, short of the goal")
+            }
+            Finding::Lasso { fair: false } => write!(
+                f,
+                ": with no fairness assumed, a run loops for ever, short of the goal"
+            ),
+            Finding::Asymmetry(what, a, b) => write!(
+                f,
+                ": after {steps}, swapping participants {a} and {b} changes {what}"
+            ),
+            Finding::Stopped(limit) => write!(f, ": {limit}, at {states}"),
+        }?;
+        match &self.trace {
+            Some(trace) => f.write_str("\n").and_then(|()| fmt::Display::fmt(trace, f)),
+            None => Ok(()),
+        }
+    }
+}
