@@ -105,3 +105,20 @@ pub mod __derive {
     pub use crate::model::environment::up_to;
     pub use crate::model::pack::{Reader, Writer};
 }
+
+/// For `fsm-system`. It is no part of the API.
+#[doc(hidden)]
+pub mod __system {
+    pub use crate::model::inspector::{Inspection, Inspector, Narration};
+    pub use crate::model::pack::{Reader, Writer};
+
+    /// The bits of `value`.
+    pub fn to_words<T: crate::Pack>(value: &T) -> Vec<u64> {
+        crate::model::pack::key(value)
+    }
+
+    /// The value with these bits.
+    pub fn from_words<T: crate::Pack>(words: &[u64]) -> T {
+        crate::model::pack::unpack(words)
+    }
+}

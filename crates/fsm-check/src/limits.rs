@@ -23,6 +23,13 @@ pub enum Limit {
     /// [`check_symmetry`](crate::Checker::check_symmetry) shows where.
     #[error("the participants are not treated alike, though a symmetry was declared")]
     Asymmetry,
+    /// A system of automata met a fault, such as a message that its receiver rejects. A
+    /// [`Verdict`](crate::Verdict) then *fails*, with a trace to it.
+    #[error("a run of the system meets a fault")]
+    Fault,
+    /// A channel of a system of automata has no capacity, and seems to grow for ever.
+    #[error("a channel with no capacity keeps growing")]
+    Backlog,
 }
 
 impl Limit {
@@ -54,6 +61,8 @@ pub struct Progress {
     pub(crate) expanded: usize,
     pub(crate) transitions: u64,
     pub(crate) memory: usize,
+    /// An inspector's marks, once a search is complete.
+    pub(crate) marks: u64,
 }
 
 impl Progress {

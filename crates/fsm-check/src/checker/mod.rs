@@ -11,6 +11,7 @@ use fsm_core::Automaton;
 use crate::graph::fairness::NOBODY;
 use crate::limits::{Limits, MOST_STATES, Progress};
 use crate::model::environment::{Choices, Enumerate};
+use crate::model::inspector::Inspector;
 use crate::model::symmetry::Symmetry;
 use crate::model::{Checkable, Classifier, Event, Family, Model, Offers};
 
@@ -78,6 +79,7 @@ impl<'a, A: Checkable> Checker<'a, A> {
             families: Vec::new(),
             classifiers: Vec::new(),
             symmetry: None,
+            inspector: None,
         };
         Self {
             model,
@@ -162,6 +164,14 @@ impl<'a, A: Checkable> Checker<'a, A> {
     #[must_use]
     pub fn symmetry(mut self, symmetry: Symmetry<'a, A::State, A::Event<'static>>) -> Self {
         self.model.symmetry = Some(symmetry);
+        self
+    }
+
+    /// For `fsm-system`. It is no part of the API.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn inspector(mut self, inspector: Inspector<A::State, A::Event<'static>>) -> Self {
+        self.model.inspector = Some(inspector);
         self
     }
 

@@ -1,6 +1,7 @@
 //! The inner loop: unpack a state, try each event, pack the successors.
 
 use std::slice::ChunksExact;
+use std::sync::atomic::AtomicU64;
 
 use super::block::{Block, Halt, ITSELF};
 use super::{Boundary, Plan};
@@ -17,6 +18,7 @@ pub(super) fn expand<A: Checkable>(
     model: &Model<'_, A>,
     plan: &Plan<'_>,
     boundary: &Boundary<'_, A::State>,
+    marks: &AtomicU64,
     keys: ChunksExact<'_, u64>,
     block: &mut Block,
 ) -> Result<(), Halt> {
@@ -30,6 +32,10 @@ pub(super) fn expand<A: Checkable>(
             return Err(Halt::Limit(Limit::interrupted(reason)));
         }
         cursor.load(key);
+        if let Some(inspector) = &model.inspector {
+            let visit = inspector.visit(&cursor.loaded, marks, plan.limits.max_memory);
+            visit.map_err(Halt::Limit)?;
+        }
         let steps = match (boundary, &mut canonicalizer) {
             (Boundary::Goal(goal), _) if goal(&cursor.loaded) => return Err(Halt::Found),
             (Boundary::Absorbing(absorbing), _) if absorbing(&cursor.loaded) => 0,
@@ -39,7 +45,8 @@ pub(super) fn expand<A: Checkable>(
                 step_all(&model.automaton, state, next, choices, plan.edges, block)
             }
         };
-        if plan.deadlock && steps == 0 && !cursor.is_final() {
+        if plan.deadlock && (steps == 0 || model.is_stranded(&cursor.loaded)) && !cursor.is_final()
+        {
             return Err(Halt::Found);
         }
         if plan.edges {

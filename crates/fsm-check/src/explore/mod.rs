@@ -11,6 +11,8 @@ pub(crate) mod state_graph;
 mod store;
 pub(crate) mod walk;
 
+use std::sync::atomic::AtomicU64;
+
 use fsm_core::support::StopCondition;
 
 use crate::limits::Limits;
@@ -19,7 +21,7 @@ use crate::model::symmetry::Reduction;
 use crate::model::{AnyModel, Checkable, Model, Test};
 use expand::expand;
 use search::Search;
-use state_graph::StateGraph;
+use state_graph::{End, StateGraph};
 
 /// Where a search starts, what it keeps, and how far it may go.
 pub(crate) struct Plan<'p> {
@@ -69,7 +71,13 @@ pub(crate) fn search<A: Checkable>(
     plan: Plan<'_>,
     boundary: Boundary<'_, A::State>,
 ) -> StateGraph {
-    Search::run(model, plan, &|plan, keys, block| {
-        expand(model, plan, &boundary, keys, block)
-    })
+    let marks = AtomicU64::new(0);
+    let mut graph = Search::run(model, plan, &|plan, keys, block| {
+        expand(model, plan, &boundary, &marks, keys, block)
+    });
+    // Threads run ahead, so the marks of a search that ended early would depend on them.
+    if graph.end == End::Complete {
+        graph.marks = marks.into_inner();
+    }
+    graph
 }

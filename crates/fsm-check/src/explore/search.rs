@@ -35,6 +35,7 @@ impl Search<'_> {
             expanded: 0,
             transitions: 0,
             end: End::Complete,
+            marks: 0,
         };
         let mut search = Search {
             graph,

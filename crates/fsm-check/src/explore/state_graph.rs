@@ -30,6 +30,8 @@ pub(crate) struct StateGraph {
     pub expanded: usize,
     pub transitions: u64,
     pub end: End,
+    /// An inspector's marks over all states, if the search is complete.
+    pub marks: u64,
 }
 
 impl StateGraph {
@@ -72,6 +74,13 @@ impl StateGraph {
         }
     }
 
+    /// The state at which an inspector ended the search, if one did.
+    pub fn halted_at(&self) -> Option<usize> {
+        let is_halt =
+            |limit: &Limit| matches!(limit, Limit::Fault | Limit::Backlog | Limit::Asymmetry);
+        self.limit().filter(is_halt).map(|_| self.expanded)
+    }
+
     pub fn memory(&self) -> usize {
         self.store.memory() + self.edges.memory()
     }
@@ -82,6 +91,7 @@ impl StateGraph {
             expanded: self.expanded,
             transitions: self.transitions,
             memory: self.memory(),
+            marks: self.marks,
         }
     }
 }

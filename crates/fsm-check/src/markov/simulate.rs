@@ -121,6 +121,10 @@ impl<A: Checkable> Walker<A> {
                 stop.check()
                     .map_err(|reason| Halt::Limit(Limit::interrupted(reason)))?;
             }
+            if let Some(inspector) = &until.model.inspector {
+                let visit = inspector.visit(&self.state, &0.into(), until.limits.max_memory);
+                visit.map_err(Halt::Limit)?;
+            }
             if (until.goal)(&self.state) {
                 break Ending::Reached;
             }

@@ -6,6 +6,7 @@
 pub(crate) mod canonical;
 pub(crate) mod cursor;
 pub(crate) mod environment;
+pub(crate) mod inspector;
 pub(crate) mod pack;
 pub(crate) mod symmetry;
 
@@ -13,6 +14,7 @@ use fsm_core::Automaton;
 
 use cursor::{Cursor, TypedCursor};
 use environment::Choices;
+use inspector::Inspector;
 use pack::{Key, Pack};
 use symmetry::{Reduction, Symmetry};
 
@@ -55,6 +57,7 @@ pub(crate) struct Model<'a, A: Automaton> {
     /// For each family, in whose class an event is.
     pub classifiers: Vec<Classifier<'a, Event<A>>>,
     pub symmetry: Option<Symmetry<'a, A::State, Event<A>>>,
+    pub inspector: Option<Inspector<A::State, Event<A>>>,
 }
 
 impl<A: Checkable> Model<'_, A> {
@@ -79,6 +82,11 @@ impl<A: Checkable> Model<'_, A> {
     #[inline(never)]
     pub fn step(&self, state: &mut A::State, event: &Event<A>) -> bool {
         self.automaton.step(state, event, &mut ()).is_ok()
+    }
+
+    /// Whether the inspector counts `state` as having no step.
+    pub fn is_stranded(&self, state: &A::State) -> bool {
+        (self.inspector.as_ref()).is_some_and(|inspector| (inspector.is_stranded)(state))
     }
 
     /// The state after `event`, if it is accepted.

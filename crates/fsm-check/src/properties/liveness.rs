@@ -87,6 +87,9 @@ struct Response<'r> {
 impl Response<'_> {
     /// A counterexample among the expanded states is real even if the search was cut short.
     fn answer(&self, limits: &Limits<'_>, label: Labeller<'_>) -> Answer {
+        if self.graph.halted_at().is_some() {
+            return super::safety::answer(self.model, self.graph, self.graph.end, Finding::Proved);
+        }
         let effort = self.graph.progress();
         match (self.counterexample(limits, label), self.graph.limit()) {
             (Ok(Some((finding, run))), _) => Answer::shown_by(finding, Ok(run), effort),

@@ -26,6 +26,12 @@ pub(crate) fn answer(model: &dyn AnyModel, graph: &StateGraph, end: End, found: 
         }
         End::Complete if found == Finding::Reached => Answer::new(Finding::Unreachable, effort),
         End::Complete => Answer::new(Finding::Proved, effort),
-        End::Limit(limit) => Answer::new(Finding::Stopped(limit), effort),
+        End::Limit(limit) => match graph.halted_at() {
+            Some(id) => {
+                let run = Walk::to(model, graph, id).map(|walk| walk.run);
+                Answer::shown_by(Finding::Stopped(limit), run, effort)
+            }
+            None => Answer::new(Finding::Stopped(limit), effort),
+        },
     }
 }

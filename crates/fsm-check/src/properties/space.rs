@@ -187,8 +187,10 @@ impl<A: Checkable> StateSpace<'_, A> {
     /// See [`Checker::no_deadlock`](crate::Checker::no_deadlock).
     pub fn no_deadlock(&self) -> Verdict<A::State, A::Event<'static>> {
         let is_final = |id| self.model.automaton.is_final(&self.state(id));
+        let is_stranded =
+            |id| self.model.inspector.is_some() && self.model.is_stranded(&self.state(id));
         let stuck = (0..self.graph.expanded)
-            .find(|&id| self.graph.edges.of(id).is_empty() && !is_final(id));
+            .find(|&id| (self.graph.edges.of(id).is_empty() || is_stranded(id)) && !is_final(id));
         self.verdict(stuck, Finding::Deadlock)
     }
 

@@ -29,6 +29,7 @@ pub(crate) fn every_step<A: Checkable>(
     });
     if let (Some(trace), Some((event, after))) = (&mut verdict.trace, fault) {
         trace.push(event, after);
+        trace.narrate(model.inspector.as_ref());
     }
     verdict
 }
@@ -64,7 +65,7 @@ fn first_fault<A: Checkable, T>(
     );
     let mut verdict = answer.verdict(model);
     let found = verdict.trace().and_then(|trace| find(trace.last()));
-    if verdict.fails() && found.is_none() {
+    if verdict.finding == Finding::Violation && found.is_none() {
         (verdict.finding, verdict.trace) = (Finding::Stopped(Limit::Asymmetry), None);
     }
     (verdict, found)

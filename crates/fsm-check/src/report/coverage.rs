@@ -42,11 +42,20 @@ impl Coverage {
 
     /// Whether all is reached. If a limit cut the search short, what it missed is not decided.
     pub fn outcome(&self) -> Outcome {
-        if self.states.is_empty() && self.rows.is_empty() {
+        if self.limit == Some(Limit::Fault) {
+            Outcome::NotDecided(Limit::Fault)
+        } else if self.states.is_empty() && self.rows.is_empty() {
             Outcome::Holds
         } else {
             self.limit.map_or(Outcome::Fails, Outcome::NotDecided)
         }
+    }
+
+    /// For `fsm-system`, whose own search may have been cut short. It is no part of the API.
+    #[doc(hidden)]
+    pub fn cut_short_by(mut self, limit: Option<Limit>) -> Self {
+        self.limit = limit.or(self.limit);
+        self
     }
 
     /// Whether every state and row is reached.

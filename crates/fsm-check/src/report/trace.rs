@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::explore::walk::Run;
 use crate::model::cursor::{Cursor, TypedCursor};
+use crate::model::inspector::{Inspector, Narration};
 use crate::model::pack::Pack;
 use crate::model::{Checkable, Model};
 
@@ -18,6 +19,7 @@ pub struct Trace<S, E> {
     steps: Vec<Step<S, E>>,
     /// Where the loop begins, in a lasso.
     cycle: Option<usize>,
+    pub(super) narration: Option<Box<Narration>>,
 }
 
 /// An event of a [`Trace`], and the state that it leads to.
@@ -53,6 +55,7 @@ impl<S, E> Trace<S, E> {
             start: cursor.loaded.clone(),
             steps: Vec::with_capacity(run.offers.len()),
             cycle: run.cycle,
+            narration: None,
         };
         for &offer in &run.offers {
             let event = cursor.event(offer as usize).clone();
@@ -61,7 +64,29 @@ impl<S, E> Trace<S, E> {
             cursor.load(&next);
             trace.push(event, cursor.loaded.clone());
         }
+        trace.narrate(model.inspector.as_ref());
         trace
+    }
+
+    /// A trace with no loop.
+    pub(super) fn from_steps(start: S, steps: Vec<(E, S)>) -> Self {
+        let steps = steps
+            .into_iter()
+            .map(|(event, state)| Step { event, state });
+        Self {
+            start,
+            steps: steps.collect(),
+            cycle: None,
+            narration: None,
+        }
+    }
+
+    /// Lets the inspector, if there is one, word the trace as it stands.
+    pub(crate) fn narrate(&mut self, inspector: Option<&Inspector<S, E>>) {
+        self.narration = inspector.map(|inspector| {
+            let events = Vec::from_iter(self.events());
+            Box::new((inspector.narrate)(&self.start, &events, self.stem().len()))
+        });
     }
 
     pub(crate) fn push(&mut self, event: E, state: S) {
@@ -115,6 +140,9 @@ const MOST_LINES: usize = 400;
 impl<S: fmt::Debug, E: fmt::Debug> fmt::Display for Trace<S, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (stem, all) = (self.stem().len(), f.alternate());
+        if let Some(told) = &self.narration {
+            return f.write_str(if all { &told.full } else { &told.short });
+        }
         let margin = |index: usize| {
             let part = if index < stem {
                 0..stem

@@ -8,6 +8,7 @@ use fsm_core::support::plural;
 use super::trace::Trace;
 use crate::explore::walk::Run;
 use crate::limits::{Limit, Progress};
+use crate::model::inspector::Inspector;
 use crate::model::{Checkable, Event, Model};
 
 /// Whether a property holds: the gist of a [`Verdict`]. There will never be a fourth answer.
@@ -51,6 +52,7 @@ impl Finding {
     pub fn outcome(self) -> Outcome {
         match self {
             Self::Proved | Self::Reached => Outcome::Holds,
+            Self::Stopped(Limit::Fault) => Outcome::Fails,
             Self::Stopped(limit) => Outcome::NotDecided(limit),
             _ => Outcome::Fails,
         }
@@ -87,7 +89,13 @@ impl Answer {
     }
 
     pub fn verdict<A: Checkable>(self, model: &Model<'_, A>) -> Verdict<A::State, Event<A>> {
+        let marks = self.effort.marks;
+        let inspector = model
+            .inspector
+            .as_ref()
+            .filter(|_| marks != 0 && self.run.is_none());
         Verdict {
+            caveat: inspector.map(|inspector| (inspector.caveat)(&model.starts[0], marks)),
             finding: self.finding,
             trace: self.run.as_ref().map(|run| Trace::replay(model, run)),
             participant: self.participant,
@@ -108,6 +116,7 @@ pub struct Verdict<S, E> {
     pub(crate) panic: Option<(E, String)>,
     states: usize,
     transitions: u64,
+    caveat: Option<String>,
 }
 
 impl<S, E> Verdict<S, E> {
@@ -150,6 +159,29 @@ impl<S, E> Verdict<S, E> {
     /// trace, and the panic's message.
     pub fn panic(&self) -> Option<(&E, &str)> {
         self.panic.as_ref().map(|(event, text)| (event, &text[..]))
+    }
+
+    /// For a system of automata: the fault at the end of the trace, or what else ended the search
+    /// there.
+    pub fn fault(&self) -> Option<&str> {
+        self.trace.as_ref()?.narration.as_ref()?.halt.as_deref()
+    }
+
+    /// What narrowed a search that found no trace, such as a channel that reached its capacity.
+    pub fn caveat(&self) -> Option<&str> {
+        self.caveat.as_deref()
+    }
+
+    /// For `fsm-system`: puts a real run in place of a reduced one. There is none if a declared
+    /// symmetry is false. It is no part of the API.
+    #[doc(hidden)]
+    pub fn with_run(mut self, run: Option<(S, Vec<(E, S)>)>, inspector: &Inspector<S, E>) -> Self {
+        self.trace = run.map(|(start, steps)| Trace::from_steps(start, steps));
+        match &mut self.trace {
+            Some(trace) => trace.narrate(Some(inspector)),
+            None => self.finding = Finding::Stopped(Limit::Asymmetry),
+        }
+        self
     }
 
     /// The states stored when the search ended. If it took several searches, those of the largest.
@@ -220,8 +252,15 @@ impl<S: fmt::Debug, E: fmt::Debug> fmt::Display for Verdict<S, E> {
                 f,
                 ": after {steps}, swapping participants {a} and {b} changes {what}"
             ),
-            Finding::Stopped(limit) => write!(f, ": {limit}, at {states}"),
+            Finding::Stopped(limit) => match (self.fault(), limit) {
+                (Some(why), Limit::Asymmetry) => write!(f, ": {limit}: after {steps}, {why}"),
+                (Some(why), _) => write!(f, ": after {steps}, {why}"),
+                (None, _) => write!(f, ": {limit}, at {states}"),
+            },
         }?;
+        if let Some(caveat) = &self.caveat {
+            write!(f, ", but {caveat}")?;
+        }
         match &self.trace {
             Some(trace) => f.write_str("\n").and_then(|()| fmt::Display::fmt(trace, f)),
             None => Ok(()),
