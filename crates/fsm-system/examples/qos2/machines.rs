@@ -4,7 +4,12 @@ use fsm_check::Pack;
 use fsm_core::automaton;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pack)]
-pub enum Msg { Publish(u8), PubRec(u8), PubRel(u8), PubComp(u8) }
+pub enum Msg {
+    Publish(u8),
+    PubRec(u8),
+    PubRel(u8),
+    PubComp(u8),
+}
 
 automaton! {
     /// Publishes `count` messages, one at a time. `retries: None` retries for ever.

@@ -14,9 +14,6 @@ use crate::engine::{Assumptions, Journal, Links};
 use crate::member::Data;
 use crate::system::{Event, Impossible, Reads, System, World};
 
-/// A search with no reduction, of this many states, learns most links before the first real one.
-const SURVEY: usize = 2000;
-
 /// Searches with partial-order reduction, and with the system's symmetry. From [`System::reduced`].
 ///
 /// Steps of different members often give the same state in either order, and only one order is
@@ -108,21 +105,18 @@ impl<'a, M: Data> Reduced<'a, M> {
         let (engine, stop) = (&self.system.engine, self.control.start());
         let links = Links::new(engine.layout.members);
         let reads = Arc::new(Reads::new(&engine.layout));
-        let known = || Assumptions {
-            links: links.known(),
-            visible: reads.slots(),
-        };
+        let known = || engine.assumptions(&links, reads.slots());
         // Whether a replaying channel is all that moves depends on every member.
         let is_reducible = !(engine.has_replaying && matches!(question, Question::NoDeadlock));
-        let search = |assumed: Option<&Assumptions>, max_states: Option<usize>| {
+        let search = |assumed: &Assumptions| {
             let quotient = Quotient {
                 system: &self.system,
-                assumed: assumed.filter(|_| is_reducible),
+                assumed: is_reducible.then_some(assumed),
                 links: &links,
             };
             let mut checker = Checker::with_choices(quotient, Quotient::offer)
                 .inspector(inspector())
-                .max_states(max_states.unwrap_or(usize::MAX))
+                .max_states(self.max_states.unwrap_or(usize::MAX))
                 .on_progress(|progress| self.control.report(progress));
             if let Some(bytes) = self.max_memory {
                 checker = checker.max_memory(bytes);
@@ -139,21 +133,23 @@ impl<'a, M: Data> Reduced<'a, M> {
                 Question::NoDeadlock => checker.no_deadlock(),
             }
         };
-        let mut verdict = search(None, Some(SURVEY.min(self.max_states.unwrap_or(SURVEY))));
-        while verdict.trace().is_none() {
+        loop {
             let assumed = known();
-            verdict = search(Some(&assumed), self.max_states);
-            if known() == assumed || verdict.stop_reason().is_some() {
-                break;
+            let verdict = search(&assumed);
+            let is_sound = !is_reducible || known() == assumed;
+            if is_sound || verdict.trace().is_some() || verdict.stop_reason().is_some() {
+                return self.with_real_trace(verdict);
             }
         }
-        self.with_real_trace(verdict)
     }
 
     /// Undoes the sorting of members along the trace.
     fn with_real_trace(&self, verdict: Verdict<M>) -> Verdict<M> {
         let (system, engine) = (&self.system, &self.system.engine);
-        let Some(trace) = verdict.trace().filter(|_| !engine.model.symmetric.is_empty()) else {
+        let Some(trace) = verdict
+            .trace()
+            .filter(|_| !engine.model.symmetric.is_empty())
+        else {
             return verdict;
         };
         let start = system.initial(&mut ());

@@ -12,6 +12,7 @@
 //! [`Links`] that were seen so far, and is repeated if it sees another. One that sees none is sound
 //! for the system in which a send on any other link is a fault, and has found no such fault.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{DOWN, Engine, Fact, Journal, Move, Passage};
@@ -40,19 +41,15 @@ impl Links {
             }
         }
     }
-
-    pub fn known(&self) -> Vec<u64> {
-        self.0.iter().map(|l| l.load(Ordering::Relaxed)).collect()
-    }
 }
 
 /// What one search takes for granted.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Assumptions {
     /// For each member, those to which it may send.
-    pub links: Vec<u64>,
+    links: Vec<u64>,
     /// The slots that the property may read.
-    pub visible: Vec<usize>,
+    visible: BTreeSet<usize>,
 }
 
 /// The moves of a closed set, and the state after the first that changes anything.
@@ -62,6 +59,37 @@ struct Candidate {
 }
 
 impl Engine {
+    /// Takes for granted what was seen so far, and all its mirror images: a search under symmetry
+    /// sees only one of each.
+    pub fn assumptions(&self, seen: &Links, read: Vec<usize>) -> Assumptions {
+        let layout = &self.layout;
+        let orbit = |member: usize| {
+            let set = (self.model.symmetric.iter()).find(|set| set.contains(&member));
+            set.map_or(bit(member), |set| set.iter().copied().map(bit).sum())
+        };
+        let mut links = vec![0; layout.members];
+        for (from, receivers) in seen.0.iter().enumerate() {
+            for to in ones(receivers.load(Ordering::Relaxed)) {
+                for sender in ones(orbit(from)) {
+                    links[sender] |= match from == to {
+                        true => bit(sender),
+                        false => orbit(to) & !bit(sender),
+                    };
+                }
+            }
+        }
+        let mut visible = BTreeSet::from_iter(read);
+        for set in &self.model.symmetric {
+            for first in [0, layout.inbox(0), layout.flags(0)] {
+                let slots = set.iter().map(|member| first + member);
+                if slots.clone().any(|slot| visible.contains(&slot)) {
+                    visible.extend(slots);
+                }
+            }
+        }
+        Assumptions { links, visible }
+    }
+
     /// The members whose moves are enough in this state, or `None` if all moves are needed.
     pub fn ample(&self, numbers: &[u32], assumed: &Assumptions, links: &Links) -> Option<u64> {
         let Candidate { members, mut next } = self.candidate(numbers, assumed, links)?;
@@ -96,7 +124,12 @@ impl Engine {
         self.owner(chosen).is_some_and(|m| members & bit(m) != 0)
     }
 
-    fn candidate(&self, numbers: &[u32], assumed: &Assumptions, links: &Links) -> Option<Candidate> {
+    fn candidate(
+        &self,
+        numbers: &[u32],
+        assumed: &Assumptions,
+        links: &Links,
+    ) -> Option<Candidate> {
         let mut moves = Vec::new();
         self.moves(numbers, |chosen, _| moves.push(chosen));
         // A partition, and its end, bear on every member.
@@ -109,7 +142,8 @@ impl Engine {
             let (mut members, mut done) = (bit(seed), 0);
             while let Some(member) = ones(members & !done).next() {
                 done |= bit(member);
-                members |= *needs[member].get_or_insert_with(|| self.needs(numbers, member, assumed));
+                members |=
+                    *needs[member].get_or_insert_with(|| self.needs(numbers, member, assumed));
             }
             if movers & !members != 0 {
                 let count = moves.iter().filter(|&&m| self.is_among(m, members)).count();

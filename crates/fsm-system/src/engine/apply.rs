@@ -90,7 +90,8 @@ impl Engine {
     /// The numbers of the state in which a run starts.
     pub fn start(&self, journal: &mut Journal) -> Vec<u32> {
         let mut numbers = vec![0; self.layout.len()];
-        let start = |part: usize| self.number_step(0, part, Ok(self.model.behaviours[part].start()));
+        let start =
+            |part: usize| self.number_step(0, part, Ok(self.model.behaviours[part].start()));
         let steps: Vec<_> = (0..self.layout.parts).map(start).collect();
         for (number, step) in numbers.iter_mut().zip(&steps) {
             *number = step.next.unwrap_or(0);

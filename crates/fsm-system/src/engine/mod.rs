@@ -17,8 +17,8 @@ mod symmetry;
 mod table;
 
 pub(crate) use ample::{Assumptions, Links};
-pub(crate) use apply::{Fact, Journal, Problem};
 pub use apply::Loss;
+pub(crate) use apply::{Fact, Journal, Problem};
 pub(crate) use layout::{CUT_OFF, DOWN, Halt, Layout};
 pub(crate) use moves::{Move, Passage};
 pub(crate) use numbering::Trigger;

@@ -165,12 +165,12 @@ impl Engine {
         }
     }
 
-    /// A member that has ended can have no row, so it drops what comes.
+    /// A member that has ended can have no row, so it has forgotten none.
     #[inline]
     pub(super) fn policy(&self, member: usize, refusal: Refusal) -> OnReject {
-        match refusal {
-            Refusal::Ended => OnReject::Drop,
-            _ => self.model.options[member].on_reject,
+        match self.model.options[member].on_reject {
+            OnReject::Fault if refusal == Refusal::Ended => OnReject::Drop,
+            policy => policy,
         }
     }
 
@@ -242,7 +242,8 @@ impl Engine {
     /// Whether nothing can happen unless a replaying channel delivers, which it need never do.
     pub fn is_stranded(&self, numbers: &[u32]) -> bool {
         let mut is_stranded = true;
-        let mut consider = |chosen| is_stranded = is_stranded && !self.goes_through(numbers, chosen);
+        let mut consider =
+            |chosen| is_stranded = is_stranded && !self.goes_through(numbers, chosen);
         self.other_moves(numbers, &mut consider);
         for member in 0..self.layout.members {
             self.for_each_front(numbers, member, |packet, channel| {

@@ -29,7 +29,10 @@ impl Renamings {
         let (mut orbits, mut generators) = (identity.clone(), Vec::new());
         for set in &model.symmetric {
             set.iter().for_each(|&member| orbits[member] = set[0] as u8);
-            generators.extend(set.windows(2).map(|two| model.transposition(two[0], two[1])));
+            generators.extend(
+                set.windows(2)
+                    .map(|two| model.transposition(two[0], two[1])),
+            );
         }
         let (mut all, mut open) = (BTreeSet::from([identity.clone()]), vec![identity.clone()]);
         while let Some(known) = open.pop().filter(|_| all.len() <= MAX_TESTED) {
@@ -50,7 +53,11 @@ impl Renamings {
             swaps: slots.clone().map(|_| Table::default()).collect(),
             signatures: slots.map(|_| Cells::default()).collect(),
             orbits,
-            tested: if is_few { Vec::from_iter(all) } else { generators },
+            tested: if is_few {
+                Vec::from_iter(all)
+            } else {
+                generators
+            },
         }
     }
 }
@@ -91,7 +98,12 @@ impl Engine {
             let message = packet.value.renamed(&to);
             self.number_packet(moved(packet.from, &to), moved(member, &to), &message)
         };
-        let mut packets: Vec<_> = self.inbox(member, number).packets.iter().map(rename).collect();
+        let mut packets: Vec<_> = self
+            .inbox(member, number)
+            .packets
+            .iter()
+            .map(rename)
+            .collect();
         self.sort_inbox(&mut packets);
         self.number_inbox(moved(member, &to), &packets)
     }
@@ -162,9 +174,9 @@ impl Engine {
         let mut sum = 0u64;
         for queue in packets.chunk_by(|a, b| a.from == b.from) {
             let is_ordered = self.model.channel(queue[0].from, to).kind == Kind::Ordered;
-            let digests = (0..).zip(queue).map(|(place, packet)| {
-                mix(of(&packet.value) ^ if is_ordered { place } else { 0 })
-            });
+            let digests = (0..)
+                .zip(queue)
+                .map(|(place, packet)| mix(of(&packet.value) ^ if is_ordered { place } else { 0 }));
             let queue_digest = digests.fold(ids[queue[0].from].into(), u64::wrapping_add);
             sum = sum.wrapping_add(mix(queue_digest));
         }
@@ -189,9 +201,10 @@ impl Engine {
                     && found.ok().map(|found| self.image(image, &found, &identity)) == expected
             };
             match stimulus {
-                Stimulus::Message(from, message) => {
-                    matches(&Stimulus::Message(Id(to[from.index()]), message.renamed(to)))
-                }
+                Stimulus::Message(from, message) => matches(&Stimulus::Message(
+                    Id(to[from.index()]),
+                    message.renamed(to),
+                )),
                 // An input may name a member, and then its image is another input.
                 Stimulus::Local(_) => {
                     let mut all = (0..self.model.options[image].locals.len()).map(Stimulus::Local);

@@ -90,12 +90,7 @@ impl<T> Table<T> {
     }
 
     #[cold]
-    fn insert(
-        &self,
-        hash: u64,
-        is_it: &dyn Fn(&T) -> bool,
-        make: impl FnOnce() -> T,
-    ) -> (u32, &T) {
+    fn insert(&self, hash: u64, is_it: &dyn Fn(&T) -> bool, make: impl FnOnce() -> T) -> (u32, &T) {
         let entry = make();
         let mut len = self.len.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(found) = self.find(hash, is_it) {

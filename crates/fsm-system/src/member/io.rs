@@ -52,7 +52,9 @@ impl Observation {
     where
         A: Automaton<Event<'static>: Data>,
     {
-        self.value.try_get().filter(|_| monitor.index == self.monitor)
+        self.value
+            .try_get()
+            .filter(|_| monitor.index == self.monitor)
     }
 
     /// The value, for showing.

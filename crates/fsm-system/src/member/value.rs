@@ -48,7 +48,8 @@ impl Value {
 
     #[inline]
     pub fn get<T: 'static>(&self) -> &T {
-        self.try_get().expect("a handle fixes the type of its value")
+        self.try_get()
+            .expect("a handle fixes the type of its value")
     }
 
     /// The value with each id `i` replaced by `to[i]`.

@@ -45,7 +45,9 @@ impl Reaction {
                     reaction.orders.push(Order::Send(to, Value::new(message)));
                 }
                 Command::Observe(seen) => {
-                    reaction.orders.push(Order::Observe(seen.monitor, seen.value));
+                    reaction
+                        .orders
+                        .push(Order::Observe(seen.monitor, seen.value));
                 }
                 Command::SetTimer(name) => reaction.set |= flag(name),
                 Command::CancelTimer(name) => {

@@ -106,12 +106,17 @@ impl<S: Machine<Event<'static>: Data, Output: Data>> History<S> {
                 (members.binary_search(&member)).is_ok_and(|member| placed[member] >= count)
             };
             let next = (0..lists.len()).filter_map(|m| Some((m, lists[m].get(placed[m])?)));
-            let mut next: Vec<_> = next.filter(|(_, o)| o.after.iter().all(is_placed)).collect();
+            let mut next: Vec<_> = next
+                .filter(|(_, o)| o.after.iter().all(is_placed))
+                .collect();
             // Those that have returned go on top, since the others are seldom needed.
             next.sort_by_key(|(_, operation)| operation.result.is_some());
             for (member, operation) in next {
                 let (mut state, mut result) = (state.clone(), None);
-                if self.0.step(&mut state, &operation.operation, &mut result).is_err()
+                if self
+                    .0
+                    .step(&mut state, &operation.operation, &mut result)
+                    .is_err()
                     || (operation.result.is_some() && operation.result != result)
                 {
                     continue;

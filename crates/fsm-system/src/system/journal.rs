@@ -73,7 +73,11 @@ impl<M: Data> Automaton for Replaying<'_, M> {
         event: &Event<M>,
         out: &mut impl Sink<Observation>,
     ) -> Result<(), Impossible> {
-        let start = || Some(self.initial(&mut ())).filter(|start| start == stored)?.world;
+        let start = || {
+            Some(self.initial(&mut ()))
+                .filter(|start| start == stored)?
+                .world
+        };
         let mut world = stored.world.clone().or_else(start).ok_or(Impossible)?;
         self.0.step(&mut world, event, out)?;
         *stored = world.into();

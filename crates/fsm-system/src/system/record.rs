@@ -26,11 +26,20 @@ pub enum Effect<M> {
     /// A member rejected an input, which was dropped.
     Dropped { member: Id, input: Input<M> },
     /// A member's state changed. The texts are the `Debug` forms, with names for ids.
-    Changed { member: Id, before: String, after: String },
+    Changed {
+        member: Id,
+        before: String,
+        after: String,
+    },
     /// A message was sent.
     Sent { from: Id, to: Id, message: M },
     /// A message was lost, now in its channel or just as it was sent.
-    Lost { from: Id, to: Id, message: M, cause: Loss },
+    Lost {
+        from: Id,
+        to: Id,
+        message: M,
+        cause: Loss,
+    },
     /// A timer of the wiring was started.
     TimerSet { member: Id, timer: Name },
     /// A running timer of the wiring was stopped.
@@ -112,7 +121,11 @@ pub(super) fn observation(engine: &Engine, packet: u32) -> Observation {
     }
 }
 
-pub(crate) fn input<M: Data>(engine: &Engine, member: usize, trigger: crate::engine::Trigger) -> Input<M> {
+pub(crate) fn input<M: Data>(
+    engine: &Engine,
+    member: usize,
+    trigger: crate::engine::Trigger,
+) -> Input<M> {
     match Event::from_move(engine, Move::Member(member, trigger)) {
         Event::Deliver { from, message, .. } => Input::Message { from, message },
         Event::Timeout { timer, .. } => Input::Timeout(timer),
@@ -135,7 +148,11 @@ fn add_effects<M: Data>(engine: &Engine, fact: Fact, effects: &mut Vec<Effect<M>
             effects.push(Effect::Took { member, input });
             if before != after {
                 let [before, after] = [before, after].map(|n| text::state(engine, part, n));
-                effects.push(Effect::Changed { member, before, after });
+                effects.push(Effect::Changed {
+                    member,
+                    before,
+                    after,
+                });
             }
         }
         Fact::Dropped(part, trigger) => {
@@ -148,7 +165,12 @@ fn add_effects<M: Data>(engine: &Engine, fact: Fact, effects: &mut Vec<Effect<M>
         }
         Fact::Lost(packet, cause) => {
             let (from, to, message) = parts(packet);
-            effects.push(Effect::Lost { from, to, message, cause });
+            effects.push(Effect::Lost {
+                from,
+                to,
+                message,
+                cause,
+            });
         }
         Fact::Timers(part, set, cancelled) => {
             let (member, names) = (Id(part as u8), &engine.model.options[part].timers);

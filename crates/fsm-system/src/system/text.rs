@@ -125,18 +125,26 @@ impl<M: Data> Record<M> {
             return "start".into();
         };
         with_names(&self.world().engine.model.names, || match event {
-            Event::Deliver { from, to, message } => format!("{to:?} gets {message:?} from {from:?}"),
+            Event::Deliver { from, to, message } => {
+                format!("{to:?} gets {message:?} from {from:?}")
+            }
             Event::Duplicate { from, to, message } => {
                 format!("{to:?} gets {message:?} from {from:?}, and a copy stays in the channel")
             }
             Event::Lose { .. } => self.line(self.effects()).0,
             Event::Timeout { member, timer } => format!("{member:?} times out: {timer}"),
             Event::Expiry { member, timer } => {
-                let (engine, before) = (&self.world().engine, self.before().unwrap_or(self.world()));
-                let armed = &engine.local(member.index(), before.numbers[member.index()]).armed;
+                let (engine, before) =
+                    (&self.world().engine, self.before().unwrap_or(self.world()));
+                let armed = &engine
+                    .local(member.index(), before.numbers[member.index()])
+                    .armed;
                 let mut armed = armed.iter().filter(|armed| armed.id() == *timer);
                 let duration = armed.next().map(|armed| armed.duration());
-                format!("{member:?} times out after {:?}", duration.unwrap_or_default())
+                format!(
+                    "{member:?} times out after {:?}",
+                    duration.unwrap_or_default()
+                )
             }
             Event::Local { member, name } => format!("{member:?}: {name}"),
             Event::Crash { member } => format!("{member:?} crashes"),
@@ -151,19 +159,32 @@ impl<M: Data> Record<M> {
         let line = match &effects[0] {
             Effect::Took { member, input } => format!("{member:?} gets {}", object(input)),
             Effect::Dropped { member, input } => format!("{member:?} drops {}", object(input)),
-            Effect::Changed { member, before, after } => {
+            Effect::Changed {
+                member,
+                before,
+                after,
+            } => {
                 format!("{member:?} becomes {}", changes(before, after))
             }
             Effect::Sent { from, message, .. } => {
                 let receivers = effects.iter().map_while(|effect| match effect {
-                    Effect::Sent { from: f, to, message: m } if (f, m) == (from, message) => Some(*to),
+                    Effect::Sent {
+                        from: f,
+                        to,
+                        message: m,
+                    } if (f, m) == (from, message) => Some(*to),
                     _ => None,
                 });
                 let receivers: Vec<_> = receivers.collect();
                 let line = format!("{from:?} sends {message:?} to {}", names(&receivers));
                 return (line, receivers.len());
             }
-            Effect::Lost { from, to, message, cause } => {
+            Effect::Lost {
+                from,
+                to,
+                message,
+                cause,
+            } => {
                 let cause = match cause {
                     Loss::Channel => String::new(),
                     Loss::Full => ": the channel is full".into(),

@@ -158,7 +158,11 @@ impl<M: Data> World<M> {
         let inbox = move |to| &engine.inbox(to, self.read(engine.layout.inbox(to))).packets[..];
         (0..engine.layout.members).flat_map(inbox).map(|&packet| {
             let packet = engine.packet(packet);
-            (Id(packet.from as u8), Id(packet.to as u8), packet.value.get())
+            (
+                Id(packet.from as u8),
+                Id(packet.to as u8),
+                packet.value.get(),
+            )
         })
     }
 
@@ -175,7 +179,8 @@ impl<M: Data> World<M> {
         with_names(&engine.model.names, || {
             let state = |part: usize| format!("{:?}", engine.local(part, numbers[part]).value);
             let parts = (0..engine.layout.parts).map(|p| (engine.model.name(p).into(), state(p)));
-            let messages = (self.in_flight()).map(|(from, to, m)| format!("{from:?} → {to:?}: {m:?}"));
+            let messages =
+                (self.in_flight()).map(|(from, to, m)| format!("{from:?} → {to:?}: {m:?}"));
             let timers = ids().flat_map(|id| self.timers(id).map(move |t| format!("{id:?}: {t}")));
             let named = |id| format!("{id:?}");
             let down = ids().filter(|&id| self.is_down(id)).map(named);
@@ -188,10 +193,15 @@ impl<M: Data> World<M> {
                 ("cut off", list(cut_off.collect())),
                 ("crashes so far", count(engine.layout.crashes())),
                 ("partitions so far", count(engine.layout.partitions())),
-                ("halted by", halt.map_or(String::new(), |h| format!("{h:?}"))),
+                (
+                    "halted by",
+                    halt.map_or(String::new(), |h| format!("{h:?}")),
+                ),
             ];
             let rest = rest.into_iter().filter(|(_, text)| !text.is_empty());
-            parts.chain(rest.map(|(n, text)| (n.into(), text))).collect()
+            parts
+                .chain(rest.map(|(n, text)| (n.into(), text)))
+                .collect()
         })
     }
 }

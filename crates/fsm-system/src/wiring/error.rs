@@ -52,7 +52,9 @@ pub enum Error {
 
 pub(super) fn at_most(what: impl Into<String>, count: usize, most: usize) -> Result<(), Error> {
     let what = what.into();
-    (count <= most).then_some(()).ok_or(Error::TooMany { what, count, most })
+    (count <= most)
+        .then_some(())
+        .ok_or(Error::TooMany { what, count, most })
 }
 
 fn all_differ<'n>(names: impl IntoIterator<Item = &'n str>) -> Result<(), Error> {
@@ -84,7 +86,12 @@ pub(super) fn validate(model: &Model) -> Result<(), Error> {
         let flaw = (channel.flaw()).or((channel.has_rate() && holds(to)).then_some(has_no_odds));
         if let Some(reason) = flaw {
             let (from, to) = (name(from), name(to));
-            return Err(Error::Channel { from, to, channel, reason });
+            return Err(Error::Channel {
+                from,
+                to,
+                channel,
+                reason,
+            });
         }
     }
     for two in model.symmetric.iter().flat_map(|set| set.windows(2)) {
@@ -95,7 +102,11 @@ pub(super) fn validate(model: &Model) -> Result<(), Error> {
                 && model.channel(other, a) == model.channel(image, b)
         };
         if model.options[a] != model.options[b] {
-            return Err(Error::Asymmetric(name(a), name(b), "their timers, inputs or faults"));
+            return Err(Error::Asymmetric(
+                name(a),
+                name(b),
+                "their timers, inputs or faults",
+            ));
         }
         if !(0..members).all(is_mirrored) {
             return Err(Error::Asymmetric(name(a), name(b), "their channels"));

@@ -176,7 +176,7 @@ impl<M: Data> Wiring<M> {
     }
 
     /// Says what becomes of a message or a timeout that one of `members` rejects. By default it is
-    /// a fault. A member in a final state drops all that comes, whatever is said here.
+    /// a fault, unless the member is in a final state, where it is dropped.
     pub fn on_reject<A: Machine>(
         &mut self,
         members: impl IntoIterator<Item = Member<A>>,
