@@ -12,7 +12,7 @@ pub struct Inspector<S, E> {
     /// Whether a state counts as having no step, when deadlocks are sought.
     pub is_stranded: fn(&S) -> bool,
     /// Words the marks of a complete search, given a start state.
-    pub caveat: fn(&S, u64) -> String,
+    pub note: fn(&S, u64) -> String,
     /// Words a trace, given its start, its events and the length of its stem.
     pub narrate: fn(&S, &[&E], usize) -> Narration,
 }
@@ -22,7 +22,7 @@ pub struct Inspector<S, E> {
 pub struct Inspection {
     /// Ends the search here. The verdict has a trace to this state.
     pub halt: Option<Limit>,
-    /// Bits that are gathered over all states, for [`Inspector::caveat`].
+    /// Bits that are gathered over all states, for [`Inspector::note`].
     pub marks: u64,
     /// The bytes that the automaton holds, beside those of the search.
     pub memory: usize,

@@ -95,7 +95,7 @@ impl Answer {
             .as_ref()
             .filter(|_| marks != 0 && self.run.is_none());
         Verdict {
-            caveat: inspector.map(|inspector| (inspector.caveat)(&model.starts[0], marks)),
+            notes: Vec::from_iter(inspector.map(|own| (own.note)(&model.starts[0], marks))),
             finding: self.finding,
             trace: self.run.as_ref().map(|run| Trace::replay(model, run)),
             participant: self.participant,
@@ -116,7 +116,7 @@ pub struct Verdict<S, E> {
     pub(crate) panic: Option<(E, String)>,
     states: usize,
     transitions: u64,
-    caveat: Option<String>,
+    pub(crate) notes: Vec<String>,
 }
 
 impl<S, E> Verdict<S, E> {
@@ -167,9 +167,10 @@ impl<S, E> Verdict<S, E> {
         self.trace.as_ref()?.narration.as_ref()?.halt.as_deref()
     }
 
-    /// What narrowed a search that found no trace, such as a channel that reached its capacity.
-    pub fn caveat(&self) -> Option<&str> {
-        self.caveat.as_deref()
+    /// What a reader of the verdict must know, such as that a channel reached its capacity. Each
+    /// note is displayed after the first line.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// For `fsm-system`: puts a real run in place of a reduced one. There is none if a declared
@@ -258,8 +259,8 @@ impl<S: fmt::Debug, E: fmt::Debug> fmt::Display for Verdict<S, E> {
                 (None, _) => write!(f, ": {limit}, at {states}"),
             },
         }?;
-        if let Some(caveat) = &self.caveat {
-            write!(f, ", but {caveat}")?;
+        for note in &self.notes {
+            write!(f, "\n  note: {note}")?;
         }
         match &self.trace {
             Some(trace) => f.write_str("\n").and_then(|()| fmt::Display::fmt(trace, f)),

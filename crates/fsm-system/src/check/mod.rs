@@ -127,7 +127,7 @@ fn inspector<M: Data>() -> Inspector<World<M>, Event<M>> {
             }
         },
         is_stranded: |world| world.engine.has_replaying && world.engine.is_stranded(&world.numbers),
-        caveat: |world, marks| {
+        note: |world, marks| {
             // A search under symmetry meets only one of several members that are alike.
             let sets = world.engine.model.symmetric.iter();
             let sets = sets.map(|set| set.iter().copied().map(bit).sum::<u64>());
