@@ -43,6 +43,20 @@ pub enum Error {
         /// What the library said.
         cause: String,
     },
+    /// The chart to be drawn is not well formed.
+    #[error("cannot draw the chart: {cause}")]
+    #[non_exhaustive]
+    BadChart {
+        /// What is wrong with it.
+        cause: fsm_core::view::ChartError,
+    },
+    /// The box to be drawn shut is not in the diagram, or has nothing in it.
+    #[error("the diagram has no superstate named {name:?}")]
+    #[non_exhaustive]
+    NoSuperstate {
+        /// The name that was given.
+        name: String,
+    },
 }
 
 impl Error {

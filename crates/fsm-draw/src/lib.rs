@@ -25,7 +25,7 @@
 //!
 //! | To draw | Use |
 //! |---|---|
-//! | an automaton's transition graph | [`Diagram::states`] |
+//! | an automaton's transition graph | [`Diagram::states`], or [`Diagram::chart`] for one built at run time |
 //! | its events, inputs and outputs | [`Diagram::interface`] |
 //! | any other boxes and arrows | [`Diagram::new`] |
 //! | lines and histograms | [`Plot`] |

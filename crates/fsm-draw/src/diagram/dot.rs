@@ -1,7 +1,7 @@
 //! Graphviz's DOT. Nodes are named by number, so the user's text stands only in quoted labels.
 
-use super::Direction;
 use super::scene::{LIT_INK, Scene, Shape};
+use super::{Direction, Form};
 
 pub(super) fn render(scene: &Scene) -> String {
     let direction = if scene.direction == Direction::Right {
@@ -32,16 +32,25 @@ pub(super) fn render(scene: &Scene) -> String {
             "label=\"{}\", color=\"{ink}\", fillcolor=\"{fill}\"",
             box_label(shape)
         );
+        let dashed = if shape.is_region { ",dashed" } else { "" };
         if shape.is_group() {
             lines.push(format!("{indent}subgraph cluster{index} {{"));
             lines.push(format!(
-                "{indent}    graph [{look}, style=\"rounded,filled\"];"
+                "{indent}    graph [{look}, style=\"rounded,filled{dashed}\"];"
             ));
         } else {
-            lines.push(format!(
-                "{indent}n{index} [{look}{}];",
-                if shape.end { ", peripheries=2" } else { "" }
-            ));
+            let form = match shape.form {
+                Form::Start => ", shape=point, width=0.12",
+                Form::Fork if scene.direction == Direction::Right => {
+                    ", style=filled, width=0.05, height=0.6"
+                }
+                Form::Fork => ", style=filled, width=0.6, height=0.05",
+                Form::History { .. } => ", shape=ellipse",
+                _ if shape.is_region => ", style=\"rounded,filled,dashed\"",
+                _ => "",
+            };
+            let end = if shape.end { ", peripheries=2" } else { "" };
+            lines.push(format!("{indent}n{index} [{look}{form}{end}];"));
         }
     }
     // An edge cannot end on a cluster. It ends on a node inside and is cut at the cluster's border.

@@ -1,7 +1,7 @@
 //! Mermaid's `stateDiagram-v2`. Nodes are named by number.
 
-use super::Direction;
 use super::scene::{LIT_FILL, LIT_INK, Scene};
+use super::{Direction, Form};
 
 pub(super) fn render(scene: &Scene) -> String {
     let mut lines = vec!["stateDiagram-v2".to_owned()];
@@ -10,8 +10,21 @@ pub(super) fn render(scene: &Scene) -> String {
     }
     for visit in scene.outline() {
         let (index, indent, shape) = (visit.index, visit.indent(), &scene.boxes[visit.index]);
+        let is_first_region = |parent: usize| {
+            let mut siblings = scene.boxes[parent].children.iter();
+            siblings.find(|&&other| scene.boxes[other].is_region) == Some(&index)
+        };
+        if shape.is_region && !visit.closes && !shape.parent.is_some_and(is_first_region) {
+            lines.push(format!("{indent}--"));
+        }
         if visit.closes {
             lines.push(format!("{indent}}}"));
+        } else if shape.form == Form::Fork {
+            lines.push(format!("{indent}state n{index} <<fork>>"));
+        } else if shape.form == Form::Start {
+            // An arrow from `[*]` would draw its target into this block.
+            lines.push(format!("{indent}state \"●\" as n{index}"));
+            lines.push(format!("{indent}class n{index} notes"));
         } else if shape.is_group() {
             // A composite state takes no description, and its title has room for one line.
             lines.push(format!(
@@ -57,7 +70,7 @@ pub(super) fn render(scene: &Scene) -> String {
     if scene
         .boxes
         .iter()
-        .any(|shape| shape.is_group() && !shape.notes.is_empty())
+        .any(|shape| shape.form == Form::Start || shape.is_group() && !shape.notes.is_empty())
     {
         lines.push("    classDef notes fill:none,stroke:none".to_owned());
     }

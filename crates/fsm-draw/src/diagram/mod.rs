@@ -6,8 +6,10 @@ mod geometry;
 mod layout;
 mod mark;
 mod mermaid;
+mod outline;
 mod routing;
 mod scene;
+mod shut;
 mod svg;
 
 use std::path::Path;
@@ -16,10 +18,11 @@ use crate::Error;
 pub(crate) use mark::Mark;
 use scene::Scene;
 
-/// A picture of boxes and arrows, as [SVG](Self::svg), [DOT](Self::dot) or [Mermaid](Self::mermaid).
+/// A picture of boxes and arrows, as [SVG](Self::svg), [DOT](Self::dot),
+/// [Mermaid](Self::mermaid) or [plain text](Self::text).
 ///
-/// [`Diagram::states`] and [`Diagram::interface`] draw an automaton. Any other graph is built
-/// from nodes and edges:
+/// [`Diagram::states`], [`Diagram::chart`] and [`Diagram::interface`] draw an automaton. Any other
+/// graph is built from nodes and edges:
 ///
 /// ```
 /// use fsm_draw::{Diagram, Edge, Node};
@@ -41,7 +44,9 @@ pub struct Diagram {
     title: String,
     direction: Direction,
     nodes: Vec<Node>,
-    edges: Vec<Edge>,
+    links: Vec<Link>,
+    /// How many rows of a chart, and edges after them, the links stand for.
+    rows: usize,
 }
 
 /// The way in which most arrows of a [`Diagram`] point.
@@ -64,7 +69,13 @@ pub struct NodeId(usize);
 #[must_use]
 pub struct Node {
     label: String,
-    notes: Vec<(String, Option<Mark>)>,
+    /// Its name among all the states of a chart, where sub-machines repeat their labels.
+    path: Option<String>,
+    /// The name of the sub-machine that it holds.
+    machine: Option<String>,
+    form: Form,
+    shut: bool,
+    notes: Vec<String>,
     parent: Option<usize>,
     start: bool,
     end: bool,
@@ -79,7 +90,52 @@ pub struct Edge {
     to: usize,
     label: String,
     highlight: bool,
-    mark: Option<Mark>,
+}
+
+/// What a box stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Form {
+    Plain,
+    /// The states directly in it are regions.
+    Parallel,
+    History {
+        deep: bool,
+    },
+    /// The dot of a start that has an action, or leads past the nearest box.
+    Start,
+    /// The bar at which an arrow parts for several targets.
+    Fork,
+}
+
+/// An edge, a start, or a row from one of its sources.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Link {
+    source: Source,
+    /// With none, it stays where it is.
+    targets: Vec<usize>,
+    label: String,
+    highlight: bool,
+    /// The number by which a page lights it.
+    row: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Source {
+    Node(usize),
+    /// The start of a superstate, or of the whole diagram.
+    Start(Option<usize>),
+}
+
+impl Link {
+    fn new(source: Source, targets: &[usize], label: String) -> Self {
+        Self {
+            source,
+            targets: targets.to_vec(),
+            label,
+            highlight: false,
+            row: None,
+        }
+    }
 }
 
 impl Diagram {
@@ -89,7 +145,8 @@ impl Diagram {
             title: title.into(),
             direction: Direction::default(),
             nodes: Vec::new(),
-            edges: Vec::new(),
+            links: Vec::new(),
+            rows: 0,
         }
     }
 
@@ -124,7 +181,12 @@ impl Diagram {
             edge.from.max(edge.to) < self.nodes.len(),
             "an end of the edge is of another diagram"
         );
-        self.edges.push(edge);
+        self.links.push(Link {
+            highlight: edge.highlight,
+            row: Some(self.rows),
+            ..Link::new(Source::Node(edge.from), &[edge.to], edge.label)
+        });
+        self.rows += 1;
     }
 
     /// The diagram laid out as a standalone SVG image, which can also be inlined in HTML or rustdoc.
@@ -156,9 +218,26 @@ impl Diagram {
         mermaid::render(&Scene::new(self))
     }
 
+    /// The diagram as plain text, for a terminal or a comment: the tree of its boxes, each with
+    /// the arrows that leave it, in the order of the table. Lines are not wrapped.
+    ///
+    /// ```text
+    /// Oven
+    /// ├─ Off (start)
+    /// │    Switch → On
+    /// └─ On
+    ///    │ Switch → Off
+    ///    ├─ Heating (start)
+    ///    │    Reading [hot] → Holding
+    ///    └─ Holding
+    /// ```
+    pub fn text(&self) -> String {
+        outline::render(self)
+    }
+
     /// For a test: asserts that the file at `path` holds this diagram, as [`assert_fresh`](crate::assert_fresh) does.
     ///
-    /// The extension picks the format: `svg`; `dot` or `gv`; `mmd`; or `md` for a fenced Mermaid block.
+    /// The extension picks the format: `svg`; `dot` or `gv`; `mmd`; `txt`; or `md` for a fenced Mermaid block.
     ///
     /// # Panics
     ///
@@ -177,13 +256,40 @@ impl Diagram {
                 .unwrap_or_else(|error| panic!("{}: {error}", path.display())),
             Some("dot" | "gv") => self.dot(),
             Some("mmd") => self.mermaid(),
+            Some("txt") => self.text(),
             Some("md") => format!("```mermaid\n{}```\n", self.mermaid()),
             _ => panic!(
-                "{}: the extension must be svg, dot, gv, mmd or md",
+                "{}: the extension must be svg, dot, gv, mmd, txt or md",
                 path.display()
             ),
         };
         crate::assert_fresh(path, &picture);
+    }
+
+    pub(crate) fn title(&self) -> &str {
+        &self.title
+    }
+
+    /// `inner` and the nodes around it, from the inside out.
+    fn outwards(&self, inner: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(inner), |&index| self.nodes[index].parent)
+    }
+
+    /// Whether `inner` is `outer` or lies in it.
+    fn is_within(&self, inner: usize, outer: usize) -> bool {
+        self.outwards(inner).any(|index| index == outer)
+    }
+
+    /// Whether entering `outer` enters `inner`, by plain starts and regions alone.
+    fn leads_to(&self, outer: usize, inner: usize) -> bool {
+        let mut between = self.outwards(inner).take_while(|&index| index != outer);
+        between.all(|index| {
+            let node = &self.nodes[index];
+            let is_history = matches!(node.form, Form::History { .. });
+            node.parent.is_some_and(|parent| {
+                node.start || self.nodes[parent].form == Form::Parallel && !is_history
+            })
+        })
     }
 }
 
@@ -192,6 +298,10 @@ impl Node {
     pub fn new(label: impl Into<String>) -> Self {
         Self {
             label: label.into(),
+            path: None,
+            machine: None,
+            form: Form::Plain,
+            shut: false,
             notes: Vec::new(),
             parent: None,
             start: false,
@@ -202,7 +312,7 @@ impl Node {
 
     /// Adds a line under the label.
     pub fn note(mut self, note: impl Into<String>) -> Self {
-        self.notes.push((note.into(), None));
+        self.notes.push(note.into());
         self
     }
 
@@ -229,6 +339,10 @@ impl Node {
         self.highlight = true;
         self
     }
+
+    fn path(&self) -> &str {
+        self.path.as_deref().unwrap_or(&self.label)
+    }
 }
 
 impl Edge {
@@ -239,13 +353,7 @@ impl Edge {
             to: to.0,
             label: String::new(),
             highlight: false,
-            mark: None,
         }
-    }
-
-    pub(crate) fn mark(mut self, mark: Mark) -> Self {
-        self.mark = Some(mark);
-        self
     }
 
     /// Sets the label.

@@ -1,8 +1,9 @@
-//! A diagram as every format needs it: labels cleaned and wrapped, and parallel edges merged.
+//! A diagram as every format needs it: labels cleaned and wrapped, shut boxes emptied, starts and
+//! forks made into boxes, and parallel edges merged.
 
 use std::collections::HashMap;
 
-use super::{Diagram, Direction, Mark};
+use super::{Diagram, Direction, Form, Link, Mark, Node, Source, shut};
 use crate::text;
 
 const LABEL_COLUMNS: usize = 36;
@@ -27,6 +28,10 @@ pub(super) struct Scene {
 
 #[derive(Debug)]
 pub(super) struct Shape {
+    /// The node of the diagram that it shows.
+    pub node: Option<usize>,
+    pub form: Form,
+    pub is_region: bool,
     pub label: Vec<String>,
     pub notes: Vec<String>,
     /// One for each line of `notes`.
@@ -39,13 +44,15 @@ pub(super) struct Shape {
 }
 
 /// Neither end lies in the other, and only an innermost box has a loop.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Arrow {
     pub from: usize,
     pub to: usize,
     pub label: Vec<String>,
     /// One for each line of `label`.
     pub marks: Vec<Option<Mark>>,
+    /// All that it stands for, with a label or without.
+    pub rows: Vec<Mark>,
     pub highlight: bool,
 }
 
@@ -62,6 +69,7 @@ impl Shape {
     /// The colours of the outline and of the inside.
     pub fn colours(&self) -> (&'static str, &'static str) {
         match (self.highlight, self.is_group()) {
+            _ if self.node.is_none() => (INK, INK),
             (true, _) => (LIT_INK, LIT_FILL),
             (false, true) => (INK, GROUP_FILL),
             (false, false) => (INK, FILL),
@@ -69,66 +77,161 @@ impl Shape {
     }
 }
 
+/// Makes a scene of a diagram.
+struct Builder<'a> {
+    diagram: &'a Diagram,
+    scene: Scene,
+    /// For each node: the box that is drawn for it.
+    box_of: Vec<usize>,
+    arrow_of: HashMap<(usize, usize, bool), usize>,
+}
+
+impl Builder<'_> {
+    fn add_box(&mut self, form: Form, parent: Option<usize>) -> usize {
+        let boxes = &mut self.scene.boxes;
+        let index = boxes.len();
+        let is_region = matches!(form, Form::Plain | Form::Parallel)
+            && parent.is_some_and(|parent| boxes[parent].form == Form::Parallel);
+        if let Some(parent) = parent {
+            boxes[parent].children.push(index);
+        }
+        boxes.push(Shape {
+            node: None,
+            form,
+            is_region,
+            label: Vec::new(),
+            notes: Vec::new(),
+            marks: Vec::new(),
+            parent,
+            children: Vec::new(),
+            start: false,
+            end: false,
+            highlight: false,
+        });
+        index
+    }
+
+    fn add_node(&mut self, node: &Node, hidden: usize) {
+        let index = self.add_box(node.form, node.parent.map(|parent| self.box_of[parent]));
+        let shape = &mut self.scene.boxes[index];
+        shape.node = Some(self.box_of.len());
+        (shape.start, shape.end, shape.highlight) = (node.start, node.end, node.highlight);
+        let label = match (node.form, &node.machine) {
+            (Form::History { deep: true }, _) => format!("H* {}", node.label),
+            (Form::History { deep: false }, _) => format!("H {}", node.label),
+            (_, Some(machine)) => format!("{}: {machine}", node.label),
+            (_, None) => node.label.clone(),
+        };
+        shape.label = text::wrap(&label, NOTE_COLUMNS, "");
+        if shape.label.is_empty() {
+            shape.label.push("\u{A0}".to_owned());
+        }
+        if let Some(summary) = shut::summary(hidden) {
+            shape.add_note(&format!("({summary})"), None);
+        }
+        for note in &node.notes {
+            shape.add_note(note, None);
+        }
+        self.box_of.push(index);
+    }
+
+    fn add_link(&mut self, link: &Link) {
+        let is_hidden = |node: usize| self.scene.boxes[self.box_of[node]].node != Some(node);
+        let name = |&node: &usize| &*self.diagram.nodes[node].label;
+        let names = Vec::from_iter(link.targets.iter().map(name)).join(" & ");
+        let hides_target = link.targets.iter().any(|&node| is_hidden(node));
+        let mut label = link.label.clone();
+        let mut from = match link.source {
+            Source::Node(node) if is_hidden(node) => {
+                label = format!("{}: {label}", name(&node));
+                self.box_of[node]
+            }
+            Source::Node(node) => self.box_of[node],
+            Source::Start(owner) => self.add_box(Form::Start, owner.map(|node| self.box_of[node])),
+        };
+        let mut targets: Vec<usize> = link.targets.iter().map(|&to| self.box_of[to]).collect();
+        targets.sort_unstable();
+        targets.dedup();
+        let scene = &self.scene;
+        let is_nested = |&to: &usize| {
+            scene.encloses(from, to) || scene.encloses(to, from) || to == from && hides_target
+        };
+        let is_note = targets.iter().all(is_nested) && !self.scene.boxes[from].label.is_empty();
+        if !targets.is_empty() && (is_note || hides_target) {
+            label = format!("{label} → {names}");
+        }
+        if is_note {
+            return self.scene.boxes[from].add_note(&label, link.mark());
+        }
+        // A start can be no note, so one that names its own superstate has nothing to show.
+        targets.retain(|&to| !(scene.boxes[from].form == Form::Start && is_nested(&to)));
+        if targets.len() > 1 {
+            // A row's bar stands outside every parallel state that the row enters.
+            let is_default = matches!(scene.boxes[from].form, Form::Start | Form::History { .. });
+            let holds_all = |&outer: &usize| {
+                (is_default || scene.boxes[outer].form != Form::Parallel)
+                    && (targets.iter()).all(|&to| to != outer && scene.encloses(outer, to))
+            };
+            let parent = scene.outwards(from).skip(1).find(holds_all);
+            let fork = self.add_box(Form::Fork, parent);
+            self.add_arrow(from, fork, &std::mem::take(&mut label), link);
+            from = fork;
+        }
+        for to in targets {
+            self.add_arrow(from, to, &label, link);
+        }
+    }
+
+    fn add_arrow(&mut self, from: usize, to: usize, label: &str, link: &Link) {
+        let arrows = &mut self.scene.arrows;
+        // A loop has one place beside its box, whatever its colour.
+        let key = (from, to, link.highlight && from != to);
+        let index = *self.arrow_of.entry(key).or_insert(arrows.len());
+        if index == arrows.len() {
+            arrows.push(Arrow {
+                from,
+                to,
+                ..Arrow::default()
+            });
+        }
+        let arrow = &mut arrows[index];
+        arrow.highlight |= link.highlight;
+        arrow.label.extend(text::wrap(label, LABEL_COLUMNS, INDENT));
+        arrow.marks.resize(arrow.label.len(), link.mark());
+        arrow.rows.extend(link.mark());
+    }
+}
+
 impl Scene {
     pub fn new(diagram: &Diagram) -> Self {
-        let title = text::one_line(&diagram.title);
-        let mut scene = Self {
-            title,
-            direction: diagram.direction,
-            boxes: Vec::new(),
-            arrows: Vec::new(),
+        let mut builder = Builder {
+            diagram,
+            scene: Self {
+                title: text::one_line(&diagram.title),
+                direction: diagram.direction,
+                boxes: Vec::new(),
+                arrows: Vec::new(),
+            },
+            box_of: Vec::new(),
+            arrow_of: HashMap::new(),
         };
+        let (stand_ins, hidden) = diagram.stand_ins();
         for (index, node) in diagram.nodes.iter().enumerate() {
-            if let Some(parent) = node.parent {
-                scene.boxes[parent].children.push(index);
-            }
-            let mut label = text::wrap(&node.label, NOTE_COLUMNS, "");
-            if label.is_empty() {
-                label.push("\u{A0}".to_owned());
-            }
-            scene.boxes.push(Shape {
-                label,
-                notes: Vec::new(),
-                marks: Vec::new(),
-                parent: node.parent,
-                children: Vec::new(),
-                start: node.start,
-                end: node.end,
-                highlight: node.highlight,
-            });
-            for (note, mark) in &node.notes {
-                scene.boxes[index].add_note(note, *mark);
+            if stand_ins[index] == index {
+                builder.add_node(node, hidden[index]);
+            } else {
+                builder.box_of.push(builder.box_of[stand_ins[index]]);
             }
         }
-        let mut arrow_of: HashMap<(usize, usize, bool), usize> = HashMap::new();
-        for edge in &diagram.edges {
-            let (from, to, highlight) = (edge.from, edge.to, edge.highlight);
-            if scene.encloses(from, to) || scene.encloses(to, from) {
-                let note = format!("{} → {}", edge.label, diagram.nodes[to].label);
-                scene.boxes[from].add_note(&note, edge.mark);
-                continue;
+        // In a box, the rows that stay stand above those that lead somewhere.
+        for stays in [true, false] {
+            for link in &diagram.links {
+                if link.targets.is_empty() == stays && link.is_seen(&stand_ins) {
+                    builder.add_link(link);
+                }
             }
-            // A loop has one place beside its box, whatever its colour.
-            let index = *arrow_of
-                .entry((from, to, highlight && from != to))
-                .or_insert_with(|| {
-                    scene.arrows.push(Arrow {
-                        from,
-                        to,
-                        label: Vec::new(),
-                        marks: Vec::new(),
-                        highlight,
-                    });
-                    scene.arrows.len() - 1
-                });
-            let arrow = &mut scene.arrows[index];
-            arrow.highlight |= highlight;
-            arrow
-                .label
-                .extend(text::wrap(&edge.label, LABEL_COLUMNS, INDENT));
-            arrow.marks.resize(arrow.label.len(), edge.mark);
         }
-        scene
+        builder.scene
     }
 
     /// `inner` and the boxes around it, from the inside out.

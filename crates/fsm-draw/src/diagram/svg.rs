@@ -3,10 +3,10 @@
 //! There is no style sheet, no id and no blank line, so several pictures can be inlined in one
 //! HTML or Markdown page.
 
-use super::Mark;
 use super::geometry::{Point, Rect};
 use super::layout::{DOT, FONT, LINE, Layout, PADDING};
 use super::scene::{INK, LIT_INK, Scene, Shape};
+use super::{Form, Mark};
 use crate::text::xml;
 
 const MARGIN: f64 = 12.0;
@@ -32,8 +32,8 @@ pub(super) fn render(scene: &Scene, layout: &Layout, marked: bool) -> String {
         ],
     };
     svg.rect(&frame, 0.0, "fill=\"white\"");
-    for (index, (shape, rect)) in scene.boxes.iter().zip(&layout.boxes).enumerate() {
-        svg.outline(shape, rect, Mark::Box(index));
+    for (shape, rect) in scene.boxes.iter().zip(&layout.boxes) {
+        svg.outline(shape, rect);
     }
     for path in &layout.starts {
         svg.elements.push(format!(
@@ -45,7 +45,7 @@ pub(super) fn render(scene: &Scene, layout: &Layout, marked: bool) -> String {
         svg.arrow(path, false, &[]);
     }
     for (arrow, route) in scene.arrows.iter().zip(&layout.routes) {
-        svg.arrow(&route.path, arrow.highlight, &arrow.marks);
+        svg.arrow(&route.path, arrow.highlight, &arrow.rows);
     }
     for (shape, rect) in scene.boxes.iter().zip(&layout.headings) {
         svg.heading(shape, rect);
@@ -156,16 +156,24 @@ impl Svg {
         ));
     }
 
-    fn outline(&mut self, shape: &Shape, rect: &Rect, mark: Mark) {
-        let mark = self.attribute([&mark]);
-        let ((ink, fill), class) = (
-            shape.colours(),
-            if shape.is_group() { "group" } else { "box" },
-        );
+    fn outline(&mut self, shape: &Shape, rect: &Rect) {
+        let mark = self.attribute(&shape.node.map(Mark::Box));
+        let (ink, fill) = shape.colours();
+        let (class, radius) = match shape.form {
+            Form::Start | Form::Fork => ("point", rect.width.min(rect.height) / 2.0),
+            Form::History { .. } => ("box", 14.0),
+            _ if shape.is_group() => ("group", 8.0),
+            _ => ("box", 8.0),
+        };
+        let dashes = if shape.is_region {
+            " stroke-dasharray=\"6 4\""
+        } else {
+            ""
+        };
         self.rect(
             rect,
-            8.0,
-            &format!("class=\"{class}\" fill=\"{fill}\" stroke=\"{ink}\"{mark}"),
+            radius,
+            &format!("class=\"{class}\" fill=\"{fill}\" stroke=\"{ink}\"{dashes}{mark}"),
         );
         if shape.end {
             self.rect(
@@ -219,8 +227,8 @@ impl Svg {
     }
 
     /// Draws `path` with its corners rounded, and a head at its end.
-    fn arrow(&mut self, path: &[Point], highlight: bool, marks: &[Option<Mark>]) {
-        let mark = self.attribute(marks.iter().flatten());
+    fn arrow(&mut self, path: &[Point], highlight: bool, marks: &[Mark]) {
+        let mark = self.attribute(marks);
         let Some(&tip) = path.last() else { return };
         // Bends nearer to the tip than the head is long would turn the head away from its line.
         let body = &path[..path

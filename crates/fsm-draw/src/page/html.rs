@@ -98,8 +98,8 @@ fn section(scene: &Scene, index: usize, tabbed: bool, headed: bool) -> String {
         "<p class=\"intro\">{}</p>\n{PLAYER}<div class=\"panels\">\n",
         line(&scene.intro)
     );
-    if let Some((heading, svg)) = &scene.diagram {
-        let heading = line(heading);
+    for panel in &scene.panels {
+        let (heading, svg) = (line(&panel.heading), &panel.svg);
         html += &format!(
             "<div class=\"panel diagram\"><h2>{heading}</h2>\n\
              <div class=\"scroll\" tabindex=\"0\" role=\"group\" aria-label=\"{heading}\">{svg}</div></div>\n"

@@ -1,7 +1,7 @@
 //! Replays of runs, each as one HTML file that needs no network.
 //!
 //! A [`Recorder`] watches a run and makes a [`Scene`] of it. The page shows the diagram with the
-//! current state and the row that fired lit. It has play, step and a slider, works from the
+//! active states and the rows that fired lit. It has play, step and a slider, works from the
 //! keyboard, and follows the reader's light or dark theme.
 //!
 //! ```
@@ -34,6 +34,7 @@
 //! | a JSON journal | a [`Recorder`] as the observer of `fsm_core::journal::replay_with` |
 //! | a counterexample | `fsm_check::Trace::scene` |
 //! | pictures of your own | a [`Scene`] of [`Frame`]s, each with its [`Figure`]s |
+//! | several automata at once | [`Scene::add_diagram`] for each |
 //! | several scenes | [`Page`] |
 //!
 //! All that you pass is plain text, and stays text. The markup and the data inside the file are
@@ -47,7 +48,7 @@ mod tracks;
 
 pub use figure::{Align, Colour, Figure, Shape};
 pub use recorder::Recorder;
-pub use scene::{Frame, Scene};
+pub use scene::{DiagramId, Frame, Scene};
 
 /// One HTML file with a tab for each [`Scene`]. For a single scene, [`Scene::html`] is enough.
 ///

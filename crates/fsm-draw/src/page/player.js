@@ -32,10 +32,11 @@ class Player {
     this.find(".play").onclick = () => this.toggle();
     this.find(".next").onclick = () => this.seek(this.following());
     this.find(".last").onclick = () => this.seek(this.last);
-    const diagram = this.find(".diagram svg");
-    if (diagram) {
+    this.diagrams = [...section.querySelectorAll(".diagram")];
+    for (const panel of this.diagrams) {
+      const diagram = panel.querySelector("svg");
       const [width, height] = ["width", "height"].map((side) => Number(diagram.getAttribute(side)));
-      share(this.find(".diagram"), Math.max(width, 400), 0.7);
+      share(panel, Math.max(width, this.diagrams.length > 1 ? 240 : 400), 0.7);
       // A diagram shrinks to fit its panel while it stays legible, and then scrolls.
       diagram.style.minWidth = `${0.7 * width}px`;
       diagram.style.maxWidth = `min(${1.2 * width}px, (var(--tallest) - 2px) * ${width / height})`;
@@ -191,18 +192,31 @@ class Player {
   }
 
   light() {
-    const view = this.find(".scroll");
-    if (!view) return;
-    const marks = `${this.value("state")} ${this.value("fired")}`.split(" ");
-    for (const part of view.querySelectorAll("[data-mark]")) {
-      part.classList.toggle("lit", part.dataset.mark.split(" ").some((mark) => marks.includes(mark)));
-    }
-    // Only the diagram scrolls to the lit state, never the page.
-    const box = view.querySelector(".box.lit")?.getBoundingClientRect();
-    const frame = view.getBoundingClientRect();
-    if (box && (box.left < frame.left || box.right > frame.right || box.top < frame.top || box.bottom > frame.bottom)) {
-      view.scrollBy((box.left + box.right - frame.left - frame.right) / 2, (box.top + box.bottom - frame.top - frame.bottom) / 2);
-    }
+    this.diagrams.forEach((panel, index) => {
+      const view = panel.querySelector(".scroll");
+      const marks = new Set(["state", "fired"].flatMap((track) => this.value(track + (index || ""))?.split(" ")));
+      for (const part of view.querySelectorAll("[data-mark]")) {
+        part.classList.toggle("lit", part.dataset.mark.split(" ").some((mark) => marks.has(mark)));
+      }
+      reveal(view);
+    });
+  }
+}
+
+// Scrolls a diagram, and never the page, to its lit states. If they do not all fit, those nearest to the rows that fired win.
+function reveal(view) {
+  const frame = view.getBoundingClientRect();
+  const places = (selector) => [...view.querySelectorAll(selector)].map((part) => part.getBoundingClientRect());
+  const [row] = places("text.lit");
+  const distance = (box) => (row ? Math.hypot(box.x - row.x, box.y - row.y) : 0);
+  let shown = null;
+  for (const box of [...places(".box.lit").sort((a, b) => distance(a) - distance(b)), ...places("text.lit")]) {
+    const { left, top, right, bottom } = shown ?? box;
+    const both = { left: Math.min(left, box.left), top: Math.min(top, box.top), right: Math.max(right, box.right), bottom: Math.max(bottom, box.bottom) };
+    if (!shown || (both.right - both.left <= view.clientWidth && both.bottom - both.top <= view.clientHeight)) shown = both;
+  }
+  if (shown && (shown.left < frame.left || shown.right > frame.right || shown.top < frame.top || shown.bottom > frame.bottom)) {
+    view.scrollBy((shown.left + shown.right - frame.left - frame.right) / 2, (shown.top + shown.bottom - frame.top - frame.bottom) / 2);
   }
 }
 

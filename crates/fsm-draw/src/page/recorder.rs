@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Debug};
 
+use fsm_core::view::View;
 use fsm_core::{Automaton, Describe, Observer};
 
-use super::{Colour, Frame, Scene};
-use crate::diagram::Mark;
+use super::{Colour, DiagramId, Frame, Scene};
 use crate::{Diagram, Edge, Error, Node};
 
 /// Past any of these, a graph of the visited states is harder to read than their text.
@@ -22,15 +22,15 @@ pub struct Recorder<A: Automaton> {
     scene: Result<Scene, Error>,
     map: Map<A>,
     from: usize,
-    row: Option<usize>,
+    rows: Vec<usize>,
     outputs: Vec<String>,
 }
 
 /// How a state and a step find their places in the diagram.
 enum Map<A: Automaton> {
-    Described {
-        state: fn(&A, &A::State) -> usize,
-        row: for<'e> fn(&A, &A::State, &A::Event<'e>) -> Option<usize>,
+    Viewed {
+        active: fn(&A, &A::State) -> Vec<usize>,
+        fired: for<'e> fn(&A, &A::State, &A::Event<'e>) -> Vec<usize>,
     },
     Visited(Visited),
     None,
@@ -60,11 +60,33 @@ impl Visited {
             let node = if nodes.is_empty() { node.start() } else { node };
             nodes.push(diagram.add_node(if *is_final { node.end() } else { node }));
         }
-        for (row, &(source, ref event, target)) in self.moves.iter().enumerate() {
-            let edge = Edge::new(nodes[source], nodes[target]).label(event);
-            diagram.add_edge(edge.mark(Mark::Row { source, row }));
+        for &(source, ref event, target) in &self.moves {
+            diagram.add_edge(Edge::new(nodes[source], nodes[target]).label(event));
         }
         diagram
+    }
+
+    /// Adds a state and the move to it. Gives the numbers of both, or nothing if there is no room.
+    fn visit(
+        &mut self,
+        from: usize,
+        event: Option<&str>,
+        text: &str,
+        is_final: bool,
+    ) -> Option<(usize, Option<usize>)> {
+        if text.len().max(event.map_or(0, str::len)) > LONGEST_TEXT {
+            return None;
+        }
+        let to = place(&mut self.states, (text.to_owned(), is_final), MOST_STATES)?;
+        let row = match event {
+            Some(event) => Some(place(
+                &mut self.moves,
+                (from, event.to_owned(), to),
+                MOST_MOVES,
+            )?),
+            None => None,
+        };
+        Some((to, row))
     }
 }
 
@@ -81,11 +103,21 @@ impl<A: Automaton> Recorder<A> {
     where
         A: Describe,
     {
-        let map = Map::Described {
-            state: A::state_index,
-            row: A::row_index,
+        Self::with_diagram(title, &Diagram::states(&A::GRAPH))
+    }
+
+    /// A recorder whose scene draws `diagram`, which must be [that of the automaton's chart](Diagram::chart).
+    /// It may have [shut](Diagram::shut) boxes, each of which is lit while the run is in it.
+    pub fn with_diagram(title: impl Into<String>, diagram: &Diagram) -> Self
+    where
+        A: View,
+    {
+        let map = Map::Viewed {
+            active: A::active,
+            fired: A::fired,
         };
-        Self::start(Scene::with_graph(title, &A::GRAPH), map)
+        let mut scene = Scene::new(title);
+        Self::start(scene.add_automaton(diagram).map(|_| scene), map)
     }
 
     fn start(scene: Result<Scene, Error>, map: Map<A>) -> Self {
@@ -93,7 +125,7 @@ impl<A: Automaton> Recorder<A> {
             scene,
             map,
             from: 0,
-            row: None,
+            rows: Vec::new(),
             outputs: Vec::new(),
         }
     }
@@ -112,8 +144,9 @@ impl<A: Automaton> Recorder<A> {
     pub fn finish(self) -> Result<Scene, Error> {
         let mut scene = self.scene?;
         if let Map::Visited(visited) = &self.map {
-            let svg = visited.diagram().marked_svg().ok();
-            scene.diagram = svg.map(|svg| ("The states that the run visits".into(), svg));
+            // If they are too tangled to draw, the scene shows only their text.
+            let diagram = visited.diagram();
+            scene.add_diagram(diagram.title(), &diagram).ok();
         }
         Ok(scene)
     }
@@ -131,38 +164,38 @@ impl<A: Automaton> Recorder<A> {
     where
         A::State: Debug,
     {
-        let (text, from) = (format!("{state:?}"), self.from);
-        let places = match &mut self.map {
-            Map::Described { state: index, .. } => Some((index(automaton, state), self.row.take())),
-            Map::Visited(visited) => (|| {
-                let longest = text.len().max(event.as_ref().map_or(0, String::len));
-                let node =
-                    (longest <= LONGEST_TEXT).then(|| (text.clone(), automaton.is_final(state)));
-                let to = place(&mut visited.states, node?, MOST_STATES)?;
-                let row = match event.clone() {
-                    Some(event) => Some(place(&mut visited.moves, (from, event, to), MOST_MOVES)?),
-                    None => None,
-                };
-                Some((to, row))
-            })(),
-            Map::None => None,
-        };
+        let text = format!("{state:?}");
         let outputs = std::mem::take(&mut self.outputs).join(", ");
-        let caption = match event {
+        let caption = match event.clone() {
             None => "The run starts.".into(),
             Some(event) if outputs.is_empty() => event,
             Some(event) => format!("{event} / {outputs}"),
         };
-        let mut frame = Frame::new(format!("Step {number}"), caption).value("State", text);
-        match places {
-            Some((to, row)) => {
-                self.from = to;
-                frame = frame.state(to);
-                if let Some(row) = row {
-                    frame = frame.fired(from, row);
+        let mut frame = Frame::new(format!("Step {number}"), caption).value("State", &text);
+        match &mut self.map {
+            Map::Viewed { active, .. } => {
+                frame = frame
+                    .active(DiagramId(0), active(automaton, state))
+                    .fired_rows(DiagramId(0), std::mem::take(&mut self.rows));
+            }
+            Map::Visited(visited) => {
+                match visited.visit(
+                    self.from,
+                    event.as_deref(),
+                    &text,
+                    automaton.is_final(state),
+                ) {
+                    Some((to, row)) => {
+                        frame = frame.state(to);
+                        if let Some(row) = row {
+                            frame = frame.fired(self.from, row);
+                        }
+                        self.from = to;
+                    }
+                    None => self.map = Map::None,
                 }
             }
-            None => self.map = Map::None,
+            Map::None => {}
         }
         self.add(frame);
     }
@@ -178,8 +211,8 @@ where
     }
 
     fn before(&mut self, automaton: &A, state: &A::State, event: &A::Event<'_>) {
-        if let Map::Described { row, .. } = self.map {
-            self.row = row(automaton, state, event);
+        if let Map::Viewed { fired, .. } = self.map {
+            self.rows = fired(automaton, state, event);
         }
     }
 

@@ -1,7 +1,7 @@
 //! A scene and its frames.
 
 use std::time::Duration;
-use std::{fmt, iter, slice};
+use std::{fmt, slice};
 
 use fsm_core::graph::Graph;
 
@@ -12,6 +12,7 @@ use crate::diagram::Mark;
 use crate::{Diagram, Error};
 
 const MAX_FRAMES: usize = 20_000;
+const MAX_DIAGRAMS: usize = 64;
 const MAX_MIB: usize = 32;
 
 /// A run to replay: a row of [`Frame`]s under one title.
@@ -31,20 +32,32 @@ const MAX_MIB: usize = 32;
 /// # Ok::<(), fsm_draw::Error>(())
 /// ```
 ///
-/// A scene holds at most 20,000 frames and 32 MiB.
+/// A scene holds at most 20,000 frames, 32 MiB and 64 diagrams.
 #[derive(Clone)]
 pub struct Scene {
     pub(super) title: String,
     pub(super) intro: String,
     pub(super) notes: Vec<(String, String)>,
-    /// Its heading, and its SVG.
-    pub(super) diagram: Option<(String, String)>,
-    graph: Option<Graph>,
+    pub(super) panels: Vec<Panel>,
     frames: usize,
     loop_start: Option<usize>,
     tracks: Tracks,
     /// As the latest frame shows them.
     figures: Vec<Figure>,
+}
+
+/// Names a diagram of the [`Scene`] that gave it out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct DiagramId(pub(super) usize);
+
+/// A diagram on the page.
+#[derive(Clone)]
+pub(super) struct Panel {
+    pub heading: String,
+    pub svg: String,
+    diagram: Diagram,
+    /// As the latest frame shows them.
+    active: Vec<usize>,
 }
 
 impl Scene {
@@ -54,8 +67,7 @@ impl Scene {
             title: title.into(),
             intro: String::new(),
             notes: Vec::new(),
-            diagram: None,
-            graph: None,
+            panels: Vec::new(),
             frames: 0,
             loop_start: None,
             tracks: Tracks::default(),
@@ -69,12 +81,51 @@ impl Scene {
     ///
     /// If the graph is too large for [`Diagram::svg`].
     pub fn with_graph(title: impl Into<String>, graph: &Graph) -> Result<Self, Error> {
-        let svg = Diagram::states(graph).marked_svg()?;
-        Ok(Self {
-            diagram: Some((format!("The automaton {}", graph.name()), svg)),
-            graph: Some(*graph),
-            ..Self::new(title)
-        })
+        let mut scene = Self::new(title);
+        scene.add_automaton(&Diagram::states(graph))?;
+        Ok(scene)
+    }
+
+    pub(super) fn add_automaton(&mut self, diagram: &Diagram) -> Result<DiagramId, Error> {
+        self.add_diagram(format!("The automaton {}", diagram.title()), diagram)
+    }
+
+    /// Shows a diagram beside the others, for [`Frame::active`] and [`Frame::fired_rows`] to light.
+    ///
+    /// In the diagram of a chart, states and rows have the chart's indices. In any other, the
+    /// states are its nodes and the rows its edges, numbered from 0 as they were added.
+    ///
+    /// ```
+    /// use fsm_draw::page::{Frame, Scene};
+    /// use fsm_draw::{Diagram, Edge, Node};
+    ///
+    /// let mut door = Diagram::new("A door");
+    /// let (shut, open) = (door.add_node(Node::new("Shut")), door.add_node(Node::new("Open")));
+    /// door.add_edge(Edge::new(shut, open).label("pull"));
+    ///
+    /// let mut scene = Scene::new("An airlock");
+    /// let (inner, outer) = (scene.add_diagram("Inner", &door)?, scene.add_diagram("Outer", &door)?);
+    /// scene.add_frame(Frame::new("Start", "Both are shut.").active(inner, [0]).active(outer, [0]))?;
+    /// scene.add_frame(Frame::new("Step 1", "One opens.").active(outer, [1]).fired_rows(outer, [0]))?;
+    /// # Ok::<(), fsm_draw::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooLarge`] if it is too large for [`Diagram::svg`], or the scene has 64 already.
+    pub fn add_diagram(
+        &mut self,
+        heading: impl Into<String>,
+        diagram: &Diagram,
+    ) -> Result<DiagramId, Error> {
+        Error::check_size("diagrams", self.panels.len() + 1, MAX_DIAGRAMS)?;
+        self.panels.push(Panel {
+            heading: heading.into(),
+            svg: diagram.marked_svg()?,
+            diagram: diagram.clone(),
+            active: Vec::new(),
+        });
+        Ok(DiagramId(self.panels.len() - 1))
     }
 
     /// Sets the paragraph that stands above the player.
@@ -123,7 +174,8 @@ impl Scene {
     /// then stays as it was.
     pub fn add_frame(&mut self, frame: Frame) -> Result<(), Error> {
         self.check_room(1)?;
-        let mut changes = self.text_changes(&frame);
+        let mut changes = text_changes(&frame);
+        self.light_changes(&frame, &mut changes);
         for (index, figure) in frame.figures.iter().enumerate() {
             self.figure_changes(index, figure, &mut changes)?;
         }
@@ -137,6 +189,11 @@ impl Scene {
         for (track, value) in changes {
             self.tracks.set(self.frames, track, value);
         }
+        for (DiagramId(index), states) in frame.active {
+            if let Some(panel) = self.panels.get_mut(index) {
+                panel.active = states;
+            }
+        }
         let replaced = frame.figures.len().min(self.figures.len());
         self.figures.splice(..replaced, frame.figures);
         self.frames += 1;
@@ -149,38 +206,39 @@ impl Scene {
         html::render(&self.title, "", slice::from_ref(self))
     }
 
-    fn text_changes(&self, frame: &Frame) -> Vec<(String, String)> {
-        let colour = frame.colour.map(Colour::css).unwrap_or_default();
-        let fired = frame.fired.and_then(|(from, row)| {
-            let source = match &self.graph {
-                Some(graph) => {
-                    let sources = graph.rows().get(row)?.sources();
-                    outwards(graph, from).find(|state| sources.contains(state))?
-                }
-                None => from,
+    /// The tracks `state` and `fired` light the first diagram, `state1` and `fired1` the next.
+    fn light_changes(&self, frame: &Frame, changes: &mut Vec<(String, String)>) {
+        let mut set = |track: &str, index: usize, marks: Vec<Mark>| {
+            let number = if index == 0 {
+                String::new()
+            } else {
+                index.to_string()
             };
-            Some(Mark::Row { source, row }.to_string())
-        });
-        let mut changes = vec![
-            ("label".into(), json(&frame.label)),
-            ("caption".into(), json(&frame.caption)),
-            ("colour".into(), json(&colour)),
-            ("hold".into(), frame.hold.as_millis().to_string()),
-            ("fired".into(), json(&fired.unwrap_or_default())),
-        ];
-        if let Some(state) = frame.state {
-            let lit: Vec<usize> = match &self.graph {
-                Some(graph) => outwards(graph, state).collect(),
-                None => vec![state],
-            };
-            let marks: Vec<String> = lit.iter().map(|&at| Mark::Box(at).to_string()).collect();
-            changes.push(("state".into(), json(&marks.join(" "))));
+            let marks: Vec<String> = marks.iter().map(Mark::to_string).collect();
+            changes.push((format!("{track}{number}"), json(&marks.join(" "))));
+        };
+        // A recorder adds the diagram of the visited states after its frames.
+        for index in 0..self.panels.len().max(1) {
+            let panel = self.panels.get(index);
+            let mut fired = Vec::new();
+            if let Some((source, row)) = frame.fired.filter(|_| index == 0) {
+                fired = match panel {
+                    Some(panel) => panel.diagram.fired_marks(&[source], &[row]),
+                    None => vec![Mark::Row { source, row }],
+                };
+            }
+            if let (Some(panel), Some(rows)) = (panel, last_for(&frame.rows, index)) {
+                fired.extend(panel.diagram.fired_marks(&panel.active, rows));
+            }
+            set("fired", index, fired);
+            if let Some(states) = last_for(&frame.active, index) {
+                let lit = match panel {
+                    Some(panel) => panel.diagram.active_marks(states),
+                    None => states.iter().copied().map(Mark::Box).collect(),
+                };
+                set("state", index, lit);
+            }
         }
-        for (index, (name, text)) in frame.values.iter().enumerate() {
-            changes.push((format!("v{index}"), json(text)));
-            changes.push((format!("n{index}"), json(name)));
-        }
-        changes
     }
 
     fn figure_changes(
@@ -219,9 +277,24 @@ impl Scene {
     }
 }
 
-/// `state` and the superstates around it, from the inside out.
-fn outwards(graph: &Graph, state: usize) -> impl Iterator<Item = usize> {
-    iter::successors(Some(state), |&index| graph.states().get(index)?.parent())
+fn text_changes(frame: &Frame) -> Vec<(String, String)> {
+    let colour = frame.colour.map(Colour::css).unwrap_or_default();
+    let mut changes = vec![
+        ("label".into(), json(&frame.label)),
+        ("caption".into(), json(&frame.caption)),
+        ("colour".into(), json(&colour)),
+        ("hold".into(), frame.hold.as_millis().to_string()),
+    ];
+    for (index, (name, text)) in frame.values.iter().enumerate() {
+        changes.push((format!("v{index}"), json(text)));
+        changes.push((format!("n{index}"), json(name)));
+    }
+    changes
+}
+
+fn last_for(lists: &[(DiagramId, Vec<usize>)], diagram: usize) -> Option<&[usize]> {
+    let (_, list) = lists.iter().rfind(|(id, _)| id.0 == diagram)?;
+    Some(list)
 }
 
 impl fmt::Debug for Scene {
@@ -236,7 +309,7 @@ impl fmt::Debug for Scene {
 /// One moment of a [`Scene`].
 ///
 /// Its first value takes the place of the first value of the frame before, and so on; the same
-/// holds for figures. Values, figures and a lit state that it does not replace stay as they were.
+/// holds for figures. Values, figures and lit states that it does not replace stay as they were.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Frame {
@@ -244,7 +317,8 @@ pub struct Frame {
     caption: String,
     colour: Option<Colour>,
     hold: Duration,
-    state: Option<usize>,
+    active: Vec<(DiagramId, Vec<usize>)>,
+    rows: Vec<(DiagramId, Vec<usize>)>,
     fired: Option<(usize, usize)>,
     values: Vec<(String, String)>,
     figures: Vec<Figure>,
@@ -258,7 +332,8 @@ impl Frame {
             caption: caption.into(),
             colour: None,
             hold: Duration::from_secs(1),
-            state: None,
+            active: Vec::new(),
+            rows: Vec::new(),
             fired: None,
             values: Vec::new(),
             figures: Vec::new(),
@@ -278,8 +353,21 @@ impl Frame {
     }
 
     /// Lights a state of the scene's [graph](Scene::with_graph), by its index, and the superstates around it.
-    pub fn state(mut self, state: usize) -> Self {
-        self.state = Some(state);
+    pub fn state(self, state: usize) -> Self {
+        self.active(DiagramId(0), [state])
+    }
+
+    /// Lights these states of a [diagram](Scene::add_diagram), and the superstates around them, in
+    /// place of those that were lit. [`View::active`](fsm_core::view::View::active) gives them.
+    pub fn active(mut self, diagram: DiagramId, states: impl IntoIterator<Item = usize>) -> Self {
+        self.active.push((diagram, states.into_iter().collect()));
+        self
+    }
+
+    /// Lights the rows of a [diagram](Scene::add_diagram) that have fired, in this order, since the
+    /// frame before. [`View::fired`](fsm_core::view::View::fired) gives them.
+    pub fn fired_rows(mut self, diagram: DiagramId, rows: impl IntoIterator<Item = usize>) -> Self {
+        self.rows.push((diagram, rows.into_iter().collect()));
         self
     }
 
