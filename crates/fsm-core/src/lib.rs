@@ -92,6 +92,9 @@ mod unhandled;
 pub use automaton::Automaton;
 #[cfg(feature = "macros")]
 #[doc(hidden)]
+pub use declare::__macro;
+#[cfg(feature = "macros")]
+#[doc(hidden)]
 pub use fsm_macros::automaton as __automaton;
 pub use graph::Describe;
 pub use observer::Observer;

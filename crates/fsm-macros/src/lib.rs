@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod automaton;
+mod crate_path;
+mod fragments;
 mod pack;
 
 use proc_macro::TokenStream;
@@ -25,13 +27,16 @@ pub fn automaton(input: TokenStream) -> TokenStream {
 }
 
 /// Derives `fsm_check::Pack`. `#[pack(max = N)]` narrows an unsigned field.
+///
+/// Where `fsm-check` is reached only through another crate, put `#[pack(crate = other::fsm_check)]`
+/// on the type. A renamed dependency needs nothing.
 #[proc_macro_derive(Pack, attributes(pack))]
 pub fn derive_pack(input: TokenStream) -> TokenStream {
     expand(input, pack::derive)
 }
 
 /// Derives `fsm_check::Enumerate`. `#[enumerate(max = N)]` gives an unsigned field the values from
-/// 0 to `N`.
+/// 0 to `N`. `#[enumerate(crate = …)]` on the type is as for `Pack`.
 #[proc_macro_derive(Enumerate, attributes(enumerate))]
 pub fn derive_enumerate(input: TokenStream) -> TokenStream {
     expand(input, pack::derive_enumerate)

@@ -1,8 +1,12 @@
 //! `#[derive(Pack)]` and `#[derive(Enumerate)]`.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+
+use crate::crate_path;
+use crate::fragments::Ungroup;
 
 /// A struct, or one variant of an enum.
 struct Shape {
@@ -59,24 +63,31 @@ impl Shape {
     fn copy_arm(&self) -> TokenStream {
         let (own, other) = (self.names("own"), self.names("other"));
         let (to, from) = (self.with(&own), self.with(&other));
-        quote!((#to, #from) => { #(::fsm_check::Pack::copy_from(#own, #other);)* })
+        quote!((#to, #from) => { #(__fsm_check::Pack::copy_from(#own, #other);)* })
     }
 }
 
 impl Field {
+    /// `<Type as fsm_check::Trait>`, where an error about a missing trait marks the field's type.
+    fn as_trait(&self, name: &str) -> TokenStream {
+        let (ty, span) = (&self.ty, Span::call_site().located_at(self.ty.span()));
+        let name = Ident::new(name, span);
+        quote_spanned!(span=> <#ty as __fsm_check::#name>)
+    }
+
     fn pack(&self, name: &Ident) -> TokenStream {
-        let Self { ty, label, .. } = self;
+        let (Self { ty, label, .. }, packed) = (self, self.as_trait("Pack"));
         match &self.max {
             Some(max) => quote!(__bits.put_at_most::<#ty>(*#name, #max, #label)),
-            None => quote_spanned!(ty.span()=> <#ty as ::fsm_check::Pack>::pack(#name, __bits)),
+            None => quote!(#packed::pack(#name, __bits)),
         }
     }
 
     fn unpack(&self) -> TokenStream {
-        let ty = &self.ty;
+        let (ty, packed) = (&self.ty, self.as_trait("Pack"));
         match &self.max {
             Some(max) => quote!(__bits.take_at_most::<#ty>(#max)),
-            None => quote_spanned!(ty.span()=> <#ty as ::fsm_check::Pack>::unpack(__bits)),
+            None => quote!(#packed::unpack(__bits)),
         }
     }
 
@@ -85,7 +96,7 @@ impl Field {
             let value = self.unpack();
             quote!(*#name = #value)
         } else {
-            quote!(::fsm_check::Pack::unpack_over(#name, __bits))
+            quote!(__fsm_check::Pack::unpack_over(#name, __bits))
         }
     }
 }
@@ -97,7 +108,7 @@ fn stated_max(attributes: &[syn::Attribute], helper: &str) -> syn::Result<Option
             if !meta.path.is_ident("max") {
                 return Err(meta.error(format!("the only option is `#[{helper}(max = N)]`")));
             }
-            max = Some(meta.value()?.parse()?);
+            Ungroup.visit_expr_mut(max.insert(meta.value()?.parse()?));
             Ok(())
         })?;
     }
@@ -114,9 +125,30 @@ fn refuse_options(attributes: &[syn::Attribute], helper: &str) -> syn::Result<()
     }
 }
 
+/// Puts `implementation` in a scope where `__fsm_check` is that crate.
+fn with_crate(
+    input: &syn::DeriveInput,
+    helper: &str,
+    implementation: TokenStream,
+) -> syn::Result<TokenStream> {
+    let mut path = None;
+    for attribute in input.attrs.iter().filter(|a| a.path().is_ident(helper)) {
+        attribute.parse_nested_meta(|meta| {
+            if !meta.path.is_ident("crate") {
+                return Err(meta.error(format!(
+                    "`#[{helper}]` belongs on a field, unless it is `#[{helper}(crate = PATH)]`"
+                )));
+            }
+            path = Some(meta.value()?.call(syn::Path::parse_mod_style)?);
+            Ok(())
+        })?;
+    }
+    let path = path.unwrap_or_else(crate_path::fsm_check);
+    Ok(quote!(const _: () = { use #path as __fsm_check; #implementation };))
+}
+
 /// `helper` names the attribute that holds the derive's options.
 fn shapes(input: &syn::DeriveInput, helper: &str) -> syn::Result<Vec<Shape>> {
-    refuse_options(&input.attrs, helper)?;
     let name = input.ident.to_string();
     match &input.data {
         syn::Data::Struct(data) => Ok(vec![Shape::new(quote!(Self), &name, &data.fields, helper)?]),
@@ -172,7 +204,7 @@ fn unpack_variant(shapes: &[Shape]) -> TokenStream {
             let arms = tagged.filter(|(_, shape)| !is_bare(shape)).collect();
             (
                 arms,
-                quote!(::core::clone::Clone::clone(&(&[#(#table),*])[__tag as usize])),
+                quote!(::core::clone::Clone::clone(&(&[#(#table),*])[__tag as ::core::primitive::usize])),
             )
         }
         _ => {
@@ -187,14 +219,15 @@ fn unpack_variant(shapes: &[Shape]) -> TokenStream {
     quote!(match __tag { #(#arms)* _ => #otherwise })
 }
 
-pub fn derive(input: syn::DeriveInput) -> syn::Result<TokenStream> {
+pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
+    Ungroup.visit_derive_input_mut(&mut input);
     let shapes = shapes(&input, "pack")?;
     let name = &input.ident;
     let Some((last, others)) = shapes.split_last() else {
         let message = "an enum with no variant has no value to pack";
         return Err(syn::Error::new(name.span(), message));
     };
-    let mut generics = bounded(&input, &shapes, &quote!(::fsm_check::Pack));
+    let mut generics = bounded(&input, &shapes, &quote!(__fsm_check::Pack));
     if input.generics.type_params().next().is_some() {
         let clause = generics.make_where_clause();
         clause.predicates.push(syn::parse_quote! {
@@ -214,50 +247,55 @@ pub fn derive(input: syn::DeriveInput) -> syn::Result<TokenStream> {
         let arm = last.arm(Field::unpack_over);
         quote! {
             #[inline(always)]
-            fn unpack_over(&mut self, __bits: &mut ::fsm_check::__derive::Reader<'_>) {
+            fn unpack_over(&mut self, __bits: &mut __fsm_check::__derive::Reader<'_>) {
                 match self { #arm }
             }
         }
     });
 
     // The tag has a match of its own, which compiles to a load rather than a jump.
-    Ok(quote! {
-        #[automatically_derived]
-        impl #parameters ::fsm_check::Pack for #name #arguments #clause {
-            #[inline(always)]
-            fn pack(&self, __bits: &mut ::fsm_check::__derive::Writer<'_>) {
-                __bits.put(match self { #(#paths { .. } => #tags,)* }, #tag_bits);
-                match self { #(#packs)* }
-            }
+    with_crate(
+        &input,
+        "pack",
+        quote! {
+            #[automatically_derived]
+            impl #parameters __fsm_check::Pack for #name #arguments #clause {
+                #[inline(always)]
+                fn pack(&self, __bits: &mut __fsm_check::__derive::Writer<'_>) {
+                    __bits.put(match self { #(#paths { .. } => #tags,)* }, #tag_bits);
+                    match self { #(#packs)* }
+                }
 
-            #[inline(always)]
-            fn unpack(__bits: &mut ::fsm_check::__derive::Reader<'_>) -> Self {
-                let __tag = __bits.take(#tag_bits);
-                #unpack
-            }
+                #[inline(always)]
+                fn unpack(__bits: &mut __fsm_check::__derive::Reader<'_>) -> Self {
+                    let __tag = __bits.take(#tag_bits);
+                    #unpack
+                }
 
-            #unpack_over
+                #unpack_over
 
-            #[inline]
-            #[allow(unreachable_patterns)]
-            fn copy_from(&mut self, __source: &Self) {
-                if ::core::mem::needs_drop::<Self>() {
-                    match (self, __source) {
-                        #(#copies)*
-                        (__own, _) => ::core::clone::Clone::clone_from(__own, __source),
+                #[inline]
+                #[allow(unreachable_patterns)]
+                fn copy_from(&mut self, __source: &Self) {
+                    if ::core::mem::needs_drop::<Self>() {
+                        match (self, __source) {
+                            #(#copies)*
+                            (__own, _) => ::core::clone::Clone::clone_from(__own, __source),
+                        }
+                    } else {
+                        ::core::clone::Clone::clone_from(self, __source);
                     }
-                } else {
-                    ::core::clone::Clone::clone_from(self, __source);
                 }
             }
-        }
-    })
+        },
+    )
 }
 
-pub fn derive_enumerate(input: syn::DeriveInput) -> syn::Result<TokenStream> {
+pub fn derive_enumerate(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
+    Ungroup.visit_derive_input_mut(&mut input);
     let shapes = shapes(&input, "enumerate")?;
     let name = &input.ident;
-    let bound = quote!(::fsm_check::Enumerate + ::core::clone::Clone);
+    let bound = quote!(__fsm_check::Enumerate + ::core::clone::Clone);
     let generics = bounded(&input, &shapes, &bound);
     let (parameters, arguments, clause) = generics.split_for_impl();
     let loops = shapes.iter().map(|shape| {
@@ -269,23 +307,27 @@ pub fn derive_enumerate(input: syn::DeriveInput) -> syn::Result<TokenStream> {
         );
         let fields = shape.fields.iter().zip(&names).rev();
         fields.fold(quote!(__all.push(#value);), |body, (field, name)| {
-            let ty = &field.ty;
+            let (ty, listed) = (&field.ty, field.as_trait("Enumerate"));
             let values = match &field.max {
-                Some(max) => quote_spanned!(ty.span()=> ::fsm_check::__derive::up_to::<#ty>(#max)),
-                None => quote_spanned!(ty.span()=> <#ty as ::fsm_check::Enumerate>::values()),
+                Some(max) => quote!(__fsm_check::__derive::up_to::<#ty>(#max)),
+                None => quote!(#listed::values()),
             };
             quote!(for #name in &#values { #body })
         })
     });
-    Ok(quote! {
-        #[automatically_derived]
-        impl #parameters ::fsm_check::Enumerate for #name #arguments #clause {
-            #[allow(unused_mut)]
-            fn values() -> ::std::vec::Vec<Self> {
-                let mut __all = ::std::vec::Vec::new();
-                #(#loops)*
-                __all
+    with_crate(
+        &input,
+        "enumerate",
+        quote! {
+            #[automatically_derived]
+            impl #parameters __fsm_check::Enumerate for #name #arguments #clause {
+                #[allow(unused_mut)]
+                fn values() -> ::std::vec::Vec<Self> {
+                    let mut __all = ::std::vec::Vec::new();
+                    #(#loops)*
+                    __all
+                }
             }
-        }
-    })
+        },
+    )
 }

@@ -26,7 +26,7 @@ fn each_compile_error_points_at_the_users_line() {
 mod tools {
     #[test]
     #[ignore = "the compiler words these errors itself, so this needs the toolchain that CI pins"]
-    fn a_block_that_ends_in_an_output_does_not_compile() {
+    fn the_compilers_own_errors_point_at_the_users_line() {
         trybuild::TestCases::new().compile_fail("tests/refused/by_rustc/*.rs");
     }
 }

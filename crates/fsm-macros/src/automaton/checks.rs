@@ -1,17 +1,18 @@
 //! The faults of a table that Rust itself would not find.
 
 use quote::ToTokens;
-use syn::{Error, FieldPat, PatIdent, Result, Stmt};
+use syn::{Error, FieldPat, PatIdent, Result};
 
 use super::syntax::{Action, Declaration};
 use super::table::{Effect, Row};
-use super::{Machine, gather, pattern};
+use super::{Machine, actions, gather, pattern};
 
 pub fn check(machine: &Machine<'_>) -> Result<()> {
     let rows = &machine.table.rows;
     gather(
-        rows.iter()
-            .map(|row| row_can_fire(row).and_then(|()| exits_spare_the_match(machine, row))),
+        rows.iter().map(|row| {
+            row_can_fire(machine, row).and_then(|()| exits_spare_the_match(machine, row))
+        }),
     )?;
     gather(
         rows.iter()
@@ -19,13 +20,16 @@ pub fn check(machine: &Machine<'_>) -> Result<()> {
     )?;
     hooks_always_apply(machine)?;
     outputs_own_their_data(machine)?;
+    if machine.declaration.removed.states_or_rows {
+        return Ok(());
+    }
     states_are_reached(machine)
 }
 
-fn row_can_fire(row: &Row) -> Result<()> {
+fn row_can_fire(machine: &Machine<'_>, row: &Row) -> Result<()> {
     let message = "this row can never fire: the rows above it take every event that it matches\n\
                    rows are tried from the top, so put the special case before the general one";
-    if row.arms.is_empty() {
+    if row.arms.is_empty() && !machine.declaration.removed.states_or_rows {
         Err(Error::new_spanned(&row.head, message))
     } else {
         Ok(())
@@ -42,9 +46,9 @@ fn exits_spare_the_match(machine: &Machine<'_>, row: &Row) -> Result<()> {
         let (left, _) = machine.states.path(Some(arm.leaf), target.state);
         let exits = machine
             .table
-            .exits
+            .hooks
             .iter()
-            .filter(|hook| left.contains(&hook.source.state));
+            .filter(|hook| !hook.is_entry && left.contains(&hook.source.state));
         let changed: Vec<String> = exits
             .flat_map(|hook| &hook.source.fields)
             .filter(|field| {
@@ -79,19 +83,12 @@ fn handed_on_fields_are_not_shadowed(machine: &Machine<'_>, row: &Row) -> Result
             None
         }
     });
-    let lets = blocks
-        .flat_map(|block| &block.stmts)
-        .filter_map(|statement| {
-            if let Stmt::Local(local) = statement {
-                Some(&local.pat)
-            } else {
-                None
-            }
-        });
+    let lets = blocks.flat_map(actions::lets);
     let handed_on = target.left_out(machine.states);
     match row
         .events
         .iter()
+        .map(|event| &event.pattern)
         .chain(lets)
         .flat_map(pattern::bindings)
         .find(|bound| handed_on.contains(&&bound.ident))
@@ -130,7 +127,7 @@ fn outputs_own_their_data(machine: &Machine<'_>) -> Result<()> {
 }
 
 fn hooks_always_apply(machine: &Machine<'_>) -> Result<()> {
-    let hooks = machine.table.entries.iter().chain(&machine.table.exits);
+    let hooks = machine.table.hooks.iter();
     let tested = hooks
         .flat_map(|hook| &hook.source.fields)
         .filter(|field| !pattern::is_free(&field.pat));

@@ -5,10 +5,10 @@ use quote::{ToTokens, quote};
 use syn::visit_mut::VisitMut;
 use syn::{Fields, Pat, PatIdent};
 
-use super::step::{allowances, private};
+use super::step::{allowances, guard};
 use super::syntax::Action;
-use super::table::{Effect, Hook, Row, output_path};
-use super::{Machine, label, pattern};
+use super::table::{Effect, Row, output_path};
+use super::{Machine, label, pattern, private, text};
 
 pub fn implement(machine: &Machine<'_>) -> TokenStream {
     let Machine {
@@ -18,11 +18,11 @@ pub fn implement(machine: &Machine<'_>) -> TokenStream {
     } = machine;
     let (core, this, state, event) = (
         &declaration.core,
-        machine.visible("self"),
+        &declaration.this,
         private("state"),
         private("event"),
     );
-    let name = declaration.machine.ident.to_string();
+    let name = text(&declaration.machine.ident);
     let nodes = (0..states.nodes.len()).map(|index| describe_state(machine, index));
     let rows = table
         .rows
@@ -54,11 +54,11 @@ pub fn implement(machine: &Machine<'_>) -> TokenStream {
                 .with_outputs(&[#(#outputs),*]);
 
             #[inline]
-            fn state_index(&self, #state: &Self::State) -> usize {
+            fn state_index(&self, #state: &Self::State) -> ::core::primitive::usize {
                 match *#state { #(#leaves)* }
             }
 
-            fn row_index(&#this, #state: &Self::State, #event: &Self::Event<'_>) -> ::core::option::Option<usize> {
+            fn row_index(&#this, #state: &Self::State, #event: &Self::Event<'_>) -> ::core::option::Option<::core::primitive::usize> {
                 match (#state, #event) {
                     #arms
                     _ => ::core::option::Option::None,
@@ -99,11 +99,10 @@ fn row_arms(machine: &Machine<'_>) -> TokenStream {
             fields
                 .iter_mut()
                 .for_each(|field| ReadOnly.visit_field_pat_mut(field));
-            ReadOnly.visit_pat_mut(&mut event);
-            let (source, guard) = (machine.leaf_pattern(arm.leaf, &fields), row.guard.iter());
-            arms.extend(
-                quote!((&#source, &(#event)) #(if #guard)* => ::core::option::Option::#answer,),
-            );
+            ReadOnly.visit_pat_mut(&mut event.pattern);
+            let (source, (event, probe)) = (machine.leaf_pattern(arm.leaf, &fields), event.test());
+            let guard = guard(probe, row);
+            arms.extend(quote!((&#source, #event) #guard => ::core::option::Option::#answer,));
         }
     }
     arms
@@ -122,9 +121,9 @@ fn joined(
 
 fn describe_state(machine: &Machine<'_>, index: usize) -> TokenStream {
     let (core, node) = (&machine.declaration.core, &machine.states.nodes[index]);
-    let (name, is_final, parent) = (node.name.to_string(), node.is_final, node.parent.iter());
-    let words = |hooks: &[Hook]| {
-        let own = hooks.iter().filter(|hook| hook.source.state == index);
+    let (name, is_final, parent) = (text(&node.name), node.is_final, node.parent.iter());
+    let words = |is_entry: bool| {
+        let own = machine.table.hooks(is_entry, index).map(|(_, hook)| hook);
         joined(
             own.flat_map(|hook| {
                 hook.label
@@ -134,13 +133,18 @@ fn describe_state(machine: &Machine<'_>, index: usize) -> TokenStream {
             ", ",
         )
     };
-    let (entry, exit) = (words(&machine.table.entries), words(&machine.table.exits));
+    let (entry, exit) = (words(true), words(false));
     quote!(#core::graph::State::new(#name).with_final(#is_final) #(.with_parent(#parent))* #(.with_entry(#entry))* #(.with_exit(#exit))*)
 }
 
 fn describe_row(machine: &Machine<'_>, row: &Row) -> TokenStream {
     let core = &machine.declaration.core;
-    let sources = distinct(row.arms.iter().map(|arm| row.sources[arm.source].state));
+    let all_in_doubt = !row.arms.iter().any(|arm| arm.seems_live());
+    let arms = row
+        .arms
+        .iter()
+        .filter(|arm| all_in_doubt || arm.seems_live());
+    let sources = distinct(arms.map(|arm| row.sources[arm.source].state));
     let tests = joined(
         distinct(
             row.sources
@@ -163,11 +167,12 @@ fn describe_row(machine: &Machine<'_>, row: &Row) -> TokenStream {
         joined(chosen(&row.labels.action, action), ", "),
     );
     let rest: Vec<String> = guard.clone().chain(action.clone()).collect();
-    let event = row
-        .labels
-        .event
-        .clone()
-        .unwrap_or_else(|| label::events(&row.events, &rest.join(" ")));
+    let event = row.labels.event.clone().unwrap_or_else(|| {
+        label::events(
+            row.events.iter().map(|event| &event.pattern),
+            &rest.join(" "),
+        )
+    });
     let target = target.iter();
     quote!(#core::graph::Row::new(&[#(#sources),*], #event) #(.with_guard(#guard))* #(.with_action(#action))* #(.with_target(#target))*)
 }
@@ -185,6 +190,7 @@ fn distinct<T: PartialEq>(all: impl IntoIterator<Item = T>) -> Vec<T> {
 fn matched_events<'a>(machine: &Machine<'a>) -> impl Iterator<Item = (String, &'a Pat)> {
     let events = machine.table.rows.iter().flat_map(|row| &row.events);
     events
+        .map(|event| &event.pattern)
         .filter(|event| !pattern::is_free(event))
         .map(|event| {
             (
@@ -202,7 +208,7 @@ fn event_names(machine: &Machine<'_>) -> Vec<String> {
         Some(item) => item
             .variants
             .iter()
-            .map(|variant| variant.ident.to_string())
+            .map(|variant| text(&variant.ident))
             .collect(),
         None => distinct(matched_events(machine).map(|(name, _)| name)),
     }
@@ -254,15 +260,17 @@ fn output_names(machine: &Machine<'_>) -> Vec<String> {
         return item
             .variants
             .iter()
-            .map(|variant| variant.ident.to_string())
+            .map(|variant| text(&variant.ident))
             .collect();
     }
     let table = machine.table;
-    let hooks = table
-        .entries
-        .iter()
-        .chain(&table.exits)
-        .flat_map(|hook| &hook.actions);
+    let hooks = [true, false].into_iter().flat_map(|is_entry| {
+        table
+            .hooks
+            .iter()
+            .filter(move |hook| hook.is_entry == is_entry)
+    });
+    let hooks = hooks.flat_map(|hook| &hook.actions);
     let actions = table
         .start_actions
         .iter()

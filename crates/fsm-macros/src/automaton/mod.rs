@@ -1,18 +1,29 @@
 //! `automaton!`: tokens → declaration → state tree and table → checks → code and description.
 
+mod actions;
+mod arms;
+mod cfg;
 mod checks;
+mod cover;
 mod describe;
+mod events;
 mod label;
+mod mentions;
+mod parse;
 mod pattern;
 mod states;
 mod step;
 mod syntax;
 mod table;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser as _};
 use syn::{Error, Ident, Result};
 
+use crate::fragments::bracket_alternatives;
+use parse::Parser;
 use states::StateTree;
 use syntax::Declaration;
 use table::Table;
@@ -24,7 +35,24 @@ struct Machine<'a> {
     table: &'a Table,
 }
 
-pub fn expand(declaration: Declaration) -> Result<TokenStream> {
+/// `input` is the path of `fsm_core`, the answers to `#[cfg]`s so far, and the user's declaration.
+pub fn expand(input: TokenStream) -> Result<TokenStream> {
+    let mut parser = Parser::default();
+    let split = |input: ParseStream| {
+        let core = input.parse()?;
+        parser.conditions.read_answers(input)?;
+        Ok((core, input.parse::<TokenStream>()?))
+    };
+    let (core, written): (proc_macro2::TokenTree, _) = split.parse2(input)?;
+    let tokens = bracket_alternatives(written.clone()).unwrap_or_else(|| written.clone());
+    let parsed = (|input: ParseStream| parser.declaration(core.clone(), input)).parse2(tokens);
+    match parser.conditions.fork(&core, &written) {
+        Some(fork) => Ok(fork),
+        None => parsed?.map_or_else(|| Ok(TokenStream::new()), declare),
+    }
+}
+
+fn declare(declaration: Declaration) -> Result<TokenStream> {
     let states = StateTree::new(&declaration.states)?;
     let (machine, events, outputs) = (
         &declaration.machine,
@@ -48,6 +76,23 @@ fn implement(declaration: &Declaration, states: &StateTree) -> Result<TokenStrea
     checks::check(&machine)?;
     let (automaton, description) = (step::implement(&machine)?, describe::implement(&machine));
     Ok(quote!(#automaton #description))
+}
+
+/// A variable that the user's code cannot see. Constants have no hygiene, hence the underscores.
+fn private(name: &str) -> Ident {
+    Ident::new(&format!("__{name}"), Span::mixed_site())
+}
+
+/// The same name, shown in errors at `span`.
+fn respanned(name: &Ident, span: Span) -> Ident {
+    let mut name = name.clone();
+    name.set_span(name.span().located_at(span));
+    name
+}
+
+/// A name as diagrams and messages give it.
+fn text(name: &Ident) -> String {
+    name.unraw().to_string()
 }
 
 /// Gives all the values, or all the errors.

@@ -1,7 +1,7 @@
 //! The tree of states, and the flat enum of its leaves.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Attribute, Error, Field, Ident, Result};
 
@@ -29,6 +29,12 @@ impl Node {
     pub fn field_names(&self) -> impl Iterator<Item = &Ident> {
         self.fields.iter().filter_map(|field| field.ident.as_ref())
     }
+
+    pub fn field(&self, name: &Ident) -> Option<&Field> {
+        self.fields
+            .iter()
+            .find(|field| field.ident.as_ref() == Some(name))
+    }
 }
 
 impl StateTree {
@@ -47,12 +53,6 @@ impl StateTree {
             return Err(Error::new(
                 name.span(),
                 format!("state `{name}` is declared twice"),
-            ));
-        }
-        if let Some(condition) = state.attrs.iter().find(|attr| attr.path().is_ident("cfg")) {
-            return Err(Error::new_spanned(
-                condition,
-                "a state cannot have `#[cfg]`; put it on the whole macro",
             ));
         }
         let is_leaf = state.children.is_empty();
@@ -137,6 +137,7 @@ impl StateTree {
         let States {
             attrs,
             vis,
+            word,
             name,
             generics,
             ..
@@ -176,14 +177,17 @@ impl StateTree {
                     #[doc = ""]
                     #(#attrs)*
                     #[allow(dead_code)]
-                    #vis const fn #method(&self) -> bool {
+                    #vis const fn #method(&self) -> ::core::primitive::bool {
                         ::core::matches!(self, #(Self::#leaves { .. })|*)
                     }
                 }
             });
+        // With the user's span, rustc's advice to derive a trait points at the user's declaration.
+        let item =
+            quote_spanned!(word.span()=> #vis enum #name #generics #bounds { #(#variants),* });
         quote! {
             #(#attrs)*
-            #vis enum #name #generics #bounds { #(#variants),* }
+            #item
 
             impl #parameters #name #arguments #bounds { #(#tests)* }
         }

@@ -1,23 +1,22 @@
 //! Writes the `Automaton` implementation: one `match` on the state and the event.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::collections::BTreeSet;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, FieldPat, GenericParam, Generics, Ident, Result, Stmt, StmtMacro};
+use syn::{Error, FieldPat, GenericParam, Generics, Ident, Result};
 
-use super::syntax::{Action, Alphabet};
-use super::table::{Arm, Effect, Hook, Row, Target, respanned};
-use super::{Machine, gather, pattern};
-
-/// A name that the user's code cannot see.
-pub fn private(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
-}
+use super::arms::Arm;
+use super::mentions::mentions;
+use super::syntax::Alphabet;
+use super::table::{Effect, Row, Target};
+use super::{Machine, actions, gather, pattern, private, respanned, text};
 
 /// A row's code is copied for each leaf, and its patterns are bound twice around exit actions,
 /// so these lints would blame the user for what the macro did.
 pub fn allowances() -> TokenStream {
-    quote!(#[allow(unused_variables, unreachable_patterns, irrefutable_let_patterns, unreachable_code, unused_parens, clippy::style, clippy::complexity, clippy::pedantic)])
+    quote!(#[allow(unused_variables, unreachable_patterns, irrefutable_let_patterns, unreachable_code, unused_parens, non_shorthand_field_patterns, clippy::style, clippy::complexity, clippy::pedantic)])
 }
 
 pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
@@ -28,7 +27,7 @@ pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
     } = machine;
     let core = &declaration.core;
     let (this, out, state, event) = (
-        machine.visible("self"),
+        &declaration.this,
         private("sink"),
         private("state"),
         private("event"),
@@ -44,35 +43,35 @@ pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
         .as_ref()
         .map_or(quote!(#core::Unhandled), ToTokens::to_token_stream);
 
-    let (start_actions, first) = (
-        machine.actions(&table.start_actions),
+    let first = machine.actions(
+        &table.start_actions,
+        false,
         machine.construct(None, &table.start)?,
     );
-    let first_entries = machine.hooks(
-        &table.entries,
-        &states.path(None, table.start.state).1,
-        states.entrance(table.start.state),
-    );
+    let mut due = BTreeSet::new();
+    let first_entries = machine.run_hooks(true, &states.path(None, table.start.state).1, &mut due);
+    let first_hooks = machine.define_hooks(std::mem::take(&mut due));
     // One error is enough for all the arms of a row.
     let arms = gather(table.rows.iter().map(|row| {
         row.arms
             .iter()
-            .map(|arm| machine.arm(row, arm))
+            .map(|arm| machine.arm(row, arm, &mut due))
             .collect::<Result<TokenStream>>()
     }))?;
+    let hooks = machine.define_hooks(due);
+    let constants = table
+        .rows
+        .iter()
+        .flat_map(|row| &row.events)
+        .flat_map(|event| &event.constants);
     let event_name =
         declaration
             .events
             .item()
             .map_or(quote!(::core::option::Option::None), |item| {
                 let arms = item.variants.iter().map(|variant| {
-                    let conditions = variant
-                        .attrs
-                        .iter()
-                        .filter(|attr| attr.path().is_ident("cfg"));
-                    let (owner, name, text) =
-                        (&item.ident, &variant.ident, variant.ident.to_string());
-                    quote!(#(#conditions)* #owner::#name { .. } => #text,)
+                    let (owner, name, text) = (&item.ident, &variant.ident, text(&variant.ident));
+                    quote!(#owner::#name { .. } => #text,)
                 });
                 quote!(::core::option::Option::Some(match *#event { #(#arms)* }))
             });
@@ -85,6 +84,7 @@ pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
         allowances(),
         private("next"),
     );
+    let name = private("name");
     // An error about a missing `ref` then marks the word `table` and the variable, not the whole macro.
     let matched = quote_spanned!(declaration.table.span()=> (&mut *#state, #event));
     let convert = quote_spanned!(rejection.span()=> <#rejection as ::core::convert::From<#core::Unhandled>>::from);
@@ -98,7 +98,8 @@ pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
             type Rejection = #rejection;
 
             fn initial(&#this, #out: &mut impl #core::Sink<Self::Output>) -> Self::State {
-                let mut #next = { #start_actions #first };
+                #first_hooks
+                let mut #next = { #first };
                 let #state = &mut #next;
                 #first_entries
                 #next
@@ -111,18 +112,20 @@ pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
                 #event: &Self::Event<'_>,
                 #out: &mut impl #core::Sink<Self::Output>,
             ) -> ::core::result::Result<(), Self::Rejection> {
+                #(let _ = &#constants;)*
+                #hooks
                 match #matched {
                     #(#arms)*
                     _ => {
-                        let name = #core::Describe::state_name(#this, #state);
-                        return ::core::result::Result::Err(#convert(#core::Unhandled::new(name, #event_name)));
+                        let #name = #core::Describe::state_name(#this, #state);
+                        return ::core::result::Result::Err(#convert(#core::Unhandled::new(#name, #event_name)));
                     }
                 }
                 ::core::result::Result::Ok(())
             }
 
             #[inline]
-            fn is_final(&self, #state: &Self::State) -> bool {
+            fn is_final(&self, #state: &Self::State) -> ::core::primitive::bool {
                 match *#state {
                     #(#finals => true,)*
                     _ => false,
@@ -130,6 +133,16 @@ pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
             }
         }
     })
+}
+
+/// The `if` of an arm: the test that its event needs, if any, and the row's guard.
+pub fn guard(probe: Option<&TokenStream>, row: &Row) -> TokenStream {
+    match (probe, &row.guard) {
+        (None, None) => quote!(),
+        (None, Some(guard)) => quote!(if #guard),
+        (Some(probe), None) => quote!(if #probe),
+        (Some(probe), Some(guard)) => quote!(if (#probe) && (#guard)),
+    }
 }
 
 /// `Name<T, …>`. Lifetimes that `machine` does not declare become `'__event`.
@@ -149,11 +162,6 @@ fn named_type(name: &Ident, generics: &Generics, machine: Option<&Generics>) -> 
 }
 
 impl Machine<'_> {
-    /// A name that the user's code can see.
-    pub fn visible(&self, name: &str) -> Ident {
-        Ident::new(name, self.declaration.table.span())
-    }
-
     pub fn header(&self, of: TokenStream) -> TokenStream {
         let machine = &self.declaration.machine;
         let (name, (parameters, arguments, bounds)) =
@@ -186,41 +194,95 @@ impl Machine<'_> {
         quote!(#owner::#name { #(#fields,)* .. })
     }
 
-    fn arm(&self, row: &Row, arm: &Arm) -> Result<TokenStream> {
+    /// Adds to `due` the hooks that the arm runs.
+    fn arm(&self, row: &Row, arm: &Arm, due: &mut BTreeSet<usize>) -> Result<TokenStream> {
         let fields = &row.sources[arm.source].fields;
-        let (source, event) = (self.leaf_pattern(arm.leaf, fields), &row.events[arm.event]);
-        let guard = row.guard.iter();
-        let actions = self.actions(&row.actions);
+        let (source, (event, probe)) = (
+            self.leaf_pattern(arm.leaf, fields),
+            row.events[arm.event].test(),
+        );
+        let test = quote_spanned!(row.head.span()=> (&mut #source, #event));
+        let guard = guard(probe, row);
+        let has_out = actions::binds_out(row.patterns(arm));
         let body = match &row.effect {
-            Effect::Stay => actions,
+            Effect::Stay => self.actions(&row.actions, has_out, TokenStream::new()),
             Effect::Reject(reason) => quote!(return ::core::result::Result::Err(#reason);),
+            Effect::Go(target)
+                if arm.covered_if.is_some() && !self.can_hand_on(arm.leaf, target) =>
+            {
+                // The arm cannot be written, so rustc must confirm that it is not needed.
+                let name = &self.states.nodes[arm.leaf].name;
+                let reason = format!(
+                    "this row can fire in `{name}`, which cannot hand on the fields that it leaves out"
+                );
+                let expect = quote_spanned!(row.head.span()=> #[deny(unfulfilled_lint_expectations)] #[expect(unreachable_patterns, reason = #reason)]);
+                return Ok(quote!(#expect #test #guard => ::core::unreachable!("{}", #reason),));
+            }
             Effect::Go(target) => {
                 let (left, entered) = self.states.path(Some(arm.leaf), target.state);
-                let mut exits = self.hooks(&self.table.exits, &left, arm.leaf);
+                let mut exits = self.run_hooks(false, &left, due);
                 if !exits.is_empty() {
-                    // The exit actions borrowed the state, which ended the row's own borrows.
-                    let bound: Vec<FieldPat> = fields
-                        .iter()
-                        .filter(|field| !pattern::bindings(&field.pat).is_empty())
-                        .cloned()
-                        .collect();
-                    exits.extend(self.bind(arm.leaf, &bound));
+                    exits.extend(self.bind_again(row, target, arm));
                 }
                 let (state, next) = (private("state"), self.construct(Some(arm.leaf), target)?);
-                let entries = self.hooks(
-                    &self.table.entries,
-                    &entered,
-                    self.states.entrance(target.state),
-                );
-                quote!(#exits #actions *#state = #next; #entries)
+                let entries = self.run_hooks(true, &entered, due);
+                let rest = self.actions(&row.actions, has_out, quote!(*#state = #next; #entries));
+                quote!(#exits #rest)
             }
         };
-        Ok(quote!((&mut #source, &(#event)) #(if #guard)* => { #body }))
+        let lint = self.hidden_row_lint(row, arm);
+        Ok(quote!(#lint #test #guard => { #body }))
     }
 
-    /// Binds `fields` of the state, which is known to be `leaf`.
-    fn bind(&self, leaf: usize, fields: &[FieldPat]) -> TokenStream {
-        let (state, pattern) = (private("state"), self.leaf_pattern(leaf, fields));
+    /// Has rustc refuse a row that seems hidden, where the answer for one arm is that for all.
+    fn hidden_row_lint(&self, row: &Row, arm: &Arm) -> Option<TokenStream> {
+        let is_like = |other: &Arm| {
+            other.covered_if.is_some() && other.rivalry == arm.rivalry && other.is_one_case()
+        };
+        let reason = "this row can never fire: rows are tried from the top, so put the special case before the general one";
+        (std::ptr::eq(arm, &row.arms[0]) && row.arms.iter().all(is_like) && !self.declaration.removed.states_or_rows)
+            .then(|| quote_spanned!(row.head.span()=> #[deny(unreachable_patterns, reason = #reason)]))
+    }
+
+    /// Whether `leaf` has each field that `target` leaves out, with a type that reads the same.
+    fn can_hand_on(&self, leaf: usize, target: &Target) -> bool {
+        let ty = |state: usize, name| {
+            Some(
+                self.states.nodes[state]
+                    .field(name)?
+                    .ty
+                    .to_token_stream()
+                    .to_string(),
+            )
+        };
+        let entrance = self.states.entrance(target.state);
+        target
+            .left_out(self.states)
+            .into_iter()
+            .all(|name| ty(leaf, name) == ty(entrance, name))
+    }
+
+    /// The exit actions borrow the state, which ends the row's own borrows, and may change it. So
+    /// the fields that the rest of the row reads are bound a second time.
+    fn bind_again(&self, row: &Row, target: &Target, arm: &Arm) -> TokenStream {
+        let (actions, values) = (
+            actions::code(&row.actions),
+            target.written.fields.iter().map(|field| &field.expr),
+        );
+        let code = quote!(#actions #(#values;)*);
+        let is_read = |field: &&FieldPat| {
+            let variables = pattern::bindings(&field.pat);
+            variables.iter().any(|variable| {
+                variable.by_ref.is_some() || !mentions(code.clone(), &variable.ident).is_empty()
+            })
+        };
+        let fields: Vec<FieldPat> = row.sources[arm.source]
+            .fields
+            .iter()
+            .filter(is_read)
+            .cloned()
+            .collect();
+        let (state, pattern) = (private("state"), self.leaf_pattern(arm.leaf, &fields));
         if fields.is_empty() {
             quote!()
         } else {
@@ -228,48 +290,29 @@ impl Machine<'_> {
         }
     }
 
-    /// Runs the hooks of `states`, in that order, while the state is `leaf`.
-    fn hooks(&self, hooks: &[Hook], states: &[usize], leaf: usize) -> TokenStream {
-        let due = states
+    /// Calls the entry or the exit actions of `states`, in that order, and adds them to `due`.
+    fn run_hooks(
+        &self,
+        is_entry: bool,
+        states: &[usize],
+        due: &mut BTreeSet<usize>,
+    ) -> TokenStream {
+        let (state, sink) = (private("state"), private("sink"));
+        let hooks = states
             .iter()
-            .flat_map(|&state| hooks.iter().filter(move |hook| hook.source.state == state));
-        due.map(|hook| {
-            let (bind, actions) = (
-                self.bind(leaf, &hook.source.fields),
-                self.actions(&hook.actions),
-            );
-            quote!({ #bind #actions })
-        })
-        .collect()
+            .flat_map(|&state| self.table.hooks(is_entry, state));
+        let call = |(index, _)| {
+            due.insert(index);
+            let hook = private(&format!("hook{index}"));
+            quote!(#hook(&mut *#state, &mut *#sink);)
+        };
+        hooks.map(call).collect()
     }
 
-    /// The statements of a block are written in line, so that its variables serve what follows.
-    fn actions(&self, actions: &[Action]) -> TokenStream {
-        let (core, sink, out) = (&self.declaration.core, private("sink"), self.visible("out"));
-        let statements = |action: &Action| match action {
-            Action::Block(block) => {
-                let (body, tail) = match &block.stmts[..] {
-                    [
-                        body @ ..,
-                        tail @ (Stmt::Expr(_, None)
-                        | Stmt::Macro(StmtMacro {
-                            semi_token: None, ..
-                        })),
-                    ] => (body, Some(tail)),
-                    body => (body, None),
-                };
-                // A block that ends in an output would lose it, so a block has no value.
-                let tail = tail.map(|tail| quote_spanned!(tail.span()=> let _: () = #tail;));
-                quote!(let #out = &mut *#sink; #(#body)* #tail)
-            }
-            Action::Emit { output, condition } => {
-                let emit = quote!(#core::Sink::<Self::Output>::emit(#sink, #output););
-                condition
-                    .as_ref()
-                    .map_or(emit.clone(), |condition| quote!(if #condition { #emit }))
-            }
-        };
-        actions.iter().map(statements).collect()
+    fn define_hooks(&self, due: BTreeSet<usize>) -> TokenStream {
+        let define =
+            |index| self.define_hook(&private(&format!("hook{index}")), &self.table.hooks[index]);
+        due.into_iter().map(define).collect()
     }
 
     /// The expression for the next state. Fields that the row leaves out come from the state `from`.
@@ -307,7 +350,7 @@ impl Machine<'_> {
         // All of the user's code runs before the fields are moved, so a panic never leaves the stand-in behind.
         let locals = |prefix: &str, count: usize| -> Vec<Ident> {
             (0..count)
-                .map(|index| format_ident!("{prefix}{index}", span = Span::mixed_site()))
+                .map(|index| private(&format!("{prefix}{index}")))
                 .collect()
         };
         let (values, moved) = (locals("value", given.len()), locals("moved", carried.len()));

@@ -1,21 +1,20 @@
 //! Resolves the names in the table, and expands each row into the arms of a `match`.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Error, Expr, FieldPat, Ident, ItemEnum, Member, Pat, Path, Result, parse_quote};
 
-use super::pattern::{self, Case};
+use super::arms::{self, Arm};
+use super::events::{Event, Events};
 use super::states::StateTree;
 use super::syntax::{self, Action, Declaration, Labels, Line, Next};
-use super::{gather, unknown};
+use super::{gather, pattern, respanned, unknown};
 
 pub struct Table {
     pub start: Target,
     pub start_actions: Vec<Action>,
-    pub entries: Vec<Hook>,
-    pub exits: Vec<Hook>,
+    pub hooks: Vec<Hook>,
     pub rows: Vec<Row>,
 }
 
@@ -33,6 +32,7 @@ pub struct Target {
 
 /// An entry or exit action.
 pub struct Hook {
+    pub is_entry: bool,
     pub source: Source,
     pub actions: Vec<Action>,
     pub label: Option<String>,
@@ -43,11 +43,11 @@ pub struct Row {
     pub head: TokenStream,
     pub labels: Labels,
     pub sources: Vec<Source>,
-    pub events: Vec<Pat>,
+    pub events: Vec<Event>,
     pub guard: Option<Expr>,
     pub actions: Vec<Action>,
     pub effect: Effect,
-    /// The arms that the rows above leave something to match.
+    /// The arms for which the rows above may leave something to match.
     pub arms: Vec<Arm>,
 }
 
@@ -55,14 +55,6 @@ pub enum Effect {
     Go(Target),
     Stay,
     Reject(Box<Expr>),
-}
-
-/// One leaf of one source of a row, with one of its events.
-pub struct Arm {
-    pub source: usize,
-    pub leaf: usize,
-    pub event: usize,
-    cases: Vec<Case>,
 }
 
 impl Table {
@@ -78,13 +70,13 @@ impl Table {
         let mut table = Self {
             start,
             start_actions: Vec::new(),
-            entries: Vec::new(),
-            exits: Vec::new(),
+            hooks: Vec::new(),
             rows: Vec::new(),
         };
         let names = Names {
             declaration,
             states,
+            events: Events::new(declaration),
         };
         let mut has_start = false;
         gather(declaration.lines.iter().map(|line| {
@@ -104,13 +96,9 @@ impl Table {
                     actions,
                     labels,
                 } => {
-                    let hooks = if word == "entry" {
-                        &mut table.entries
-                    } else {
-                        &mut table.exits
-                    };
                     for state in pattern::alternatives(state) {
-                        hooks.push(Hook {
+                        table.hooks.push(Hook {
+                            is_entry: word == "entry",
                             source: names.source(state)?,
                             actions: names.actions(actions)?,
                             label: labels.action.clone(),
@@ -118,70 +106,19 @@ impl Table {
                     }
                 }
                 Line::Row(row) => {
-                    let mut row = names.row(row)?;
-                    row.arms = table.live_arms(&row, &names);
-                    table.rows.push(row);
+                    table.rows.push(names.row(row)?);
                 }
             }
             Ok(())
         }))?;
+        arms::expand(&mut table.rows, declaration, states);
         Ok(table)
     }
 
-    fn live_arms(&self, row: &Row, names: &Names<'_>) -> Vec<Arm> {
-        let variants = names
-            .declaration
-            .events
-            .item()
-            .into_iter()
-            .flat_map(|item| &item.variants);
-        let events: Vec<String> = variants.map(|variant| variant.ident.to_string()).collect();
-        let mut arms = Vec::new();
-        for (source, Source { state, fields }) in row.sources.iter().enumerate() {
-            let by_field = fields.iter().map(|field| {
-                pattern::cases(&field.pat, &field.member.to_token_stream().to_string())
-            });
-            let of_state =
-                by_field.fold(vec![Case::new()], |all, cases| pattern::both(&all, &cases));
-            for (event, event_pattern) in row.events.iter().enumerate() {
-                let cases = pattern::both(&pattern::cases(event_pattern, ""), &of_state);
-                for leaf in names.states.leaves(Some(*state)) {
-                    let arm = Arm {
-                        source,
-                        leaf,
-                        event,
-                        cases: cases.clone(),
-                    };
-                    let earlier: Vec<&Case> = self
-                        .rivals(row, &arm)
-                        .flat_map(|(_, rival)| &rival.cases)
-                        .collect();
-                    if !cases
-                        .iter()
-                        .all(|case| pattern::is_covered(case, &earlier, &events))
-                    {
-                        arms.push(arm);
-                    }
-                }
-            }
-        }
-        arms
-    }
-
-    /// The arms so far, for the same leaf, whose guard is sure to hold whenever that of `arm` does.
-    fn rivals<'a>(
-        &'a self,
-        row: &'a Row,
-        arm: &'a Arm,
-    ) -> impl Iterator<Item = (&'a Row, &'a Arm)> {
-        let all = self
-            .rows
-            .iter()
-            .flat_map(|other| other.arms.iter().map(move |rival| (other, rival)));
-        all.filter(move |(other, rival)| {
-            rival.leaf == arm.leaf
-                && (other.guard.is_none() || other.condition(rival) == row.condition(arm))
-        })
+    /// The entry or the exit actions of `state`, each with its index.
+    pub fn hooks(&self, is_entry: bool, state: usize) -> impl Iterator<Item = (usize, &Hook)> {
+        let all = self.hooks.iter().enumerate();
+        all.filter(move |(_, hook)| hook.is_entry == is_entry && hook.source.state == state)
     }
 }
 
@@ -202,20 +139,19 @@ impl Target {
 }
 
 impl Row {
-    /// The text of the guard, and of the patterns that give its variables their meaning.
-    fn condition(&self, arm: &Arm) -> String {
-        let (fields, event, guard) = (
-            &self.sources[arm.source].fields,
-            &self.events[arm.event],
-            &self.guard,
-        );
-        quote!(#(#fields),*; #event; #guard).to_string()
+    /// The patterns of an arm: those of the state's fields, and that of the event.
+    pub fn patterns(&self, arm: &Arm) -> impl Iterator<Item = &Pat> {
+        let fields = self.sources[arm.source].fields.iter();
+        fields
+            .map(|field| &*field.pat)
+            .chain([&self.events[arm.event].pattern])
     }
 }
 
 struct Names<'a> {
     declaration: &'a Declaration,
     states: &'a StateTree,
+    events: Events<'a>,
 }
 
 impl Names<'_> {
@@ -229,7 +165,7 @@ impl Names<'_> {
         let events = gather(
             pattern::alternatives(&row.event)
                 .into_iter()
-                .map(|event| self.event(event)),
+                .map(|event| self.events.resolve(event)),
         )?;
         let effect = match &row.next {
             Next::Go(target) => Effect::Go(self.target(target)?),
@@ -341,50 +277,6 @@ impl Names<'_> {
         }
     }
 
-    /// Qualifies the variant, and lets the pattern leave out its fields.
-    fn event(&self, written: &Pat) -> Result<Pat> {
-        if let Pat::Ident(binding) = written
-            && let Some((at, inner)) = &binding.subpat
-        {
-            let inner = gather(
-                pattern::alternatives(inner)
-                    .into_iter()
-                    .map(|event| self.event(event)),
-            )?;
-            let mut binding = binding.clone();
-            binding.subpat = Some((*at, Box::new(parse_quote!((#(#inner)|*)))));
-            return Ok(Pat::Ident(binding));
-        }
-        // A bare `go` would bind the event, and so take every one.
-        if let (Pat::Ident(name @ syn::PatIdent { by_ref: None, .. }), Some(item)) =
-            (written, self.declaration.events.item())
-        {
-            let path = variant_path("event", item, &name.ident)?;
-            return Ok(parse_quote!(#path { .. }));
-        }
-        let Some(mut path) = pattern::head(written) else {
-            return Ok(written.clone());
-        };
-        let declared = self.declaration.events.item();
-        if let Some(item) = declared {
-            path = variant_path("event", item, pattern::last_name(&path))?;
-        }
-        Ok(match written {
-            Pat::Struct(event) => {
-                let fields = event.fields.iter();
-                parse_quote!(#path { #(#fields,)* .. })
-            }
-            Pat::TupleStruct(event) => Pat::TupleStruct(syn::PatTupleStruct {
-                path,
-                ..event.clone()
-            }),
-            _ if declared.is_some() || pattern::is_variant_name(pattern::last_name(&path)) => {
-                parse_quote!(#path { .. })
-            }
-            _ => written.clone(),
-        })
-    }
-
     fn actions(&self, written: &[Action]) -> Result<Vec<Action>> {
         gather(written.iter().cloned().map(|mut action| {
             match &mut action {
@@ -411,20 +303,13 @@ impl Names<'_> {
     }
 }
 
-fn variant_path(kind: &str, item: &ItemEnum, name: &Ident) -> Result<Path> {
+pub fn variant_path(kind: &str, item: &ItemEnum, name: &Ident) -> Result<Path> {
     let known = || item.variants.iter().map(|variant| &variant.ident);
     if !known().any(|variant| variant == name) {
         return Err(unknown(kind, name, known()));
     }
     let owner = respanned(&item.ident, name.span());
     Ok(parse_quote!(#owner::#name))
-}
-
-/// The same name, shown in errors at `span`.
-pub fn respanned(name: &Ident, span: Span) -> Ident {
-    let mut name = name.clone();
-    name.set_span(name.span().located_at(span));
-    name
 }
 
 /// The path that an output starts with, as in `Beep`, `Send(byte)` or `Move { floor }`.

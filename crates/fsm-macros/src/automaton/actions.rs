@@ -1,0 +1,235 @@
+//! Writes actions, and keeps each one's names to itself.
+//!
+//! An entry or exit action becomes a closure that is defined before the `match`, so it cannot see
+//! the variables of the row that fired.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    Block, Expr, ExprIf, FieldPat, Ident, Member, Pat, PatIdent, Stmt, StmtMacro, Type, parse_quote,
+};
+
+use super::mentions::{Usage, mentions};
+use super::syntax::Action;
+use super::table::{Effect, Hook};
+use super::{Machine, pattern, private};
+
+/// The name of the sink in a block.
+fn out() -> Ident {
+    Ident::new("out", Span::call_site())
+}
+
+pub fn binds_out<'a>(patterns: impl IntoIterator<Item = &'a Pat>) -> bool {
+    let mut variables = patterns.into_iter().flat_map(pattern::bindings);
+    variables.any(|variable| variable.ident == "out")
+}
+
+/// The code of all `actions`, to search in.
+pub fn code(actions: &[Action]) -> TokenStream {
+    let code = |action: &Action| match action {
+        Action::Block(block) => quote!(#block),
+        Action::Emit { output, condition } => quote!(#output; #condition;),
+    };
+    actions.iter().map(code).collect()
+}
+
+/// Sends `out.emit(…)` to the sink where the user has a variable `out` of their own.
+struct EmitToSink;
+
+impl VisitMut for EmitToSink {
+    fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
+        if call.method == "emit"
+            && matches!(&*call.receiver, Expr::Path(name) if name.path.is_ident("out"))
+        {
+            let sink = private("sink");
+            call.receiver = parse_quote!(#sink);
+        }
+        visit_mut::visit_expr_method_call_mut(self, call);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+impl Machine<'_> {
+    /// Writes `actions` and then `rest`, which sees the variables of their blocks. `has_out` says
+    /// that the user has bound the name `out`.
+    pub fn actions(&self, actions: &[Action], has_out: bool, rest: TokenStream) -> TokenStream {
+        let (core, sink) = (&self.declaration.core, private("sink"));
+        match actions {
+            [] => rest,
+            [Action::Emit { output, condition }, later @ ..] => {
+                let emit = quote!(#core::Sink::<Self::Output>::emit(#sink, #output););
+                let (emit, later) = (
+                    only_if(condition.as_deref(), emit),
+                    self.actions(later, has_out, rest),
+                );
+                quote!(#emit #later)
+            }
+            [Action::Block(block), later @ ..] => {
+                let (mut block, mut sinks) = (block.clone(), Vec::new());
+                if has_out {
+                    EmitToSink.visit_block_mut(&mut block);
+                } else {
+                    sinks = mentions(block.to_token_stream(), &out());
+                    sinks.retain(|mention| mention.usage != Usage::Called);
+                }
+                let has_out = has_out || binds_out(lets(&block));
+                let (statements, later) = (statements(&block), self.actions(later, has_out, rest));
+                let sinks = sinks.first().map(|mention| &mention.name).into_iter();
+                quote!({ #(let #sinks = &mut *#sink;)* #statements #later })
+            }
+        }
+    }
+
+    /// Defines the closure `name`, which takes the state and the sink and runs `hook`.
+    pub fn define_hook(&self, name: &Ident, hook: &Hook) -> TokenStream {
+        let (core, state, sink) = (&self.declaration.core, private("state"), private("sink"));
+        let mut fields = hook.source.fields.clone();
+        fields
+            .iter_mut()
+            .for_each(|field| OnlyVariables.visit_field_pat_mut(field));
+        let copies = self.bind_named_fields(hook, &mut fields);
+        let has_out = binds_out(fields.iter().map(|field| &*field.pat));
+        let leaves = self
+            .states
+            .leaves(Some(hook.source.state))
+            .map(|leaf| self.leaf_pattern(leaf, &fields));
+        let bind = (!fields.is_empty())
+            .then(|| quote!(let (#(#leaves)|*) = *#state else { ::core::unreachable!() };));
+        let actions = self.actions(&hook.actions, has_out, TokenStream::new());
+        quote! {
+            let #name = #core::__macro::hook(&*#sink, #[inline(always)] |#state: &mut Self::State, #sink| {
+                #bind #copies #actions
+            });
+        }
+    }
+
+    /// Adds to `fields` those of the hook's state that its actions name but its pattern does not.
+    /// Gives the statements that turn some of those references into values.
+    fn bind_named_fields(&self, hook: &Hook, fields: &mut Vec<FieldPat>) -> TokenStream {
+        let code = code(&hook.actions);
+        let mut copies = TokenStream::new();
+        for field in &self.states.nodes[hook.source.state].fields {
+            let Some(name) = &field.ident else { continue };
+            let is_taken = hook.source.fields.iter().any(|bound| {
+                matches!(&bound.member, Member::Named(member) if member == name)
+                    || pattern::bindings(&bound.pat)
+                        .iter()
+                        .any(|variable| variable.ident == *name)
+            });
+            let mut found = mentions(code.clone(), name);
+            found.retain(|mention| match mention.usage {
+                Usage::Called => matches!(field.ty, Type::FnPtr(_)),
+                Usage::Emits => name != "out",
+                _ => true,
+            });
+            let (Some(first), false) = (found.first(), is_taken) else {
+                continue;
+            };
+            let variable = &first.name;
+            let any = |usage: Usage| found.iter().any(|mention| mention.usage == usage);
+            let is_primitive = matches!(&field.ty, Type::Path(ty) if !pattern::is_capitalised(pattern::last_name(&ty.path)));
+            let as_in_rows = (!is_primitive || any(Usage::Dereferenced))
+                .then(|| self.borrow_in_rows(hook, name));
+            let borrow = as_in_rows.flatten().unwrap_or_else(|| {
+                if !any(Usage::Dereferenced)
+                    && (is_primitive || any(Usage::Value) || any(Usage::Called))
+                {
+                    copies.extend(quote!(let #variable = ::core::clone::Clone::clone(#variable);));
+                }
+                quote!(ref)
+            });
+            fields.push(pattern::field(name, quote!(#borrow #variable)));
+        }
+        copies
+    }
+
+    /// `ref` or `ref mut`, if every row that runs `hook` binds `name` so. The hook's code then reads
+    /// like theirs, as in `*count += 1`.
+    fn borrow_in_rows(&self, hook: &Hook, name: &Ident) -> Option<TokenStream> {
+        let mut mutable = None;
+        for row in &self.table.rows {
+            let Effect::Go(target) = &row.effect else {
+                continue;
+            };
+            for arm in row.arms.iter().filter(|arm| arm.seems_live()) {
+                let (left, entered) = self.states.path(Some(arm.leaf), target.state);
+                if if hook.is_entry { entered } else { left }.contains(&hook.source.state) {
+                    let mut variables = row.patterns(arm).flat_map(pattern::bindings);
+                    let variable = variables.find(|variable| variable.ident == *name)?;
+                    variable.by_ref?;
+                    *mutable.get_or_insert(true) &= variable.mutability.is_some();
+                }
+            }
+        }
+        mutable.map(|mutable| {
+            if mutable {
+                quote!(ref mut)
+            } else {
+                quote!(ref)
+            }
+        })
+    }
+}
+
+/// Writes `name @ _` for `name`, which rustc refuses if it is a constant: a hook must always match.
+struct OnlyVariables;
+
+impl VisitMut for OnlyVariables {
+    fn visit_field_pat_mut(&mut self, field: &mut FieldPat) {
+        field.colon_token.get_or_insert_default();
+        visit_mut::visit_field_pat_mut(self, field);
+    }
+
+    fn visit_pat_ident_mut(&mut self, pattern: &mut PatIdent) {
+        if !pattern::is_surely_binding(pattern) {
+            pattern.subpat = Some((Default::default(), parse_quote!(_)));
+        }
+    }
+}
+
+/// `syn` prints the condition with the parentheses that it needs in this place.
+fn only_if(condition: Option<&Expr>, body: TokenStream) -> TokenStream {
+    let Some(condition) = condition else {
+        return body;
+    };
+    let mut test: ExprIf = parse_quote!(if true {});
+    *test.cond = condition.clone();
+    test.then_branch
+        .stmts
+        .push(Stmt::Expr(Expr::Verbatim(body), None));
+    test.into_token_stream()
+}
+
+/// The patterns of a block's `let`s.
+pub fn lets(block: &Block) -> impl Iterator<Item = &Pat> {
+    block.stmts.iter().filter_map(|statement| match statement {
+        Stmt::Local(local) => Some(&local.pat),
+        _ => None,
+    })
+}
+
+/// A block that ends in an output would lose it, so a block has no value.
+fn statements(block: &Block) -> TokenStream {
+    match &block.stmts[..] {
+        [
+            body @ ..,
+            tail @ (Stmt::Expr(_, None)
+            | Stmt::Macro(StmtMacro {
+                semi_token: None, ..
+            })),
+        ] => {
+            let has_attributes = tail.to_token_stream().to_string().starts_with('#');
+            let value = if has_attributes {
+                quote!({ #tail })
+            } else {
+                quote!(#tail)
+            };
+            let tail = quote_spanned!(tail.span()=> let _: () = #value;);
+            quote!(#(#body)* #tail)
+        }
+        body => quote!(#(#body)*),
+    }
+}
