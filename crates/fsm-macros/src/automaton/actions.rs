@@ -1,7 +1,4 @@
 //! Writes actions, and keeps each one's names to itself.
-//!
-//! An entry or exit action becomes a closure that is defined before the `match`, so it cannot see
-//! the variables of the row that fired.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -12,7 +9,7 @@ use syn::{
 };
 
 use super::mentions::{Usage, mentions};
-use super::syntax::Action;
+use super::syntax::{Action, Deed};
 use super::table::{Effect, Hook};
 use super::{Machine, pattern, private};
 
@@ -28,9 +25,9 @@ pub fn binds_out<'a>(patterns: impl IntoIterator<Item = &'a Pat>) -> bool {
 
 /// The code of all `actions`, to search in.
 pub fn code(actions: &[Action]) -> TokenStream {
-    let code = |action: &Action| match action {
-        Action::Block(block) => quote!(#block),
-        Action::Emit { output, condition } => quote!(#output; #condition;),
+    let code = |Action { deed, condition }: &Action| match deed {
+        Deed::Block(block) => quote!(#block; #condition;),
+        Deed::Emit(value) | Deed::Raise(value) => quote!(#value; #condition;),
     };
     actions.iter().map(code).collect()
 }
@@ -57,17 +54,16 @@ impl Machine<'_> {
     /// that the user has bound the name `out`.
     pub fn actions(&self, actions: &[Action], has_out: bool, rest: TokenStream) -> TokenStream {
         let (core, sink) = (&self.declaration.core, private("sink"));
-        match actions {
-            [] => rest,
-            [Action::Emit { output, condition }, later @ ..] => {
-                let emit = quote!(#core::Sink::<Self::Output>::emit(#sink, #output););
-                let (emit, later) = (
-                    only_if(condition.as_deref(), emit),
-                    self.actions(later, has_out, rest),
-                );
-                quote!(#emit #later)
+        let [Action { deed, condition }, later @ ..] = actions else {
+            return rest;
+        };
+        let own = match deed {
+            Deed::Emit(output) => quote!(#core::Sink::<Self::Output>::emit(#sink, #output);),
+            Deed::Raise(event) => {
+                let queue = private("queue");
+                quote!(#core::__macro::Queue::push(#queue, #core::__macro::Input::Event(#event));)
             }
-            [Action::Block(block), later @ ..] => {
+            Deed::Block(block) => {
                 let (mut block, mut sinks) = (block.clone(), Vec::new());
                 if has_out {
                     EmitToSink.visit_block_mut(&mut block);
@@ -75,35 +71,41 @@ impl Machine<'_> {
                     sinks = mentions(block.to_token_stream(), &out());
                     sinks.retain(|mention| mention.usage != Usage::Called);
                 }
-                let has_out = has_out || binds_out(lets(&block));
-                let (statements, later) = (statements(&block), self.actions(later, has_out, rest));
-                let sinks = sinks.first().map(|mention| &mention.name).into_iter();
-                quote!({ #(let #sinks = &mut *#sink;)* #statements #later })
+                let (statements, sinks) = (
+                    statements(&block),
+                    sinks.first().map(|mention| &mention.name).into_iter(),
+                );
+                let own = quote!(#(let #sinks = &mut *#sink;)* #statements);
+                if condition.is_none() {
+                    let later = self.actions(later, has_out || binds_out(lets(&block)), rest);
+                    return quote!({ #own #later });
+                }
+                own
             }
-        }
+        };
+        let (own, later) = (
+            only_if(condition.as_ref(), own),
+            self.actions(later, has_out, rest),
+        );
+        quote!(#own #later)
     }
 
-    /// Defines the closure `name`, which takes the state and the sink and runs `hook`.
-    pub fn define_hook(&self, name: &Ident, hook: &Hook) -> TokenStream {
-        let (core, state, sink) = (&self.declaration.core, private("state"), private("sink"));
+    /// The statements that run `hook` on the state and the sink.
+    pub fn hook_body(&self, hook: &Hook) -> TokenStream {
         let mut fields = hook.source.fields.clone();
         fields
             .iter_mut()
             .for_each(|field| OnlyVariables.visit_field_pat_mut(field));
         let copies = self.bind_named_fields(hook, &mut fields);
         let has_out = binds_out(fields.iter().map(|field| &*field.pat));
-        let leaves = self
-            .states
-            .leaves(Some(hook.source.state))
-            .map(|leaf| self.leaf_pattern(leaf, &fields));
+        let (state, pattern) = (
+            private("state"),
+            self.layout.active(hook.source.state, &fields),
+        );
         let bind = (!fields.is_empty())
-            .then(|| quote!(let (#(#leaves)|*) = *#state else { ::core::unreachable!() };));
+            .then(|| quote!(let #pattern = *#state else { ::core::unreachable!() };));
         let actions = self.actions(&hook.actions, has_out, TokenStream::new());
-        quote! {
-            let #name = #core::__macro::hook(&*#sink, #[inline(always)] |#state: &mut Self::State, #sink| {
-                #bind #copies #actions
-            });
-        }
+        quote!(#bind #copies #actions)
     }
 
     /// Adds to `fields` those of the hook's state that its actions name but its pattern does not.
@@ -150,12 +152,17 @@ impl Machine<'_> {
     /// like theirs, as in `*count += 1`.
     fn borrow_in_rows(&self, hook: &Hook, name: &Ident) -> Option<TokenStream> {
         let mut mutable = None;
-        for row in &self.table.rows {
+        for row in self
+            .table
+            .rows
+            .iter()
+            .filter(|_| !self.declaration.is_chart)
+        {
             let Effect::Go(target) = &row.effect else {
                 continue;
             };
             for arm in row.arms.iter().filter(|arm| arm.seems_live()) {
-                let (left, entered) = self.states.path(Some(arm.leaf), target.state);
+                let (left, entered) = self.states.path(Some(arm.leaf), target.first().state);
                 if if hook.is_entry { entered } else { left }.contains(&hook.source.state) {
                     let mut variables = row.patterns(arm).flat_map(pattern::bindings);
                     let variable = variables.find(|variable| variable.ident == *name)?;

@@ -7,7 +7,8 @@ use quote::{ToTokens, quote};
 use super::cover::{self, Case, Reading};
 use super::states::StateTree;
 use super::syntax::Declaration;
-use super::table::Row;
+use super::table::{On, Row};
+use super::timers::Timers;
 
 /// One leaf of one source of a row, with one of its events.
 pub struct Arm {
@@ -25,6 +26,7 @@ pub struct Arm {
 
 /// What the arms of one source and one event have in common.
 struct Shape {
+    on: On,
     /// By [`Reading`].
     cases: [Vec<Case>; 4],
     patterns: String,
@@ -46,6 +48,7 @@ impl Arm {
 
 impl Shape {
     fn new(row: &Row, source: usize, event: usize) -> Self {
+        let on = row.events[event].on;
         let (fields, event) = (&row.sources[source].fields, &row.events[event].pattern);
         let cases = Reading::ALL.map(|reading| {
             fields
@@ -56,6 +59,7 @@ impl Shape {
                 })
         });
         Self {
+            on,
             cases,
             patterns: quote!(#(#fields),*; #event).to_string(),
             guard: row
@@ -78,12 +82,14 @@ impl Shape {
 
     /// Whether this guard is sure to hold whenever that of `later` does.
     fn is_rival_of(&self, later: &Self) -> bool {
-        self.guard.is_none() || (self.guard == later.guard && self.patterns == later.patterns)
+        self.on == later.on
+            && (self.guard.is_none()
+                || (self.guard == later.guard && self.patterns == later.patterns))
     }
 }
 
-pub fn expand(rows: &mut [Row], declaration: &Declaration, states: &StateTree) {
-    let events = Reading::ALL.map(|reading| constructors(declaration, reading));
+pub fn expand(rows: &mut [Row], declaration: &Declaration, states: &StateTree, timers: &Timers) {
+    let events = Reading::ALL.map(|reading| constructors(declaration, timers, reading));
     let covers = |rivals: &[&Shape], theirs: Reading, shape: &Shape, own: Reading| {
         let earlier: Vec<&Case> = rivals
             .iter()
@@ -96,6 +102,12 @@ pub fn expand(rows: &mut [Row], declaration: &Declaration, states: &StateTree) {
     for row in rows {
         for source in 0..row.sources.len() {
             for event in 0..row.events.len() {
+                if row.events[event]
+                    .only_from
+                    .is_some_and(|only| only != row.sources[source].state)
+                {
+                    continue;
+                }
                 let shape = Rc::new(Shape::new(row, source, event));
                 for leaf in states.leaves(Some(row.sources[source].state)) {
                     let rivals = above[leaf].iter().map(|rival| &**rival);
@@ -138,7 +150,7 @@ pub fn expand(rows: &mut [Row], declaration: &Declaration, states: &StateTree) {
 }
 
 /// All constructors of the events, if the macro declares them.
-fn constructors(declaration: &Declaration, reading: Reading) -> Vec<String> {
+fn constructors(declaration: &Declaration, timers: &Timers, reading: Reading) -> Vec<String> {
     let Some(item) = declaration.events.item() else {
         return Vec::new();
     };
@@ -146,9 +158,10 @@ fn constructors(declaration: &Declaration, reading: Reading) -> Vec<String> {
         let (owner, name) = (&item.ident, &variant.ident);
         cover::constructor(&syn::parse_quote!(#owner::#name), reading)
     };
-    let removed = declaration.removed.events.then(String::new);
+    let removed = declaration.lacks_events.then(String::new);
     item.variants
         .iter()
+        .filter(|variant| !timers.owns_event(&variant.ident))
         .map(constructor)
         .chain(removed)
         .collect()

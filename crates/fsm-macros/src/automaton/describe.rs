@@ -1,151 +1,159 @@
-//! Writes the `Describe` implementation: the graph as constants, and where in it a run is.
+//! Writes a machine's graph as a constant.
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::visit_mut::VisitMut;
-use syn::{Fields, Pat, PatIdent};
+use syn::{Fields, Pat};
 
-use super::step::{allowances, guard};
-use super::syntax::Action;
-use super::table::{Effect, Row, output_path};
-use super::{Machine, label, pattern, private, text};
+use super::events::Event;
+use super::syntax::{Action, Deed, Kind, Scope};
+use super::table::{Effect, Hook, On, Row, output_path};
+use super::{Machine, label, pattern, text};
 
-pub fn implement(machine: &Machine<'_>) -> TokenStream {
+pub fn graph(machine: &Machine<'_>) -> TokenStream {
     let Machine {
         declaration,
         states,
         table,
+        timers,
+        ..
     } = machine;
-    let (core, this, state, event) = (
-        &declaration.core,
-        &declaration.this,
-        private("state"),
-        private("event"),
-    );
-    let name = text(&declaration.machine.ident);
+    let (core, name) = (&declaration.core, text(&declaration.machine.ident));
     let nodes = (0..states.nodes.len()).map(|index| describe_state(machine, index));
+    let rejects = |row: &Row| matches!(row.effect, Effect::Reject(_));
     let rows = table
         .rows
         .iter()
-        .filter(|row| is_edge(row))
+        .filter(|row| !rejects(row))
         .map(|row| describe_row(machine, row));
-    let initial = states.entrance(table.start.state);
+    let rejections = table
+        .rows
+        .iter()
+        .enumerate()
+        .filter(|(_, row)| rejects(row))
+        .map(|(index, row)| {
+            let (edge, row) = (table.edge(index), describe_row(machine, row));
+            quote!((#edge, #row))
+        });
+    let start = match (declaration.is_chart, table.start.states()) {
+        (true, all) => quote!(with_start(&[#(#all),*])),
+        (false, all) => {
+            let initial = states.entrance(all[0]);
+            quote!(with_initial(#initial))
+        }
+    };
+    let start_action = joined(machine, label::actions(&table.start_actions), ", ");
+    let timers = timers.all.iter().map(|timer| {
+        let (state, delay, event, repeats) = (
+            timer.state,
+            &timer.delay.label,
+            text(pattern::last_name(&timer.event)),
+            timer.delay.repeats,
+        );
+        quote!(#core::graph::Timer::new(#state, #delay, #event).with_repeats(#repeats))
+    });
     let (events, inputs, outputs) = (
         event_names(machine),
         input_names(machine),
         output_names(machine),
     );
-    let leaves = states.leaves(None).map(|leaf| {
-        let pattern = machine.leaf_pattern(leaf, &[]);
-        quote!(#pattern => #leaf,)
-    });
-    let (header, allowances, arms) = (
-        machine.header(quote!(#core::Describe)),
-        allowances(),
-        row_arms(machine),
-    );
     quote! {
-        #allowances
-        #header {
-            const GRAPH: #core::graph::Graph = #core::graph::Graph::new(#name, &[#(#nodes),*], &[#(#rows),*])
-                .with_initial(#initial)
-                .with_events(&[#(#events),*])
-                .with_inputs(&[#(#inputs),*])
-                .with_outputs(&[#(#outputs),*]);
-
-            #[inline]
-            fn state_index(&self, #state: &Self::State) -> ::core::primitive::usize {
-                match *#state { #(#leaves)* }
-            }
-
-            fn row_index(&#this, #state: &Self::State, #event: &Self::Event<'_>) -> ::core::option::Option<::core::primitive::usize> {
-                match (#state, #event) {
-                    #arms
-                    _ => ::core::option::Option::None,
-                }
-            }
-        }
+        #core::graph::Graph::new(#name, &const { [#(#nodes),*] }, &const { [#(#rows),*] })
+            .#start
+            #(.with_start_action(#start_action))*
+            .with_rejections(&const { [#(#rejections),*] })
+            .with_timers(&const { [#(#timers),*] })
+            .with_events(&[#(#events),*])
+            .with_inputs(&[#(#inputs),*])
+            .with_outputs(&[#(#outputs),*])
     }
-}
-
-/// A row that rejects is no step, so the graph leaves it out.
-fn is_edge(row: &Row) -> bool {
-    !matches!(row.effect, Effect::Reject(_))
-}
-
-/// The arms of `step` without their bodies, over a state that is only read.
-fn row_arms(machine: &Machine<'_>) -> TokenStream {
-    struct ReadOnly;
-    impl VisitMut for ReadOnly {
-        fn visit_pat_ident_mut(&mut self, pattern: &mut PatIdent) {
-            pattern.mutability = None;
-            syn::visit_mut::visit_pat_ident_mut(self, pattern);
-        }
-    }
-    let mut arms = TokenStream::new();
-    let mut index: usize = 0;
-    for row in &machine.table.rows {
-        let answer = if is_edge(row) {
-            quote!(Some(#index))
-        } else {
-            quote!(None)
-        };
-        index += usize::from(is_edge(row));
-        for arm in &row.arms {
-            let (mut fields, mut event) = (
-                row.sources[arm.source].fields.clone(),
-                row.events[arm.event].clone(),
-            );
-            fields
-                .iter_mut()
-                .for_each(|field| ReadOnly.visit_field_pat_mut(field));
-            ReadOnly.visit_pat_mut(&mut event.pattern);
-            let (source, (event, probe)) = (machine.leaf_pattern(arm.leaf, &fields), event.test());
-            let guard = guard(probe, row);
-            arms.extend(quote!((&#source, #event) #guard => ::core::option::Option::#answer,));
-        }
-    }
-    arms
 }
 
 /// The parts joined, or nothing if there is no text. Either way it can be iterated in `quote!`.
 fn joined(
+    machine: &Machine<'_>,
     parts: impl IntoIterator<Item = String>,
     separator: &str,
 ) -> std::option::IntoIter<String> {
     let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     (!parts.is_empty())
-        .then(|| parts.join(separator))
+        .then(|| machine.declaration.tests.restore(parts.join(separator)))
+        .into_iter()
+}
+
+/// The list of the events that `actions` always raise, or nothing.
+fn raises<'a>(actions: impl IntoIterator<Item = &'a Action>) -> std::option::IntoIter<TokenStream> {
+    let certain = actions
+        .into_iter()
+        .filter(|action| action.condition.is_none());
+    let names: Vec<String> = certain
+        .filter_map(|action| {
+            Some(
+                action
+                    .raised_variant()
+                    .map_or(label::code(action.raised()?), text),
+            )
+        })
+        .collect();
+    (!names.is_empty())
+        .then(|| quote!(&[#(#names),*]))
         .into_iter()
 }
 
 fn describe_state(machine: &Machine<'_>, index: usize) -> TokenStream {
     let (core, node) = (&machine.declaration.core, &machine.states.nodes[index]);
-    let (name, is_final, parent) = (text(&node.name), node.is_final, node.parent.iter());
-    let words = |is_entry: bool| {
-        let own = machine.table.hooks(is_entry, index).map(|(_, hook)| hook);
-        joined(
-            own.flat_map(|hook| {
-                hook.label
-                    .clone()
-                    .map_or_else(|| label::actions(&hook.actions), |label| vec![label])
-            }),
-            ", ",
-        )
+    let (name, parent) = (text(&node.name), node.parent.iter());
+    let kind = match node.kind {
+        Kind::Plain => quote!(Plain),
+        Kind::Parallel => quote!(Parallel),
+        Kind::Final => quote!(Final),
+        Kind::ShallowHistory => quote!(ShallowHistory),
+        Kind::DeepHistory => quote!(DeepHistory),
     };
-    let (entry, exit) = (words(true), words(false));
-    quote!(#core::graph::State::new(#name).with_final(#is_final) #(.with_parent(#parent))* #(.with_entry(#entry))* #(.with_exit(#exit))*)
+    let label = |hook: &Hook| {
+        hook.label
+            .clone()
+            .map_or_else(|| label::actions(&hook.actions), |label| vec![label])
+    };
+    let hooks = |is_entry: bool| machine.table.hooks(is_entry, index).map(|(_, hook)| hook);
+    let [entry, exit] =
+        [true, false].map(|is_entry| joined(machine, hooks(is_entry).flat_map(label), ", "));
+    let [entry_raises, exit_raises] =
+        [true, false].map(|is_entry| raises(hooks(is_entry).flat_map(|hook| &hook.actions)));
+    let default = machine.table.default(index).map(|default| {
+        let (targets, action) = (
+            default.to.states(),
+            joined(machine, label(&default.hook), ", "),
+        );
+        quote!(.with_initial(&[#(#targets),*]) #(.with_initial_action(#action))*)
+    });
+    // The expiry of a sub-machine's timer is an event of the holder's, with the timer's id in a byte.
+    let held = node.machine.as_ref().map(|(ty, _)| {
+        let (most, message) = match machine.declaration.events.item() {
+            Some(_) => (256usize, "a sub-machine may have at most 256 timers"),
+            None => (0, "this sub-machine has timers, whose expiry needs an event: declare the events with `events`"),
+        };
+        let check = quote::quote_spanned!(syn::spanned::Spanned::span(ty)=> ::core::assert!(<#ty as #core::Describe>::GRAPH.offsets(::core::primitive::usize::MAX).timers <= #most, #message));
+        quote!(.with_machine(&const { #check; <#ty as #core::Describe>::GRAPH }))
+    });
+    quote! {
+        #core::graph::State::new(#name).with_kind(#core::graph::Kind::#kind) #(.with_parent(#parent))* #(.with_entry(#entry))* #(.with_exit(#exit))*
+            #(.with_entry_raises(#entry_raises))* #(.with_exit_raises(#exit_raises))* #default #held
+    }
 }
 
 fn describe_row(machine: &Machine<'_>, row: &Row) -> TokenStream {
     let core = &machine.declaration.core;
-    let all_in_doubt = !row.arms.iter().any(|arm| arm.seems_live());
-    let arms = row
-        .arms
-        .iter()
-        .filter(|arm| all_in_doubt || arm.seems_live());
-    let sources = distinct(arms.map(|arm| row.sources[arm.source].state));
+    let mut sources = distinct(
+        row.arms
+            .iter()
+            .filter(|arm| arm.seems_live())
+            .map(|arm| row.sources[arm.source].state),
+    );
+    if sources.is_empty() {
+        sources = distinct(row.sources.iter().map(|source| source.state));
+    }
     let tests = joined(
+        machine,
         distinct(
             row.sources
                 .iter()
@@ -155,26 +163,98 @@ fn describe_row(machine: &Machine<'_>, row: &Row) -> TokenStream {
     );
     let guard = tests.chain(row.guard.iter().map(label::code)).collect();
     let mut action = label::actions(&row.actions);
-    let mut target = None;
-    if let Effect::Go(to) = &row.effect {
-        action.extend(label::assignments(&to.written.fields));
-        target = Some(to.state);
+    let (mut targets, mut effect) = (TokenStream::new(), None);
+    match &row.effect {
+        Effect::Go(to) => {
+            action.extend(
+                to.targets
+                    .iter()
+                    .flat_map(|target| label::assignments(&target.written.fields)),
+            );
+            targets = match &to.states()[..] {
+                [only] => quote!(.with_target(#only)),
+                all => quote!(.with_targets(&[#(#all),*])),
+            };
+            effect = match to.scope {
+                Scope::Plain => None,
+                Scope::Reenter => Some(quote!(Reenter)),
+                Scope::Within => Some(quote!(Within)),
+            };
+        }
+        Effect::Defer => effect = Some(quote!(Defer)),
+        Effect::Pass(_) => effect = Some(quote!(Pass)),
+        Effect::Stay | Effect::Reject(_) => {}
     }
     let chosen =
         |own: &Option<String>, derived: Vec<String>| own.clone().map_or(derived, |own| vec![own]);
     let (guard, action) = (
-        joined(chosen(&row.labels.guard, guard), ", "),
-        joined(chosen(&row.labels.action, action), ", "),
+        joined(machine, chosen(&row.labels.guard, guard), ", "),
+        joined(machine, chosen(&row.labels.action, action), ", "),
     );
-    let rest: Vec<String> = guard.clone().chain(action.clone()).collect();
+    let rest = guard
+        .clone()
+        .chain(action.clone())
+        .collect::<Vec<_>>()
+        .join(" ");
     let event = row.labels.event.clone().unwrap_or_else(|| {
-        label::events(
-            row.events.iter().map(|event| &event.pattern),
-            &rest.join(" "),
-        )
+        let mut labels: Vec<(String, bool)> = row
+            .events
+            .iter()
+            .map(|event| {
+                (
+                    event
+                        .label
+                        .clone()
+                        .unwrap_or_else(|| label::event(&event.pattern, &rest)),
+                    event.only_from.is_some(),
+                )
+            })
+            .collect();
+        labels.dedup_by(|later, earlier| later.1 && later == earlier);
+        labels
+            .into_iter()
+            .map(|(label, _)| label)
+            .collect::<Vec<_>>()
+            .join(" | ")
     });
-    let target = target.iter();
-    quote!(#core::graph::Row::new(&[#(#sources),*], #event) #(.with_guard(#guard))* #(.with_action(#action))* #(.with_target(#target))*)
+    let triggers = distinct(row.events.iter().flat_map(triggers));
+    let triggers = (triggers != [Trigger::Event(event.clone())]).then(|| {
+        let triggers = triggers.iter().map(|trigger| match trigger {
+            Trigger::Event(name) => quote!(Event(#name)),
+            Trigger::Any => quote!(Any),
+            Trigger::Done(state) => quote!(Done(#state)),
+            Trigger::Timer(timer) => quote!(Timer(#timer)),
+        });
+        quote!(.with_triggers(&[#(#core::graph::Trigger::#triggers),*]))
+    });
+    let (effect, raises) = (effect.iter(), raises(&row.actions));
+    quote! {
+        #core::graph::Row::new(&[#(#sources),*], #event) #(.with_guard(#guard))* #(.with_action(#action))* #targets
+            #triggers #(.with_raises(#raises))* #(.with_effect(#core::graph::Effect::#effect))*
+    }
+}
+
+/// The macro's side of `fsm_core::graph::Trigger`.
+#[derive(PartialEq)]
+enum Trigger {
+    Event(String),
+    Any,
+    Done(usize),
+    Timer(usize),
+}
+
+fn triggers(event: &Event) -> Vec<Trigger> {
+    let named = |written: &Pat| match pattern::head(written) {
+        _ if pattern::is_free(written) => Trigger::Any,
+        Some(path) => Trigger::Event(text(pattern::last_name(&path))),
+        None => Trigger::Event(label::event(written, "")),
+    };
+    match event.on {
+        On::Event => event.alternatives().into_iter().map(named).collect(),
+        On::Expiry(timer) => vec![Trigger::Timer(timer)],
+        On::Done(state) => vec![Trigger::Done(state)],
+        On::Eventless => Vec::new(),
+    }
 }
 
 fn distinct<T: PartialEq>(all: impl IntoIterator<Item = T>) -> Vec<T> {
@@ -208,6 +288,7 @@ fn event_names(machine: &Machine<'_>) -> Vec<String> {
         Some(item) => item
             .variants
             .iter()
+            .filter(|variant| !machine.timers.owns_event(&variant.ident))
             .map(|variant| text(&variant.ident))
             .collect(),
         None => distinct(matched_events(machine).map(|(name, _)| name)),
@@ -218,7 +299,11 @@ fn event_names(machine: &Machine<'_>) -> Vec<String> {
 fn input_names(machine: &Machine<'_>) -> Vec<String> {
     let mut names = Vec::new();
     if let Some(item) = machine.declaration.events.item() {
-        for variant in &item.variants {
+        for variant in item
+            .variants
+            .iter()
+            .filter(|variant| !machine.timers.owns_event(&variant.ident))
+        {
             names.extend(variant.fields.iter().map(|field| match &field.ident {
                 Some(name) => format!("{}.{name}", variant.ident),
                 None => format!(
@@ -263,21 +348,8 @@ fn output_names(machine: &Machine<'_>) -> Vec<String> {
             .map(|variant| text(&variant.ident))
             .collect();
     }
-    let table = machine.table;
-    let hooks = [true, false].into_iter().flat_map(|is_entry| {
-        table
-            .hooks
-            .iter()
-            .filter(move |hook| hook.is_entry == is_entry)
-    });
-    let hooks = hooks.flat_map(|hook| &hook.actions);
-    let actions = table
-        .start_actions
-        .iter()
-        .chain(table.rows.iter().flat_map(|row| &row.actions))
-        .chain(hooks);
-    distinct(actions.filter_map(|action| {
-        let Action::Emit { output, .. } = action else {
+    distinct(machine.table.all_actions().filter_map(|action| {
+        let Deed::Emit(output) = &action.deed else {
             return None;
         };
         let named =

@@ -3,11 +3,16 @@
 mod actions;
 mod arms;
 mod cfg;
+mod chart;
 mod checks;
 mod cover;
+mod delay;
 mod describe;
 mod events;
+mod flat;
+mod in_state;
 mod label;
+mod layout;
 mod mentions;
 mod parse;
 mod pattern;
@@ -15,6 +20,7 @@ mod states;
 mod step;
 mod syntax;
 mod table;
+mod timers;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -23,15 +29,19 @@ use syn::parse::{ParseStream, Parser as _};
 use syn::{Error, Ident, Result};
 
 use crate::fragments::bracket_alternatives;
+use layout::Layout;
 use parse::Parser;
 use states::StateTree;
 use syntax::Declaration;
 use table::Table;
+use timers::Timers;
 
 /// A declaration with its names resolved.
 struct Machine<'a> {
     declaration: &'a Declaration,
     states: &'a StateTree,
+    layout: &'a Layout<'a>,
+    timers: &'a Timers,
     table: &'a Table,
 }
 
@@ -52,30 +62,39 @@ pub fn expand(input: TokenStream) -> Result<TokenStream> {
     }
 }
 
-fn declare(declaration: Declaration) -> Result<TokenStream> {
+fn declare(mut declaration: Declaration) -> Result<TokenStream> {
+    let timers = Timers::declare(&mut declaration);
     let states = StateTree::new(&declaration.states)?;
+    let layout = Layout::new(&declaration, &states);
     let (machine, events, outputs) = (
         &declaration.machine,
         declaration.events.item(),
         declaration.outputs.item(),
     );
-    let state_enum = states.declare(&declaration.states);
+    let state_types = layout.declare();
     // The types are declared even if the table is wrong, so that its errors bring no others with them.
-    let implementations =
-        implement(&declaration, &states).unwrap_or_else(Error::into_compile_error);
-    Ok(quote!(#machine #state_enum #events #outputs #implementations))
+    let implementations = timers.and_then(|timers| {
+        let table = Table::new(&declaration, &states, &timers)?;
+        implement(&Machine {
+            declaration: &declaration,
+            states: &states,
+            layout: &layout,
+            timers: &timers,
+            table: &table,
+        })
+    });
+    let implementations = implementations.unwrap_or_else(Error::into_compile_error);
+    Ok(quote!(#machine #state_types #events #outputs #implementations))
 }
 
-fn implement(declaration: &Declaration, states: &StateTree) -> Result<TokenStream> {
-    let table = Table::new(declaration, states)?;
-    let machine = Machine {
-        declaration,
-        states,
-        table: &table,
+fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
+    checks::check(machine)?;
+    let bodies = if machine.declaration.is_chart {
+        chart::bodies(machine)?
+    } else {
+        flat::bodies(machine)?
     };
-    checks::check(&machine)?;
-    let (automaton, description) = (step::implement(&machine)?, describe::implement(&machine));
-    Ok(quote!(#automaton #description))
+    Ok(step::implement(machine, bodies))
 }
 
 /// A variable that the user's code cannot see. Constants have no hygiene, hence the underscores.
