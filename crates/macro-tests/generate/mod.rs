@@ -1,7 +1,13 @@
 //! Seeded random machines. The build script prints them as Rust, and the tests interpret them.
 
+pub mod chart;
+mod chart_source;
 pub mod table;
 mod table_source;
+
+fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
+    parts.into_iter().collect::<Vec<_>>().join(separator)
+}
 
 /// A linear congruential generator. A dependency would be compiled twice, for the build script too.
 pub struct Dice(u64);

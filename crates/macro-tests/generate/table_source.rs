@@ -1,5 +1,6 @@
 //! Prints a random table as an `automaton!` inside `macro_rules!`.
 
+use super::joined;
 use super::table::{Action, Hook, KINDS, Row, Table, Target, Value};
 
 fn value(value: Value) -> String {
@@ -18,10 +19,6 @@ fn action(action: &Action) -> String {
         Action::EmitInBlock(tag, shown) => format!("{{ out.emit(({tag}, {})) }}", value(shown)),
         Action::Let(name, to) => format!("{{ let {name} = {}; }}", value(to)),
     }
-}
-
-fn joined(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
-    parts.into_iter().collect::<Vec<_>>().join(separator)
 }
 
 impl Table {
@@ -50,12 +47,18 @@ impl Table {
             ";\n",
         );
         let (states, start) = (self.states_source(None), self.target_source(&self.start));
+        // A default makes it a statechart, which must not change what the rows mean.
+        let spare = if self.seed % 3 == 2 {
+            ", #[unreached] Spare { spare: u8 = 0 }"
+        } else {
+            ""
+        };
         format!(
             "use super::*;
 macro_rules! declare {{ ($two:expr) => {{ machines::automaton! {{
 struct Machine;
 #[derive(Clone, Debug)]
-states Mode {{ {states} }}
+states Mode {{ {states}{spare} }}
 {events}
 type Output = (u8, u8);
 table {{

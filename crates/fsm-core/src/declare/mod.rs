@@ -1,3 +1,7 @@
+#[allow(
+    missing_docs,
+    reason = "it is public only for the code that the macro writes"
+)]
 mod statechart;
 mod submachine;
 

@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, FieldPat, Ident, Result};
+use syn::{Error, Ident, Result};
 
 use super::arms::Arm;
-use super::mentions::mentions;
 use super::step::{Bodies, guard, read_only};
 use super::table::{Effect, Row, Target};
-use super::{Machine, actions, gather, pattern, private, respanned};
+use super::{Machine, actions, gather, private, respanned};
 
 pub fn bodies(machine: &Machine<'_>) -> Result<Bodies> {
     let (table, [state, event, next]) = (machine.table, ["state", "event", "next"].map(private));
@@ -142,7 +141,7 @@ impl Machine<'_> {
                     .iter()
                     .any(|&state| self.table.hooks(false, state).next().is_some())
                 {
-                    exits.extend(self.bind_again(row, target, arm));
+                    exits.extend(self.bind_again(row, arm));
                 }
                 let (state, next) = (private("state"), self.construct(Some(arm.leaf), target)?);
                 let entries = self.run_hooks(true, &entered, due);
@@ -184,24 +183,8 @@ impl Machine<'_> {
 
     /// The exit actions borrow the state, which ends the row's own borrows, and may change it. So
     /// the fields that the rest of the row reads are bound a second time.
-    fn bind_again(&self, row: &Row, target: &Target, arm: &Arm) -> TokenStream {
-        let (actions, values) = (
-            actions::code(&row.actions),
-            target.written.fields.iter().map(|field| &field.expr),
-        );
-        let code = quote!(#actions #(#values;)*);
-        let is_read = |field: &&FieldPat| {
-            let variables = pattern::bindings(&field.pat);
-            variables.iter().any(|variable| {
-                variable.by_ref.is_some() || !mentions(code.clone(), &variable.ident).is_empty()
-            })
-        };
-        let fields: Vec<FieldPat> = row.sources[arm.source]
-            .fields
-            .iter()
-            .filter(is_read)
-            .cloned()
-            .collect();
+    fn bind_again(&self, row: &Row, arm: &Arm) -> TokenStream {
+        let fields = row.read_fields(arm.source);
         let (state, pattern) = (private("state"), self.layout.active(arm.leaf, &fields));
         if fields.is_empty() {
             quote!()

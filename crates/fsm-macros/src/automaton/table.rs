@@ -1,6 +1,7 @@
 //! Resolves the names in the table, and expands each row into the arms of a `match`.
 
 use proc_macro2::{Span, TokenStream};
+use quote::quote;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Error, Expr, FieldPat, Ident, ItemEnum, Member, Pat, Path, Result, parse_quote};
@@ -8,10 +9,11 @@ use syn::{Error, Expr, FieldPat, Ident, ItemEnum, Member, Pat, Path, Result, par
 use super::arms::{self, Arm};
 pub use super::events::On;
 use super::events::{Event, Events};
+use super::mentions::mentions;
 use super::states::StateTree;
 use super::syntax::{self, Action, Declaration, Deed, Labels, Line, Next, Scope, Trigger};
 use super::timers::Timers;
-use super::{gather, pattern, respanned, unknown};
+use super::{actions, gather, pattern, respanned, unknown};
 
 pub struct Table {
     pub start: Move,
@@ -266,6 +268,40 @@ impl Target {
 }
 
 impl Row {
+    /// The code that runs once the row is picked.
+    pub fn code(&self) -> TokenStream {
+        let values: Vec<&Expr> = match &self.effect {
+            Effect::Go(to) => to
+                .targets
+                .iter()
+                .flat_map(|target| &target.written.fields)
+                .map(|field| &field.expr)
+                .collect(),
+            Effect::Reject(value) | Effect::Pass(value) => vec![value],
+            Effect::Stay | Effect::Defer => Vec::new(),
+        };
+        let actions = actions::code(&self.actions);
+        quote!(#actions #(#values;)*)
+    }
+
+    /// The patterns of a source whose variables that code reads. Only these can be bound again: a
+    /// name that nothing reads may be a constant, which the field need no longer equal.
+    pub fn read_fields(&self, source: usize) -> Vec<FieldPat> {
+        let code = self.code();
+        let is_read = |field: &&FieldPat| {
+            let variables = pattern::bindings(&field.pat);
+            variables.iter().any(|variable| {
+                variable.by_ref.is_some() || !mentions(code.clone(), &variable.ident).is_empty()
+            })
+        };
+        self.sources[source]
+            .fields
+            .iter()
+            .filter(is_read)
+            .cloned()
+            .collect()
+    }
+
     /// The patterns of an arm: those of the state's fields, and that of the event.
     pub fn patterns(&self, arm: &Arm) -> impl Iterator<Item = &Pat> {
         let fields = self.sources[arm.source].fields.iter();

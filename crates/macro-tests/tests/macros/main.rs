@@ -7,6 +7,7 @@
 #[path = "../../generate/mod.rs"]
 mod generate;
 
+mod charts;
 mod conditions;
 mod derives;
 mod fragments;

@@ -3,7 +3,7 @@
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
-use syn::{FieldPat, Ident};
+use syn::Ident;
 
 use super::super::step::{guard, read_only};
 use super::super::table::{Effect, On};
@@ -127,10 +127,14 @@ impl Chart<'_> {
         let fires = |transition: &usize| {
             self.transitions[*transition].reach != Reach::Yields && !self.refuses(*transition)
         };
-        let guards = among
+        let asked = among
             .iter()
-            .filter_map(|&transition| self.row_of(&self.transitions[transition]).guard.as_ref());
-        let tests = self.state_tests(&quote!(#(#guards;)*), None);
+            .map(|&transition| self.row_of(&self.transitions[transition]))
+            .map(|row| match (&row.guard, &row.effect) {
+                (guard, Effect::Pass(value) | Effect::Reject(value)) => quote!(#guard; #value;),
+                (guard, _) => quote!(#guard;),
+            });
+        let tests = self.state_tests(&asked.collect(), None);
         let choose = polls.iter().map(|poll| self.choose(poll, &place));
         let refusals = among
             .iter()
@@ -267,14 +271,10 @@ impl Chart<'_> {
     fn refusal(&self, transition: &Transition) -> TokenStream {
         let (core, row) = (&self.declaration.core, self.row_of(transition));
         if let Effect::Reject(reason) = &row.effect {
-            let (tests, body) = (
-                self.state_tests(&quote!(#reason), None),
-                self.in_row(
-                    transition,
-                    quote!(return #core::__macro::Reaction::Rejected(#reason);),
-                ),
+            return self.in_row(
+                transition,
+                quote!(return #core::__macro::Reaction::Rejected(#reason);),
             );
-            return quote!(#tests #body);
         }
         let edge = self.table.edge(transition.row);
         quote!(return #core::__macro::Reaction::Deferred(#edge);)
@@ -307,13 +307,7 @@ impl Chart<'_> {
     /// Runs `body` with the variables of the row's patterns.
     fn in_row(&self, transition: &Transition, body: TokenStream) -> TokenStream {
         let row = self.row_of(transition);
-        let binds = |field: &&FieldPat| !pattern::bindings(&field.pat).is_empty();
-        let fields: Vec<FieldPat> = row.sources[transition.source]
-            .fields
-            .iter()
-            .filter(binds)
-            .cloned()
-            .collect();
+        let fields = row.read_fields(transition.source);
         let (event, pattern) = (private("event"), &row.events[transition.event].pattern);
         let bind = (!pattern::bindings(pattern).is_empty())
             .then(|| quote!(let &(#pattern) = #event else { ::core::unreachable!() };));
@@ -324,16 +318,12 @@ impl Chart<'_> {
         let transition = &self.transitions[index];
         let (row, construction) = (self.row_of(transition), self.constructions[index].as_ref());
         if phase == Phase::Act {
-            let (mut rest, mut code) = (
-                construction
+            let rest = match &row.effect {
+                Effect::Pass(event) => self.pass_down(self.source_of(transition), event),
+                _ => construction
                     .map(|built| built.evaluate.clone())
                     .unwrap_or_default(),
-                actions::code(&row.actions),
-            );
-            if let Effect::Pass(event) = &row.effect {
-                rest = self.pass_down(self.source_of(transition), event);
-                code.extend(quote!(#event));
-            }
+            };
             let patterns = row.sources[transition.source]
                 .fields
                 .iter()
@@ -345,7 +335,7 @@ impl Chart<'_> {
             );
             let (fired, tests) = (
                 self.mark("Fired", self.table.edge(transition.row)),
-                self.state_tests(&code, Some(0)),
+                self.state_tests(&row.code(), Some(0)),
             );
             return quote!(#fired #tests #body);
         }

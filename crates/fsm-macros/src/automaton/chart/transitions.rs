@@ -83,10 +83,17 @@ fn reach(states: &StateTree, source: usize, leaf: usize, to: &Move) -> Reach {
         .skip(1)
         .filter(|&outer| outer != inner && states.is_within(inner, outer))
         .peekable();
+    let has_own_domain = |parallel: usize| {
+        states
+            .outwards(common)
+            .skip(1)
+            .take_while(|&outer| outer != parallel)
+            .any(|outer| !is_parallel(outer))
+    };
     if inner != source
         && kept
             .peek()
-            .is_some_and(|&outer| is_parallel(outer) && states.nodes[common].parent != Some(outer))
+            .is_some_and(|&outer| is_parallel(outer) && has_own_domain(outer))
     {
         return Reach::Yields;
     }
