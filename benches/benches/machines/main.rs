@@ -1,7 +1,9 @@
-//! One flat and one nested machine, each written with `automaton!`, by hand, and with three peers.
+//! One flat and one nested machine, each written with `automaton!`, by hand, and with three peers,
+//! and one with parallel regions, which those peers lack.
 
 mod flat;
 mod nested;
+mod regions;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -90,6 +92,7 @@ fn machines(criterion: &mut Criterion) {
         for (machine, contenders) in [
             ("flat", flat::contenders(picks)),
             ("nested", nested::contenders(picks)),
+            ("regions", regions::contenders(picks)),
         ] {
             let name = format!("{machine}-{order}");
             let mut group = criterion.benchmark_group(&name);

@@ -88,7 +88,7 @@ pub trait Automaton {
     }
 
     /// The [`id`](Timer::id) of the timer whose expiry `event` is, or of the first if several share
-    /// it. Such an event comes only from [`armed_timers`](Self::armed_timers).
+    /// it. A test's environment need not offer such an event: [`armed_timers`](Self::armed_timers) does.
     #[inline]
     fn expired_timer(&self, _event: &Self::Event<'_>) -> Option<usize> {
         None

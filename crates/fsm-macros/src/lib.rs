@@ -9,6 +9,10 @@ mod pack;
 
 use proc_macro::TokenStream;
 
+/// Marks the events that `automaton!` declares for its timers, so that `Enumerate` leaves them out. A
+/// helper attribute would not compile on an enum that lacks the derive.
+const EXPIRY_ALIAS: &str = "__timer_expiry";
+
 fn expand<T: syn::parse::Parse>(
     input: TokenStream,
     generate: fn(T) -> syn::Result<proc_macro2::TokenStream>,

@@ -293,6 +293,18 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
 
 pub fn derive_enumerate(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
     Ungroup.visit_derive_input_mut(&mut input);
+    if let syn::Data::Enum(data) = &mut input.data {
+        let is_mark = |attr: &syn::Attribute| {
+            let alias = attr
+                .parse_args::<syn::MetaNameValue>()
+                .map(|alias| alias.value);
+            matches!(alias, Ok(syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. })) if text.value() == crate::EXPIRY_ALIAS)
+        };
+        let variants = std::mem::take(&mut data.variants).into_iter();
+        data.variants = variants
+            .filter(|variant| !variant.attrs.iter().any(is_mark))
+            .collect();
+    }
     let shapes = shapes(&input, "enumerate")?;
     let name = &input.ident;
     let bound = quote!(__fsm_check::Enumerate + ::core::clone::Clone);

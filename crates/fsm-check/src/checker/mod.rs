@@ -21,6 +21,9 @@ use crate::model::{Checkable, Classifier, Event, Family, Model, Offers};
 /// limits. Each question then makes a search of its own; to ask many of one search, see
 /// [`explore`](Self::explore). The [crate's first page](crate) has an example.
 ///
+/// In every environment, each [armed timer](Automaton::armed_timers) may expire. Durations are not
+/// compared, and nothing makes a timer expire unless you declare its event fair.
+///
 /// Every function given here must be deterministic. A panic in one of them, or in the automaton,
 /// reaches the caller of the question; [`no_panic`](Self::no_panic) finds the run that leads to
 /// the automaton's. In a debug build, a step that rejects an event but changes the state panics too.

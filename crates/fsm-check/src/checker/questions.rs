@@ -1,6 +1,6 @@
 //! The questions that a checker answers. Each names its search, and what to make of it.
 
-use fsm_core::Describe;
+use fsm_core::view::View;
 
 use super::Checker;
 use crate::explore::{Boundary, Plan, search};
@@ -153,6 +153,7 @@ impl<'a, A: Checkable> Checker<'a, A> {
 
     /// Whether no event makes the automaton panic, or takes a field past its `#[pack(max = N)]`.
     ///
+    /// An endless chain of eventless rows or raised events in a statechart ends in a panic too.
     /// Other questions pass such a panic on; this one shows how it comes about. A failure has a
     /// shortest trace to the state before it, and [`Verdict::panic`] has the event and the message.
     /// Panics must unwind, and the panic hook still prints them.
@@ -199,8 +200,9 @@ impl<'a, A: Checkable> Checker<'a, A> {
     }
 }
 
-impl<A: Checkable + Describe> Checker<'_, A> {
-    /// Finds the declared states that are never entered and the rows that never fire.
+impl<A: Checkable + View> Checker<'_, A> {
+    /// Finds the declared states that are never entered and the rows that never fire. Those of a
+    /// sub-machine count once for each state that holds it.
     pub fn coverage(&self) -> Coverage {
         coverage::coverage(&self.model, &self.limits)
     }

@@ -109,9 +109,9 @@ impl<'m, A: Checkable> TypedCursor<'m, A> {
     #[inline]
     pub fn parts(&mut self) -> (&A::State, &mut A::State, &Choices<Event<A>>) {
         let choices = match &self.model.offers {
-            Offers::Fixed(choices) => choices,
-            Offers::ByState(_) if std::mem::replace(&mut self.listed, true) => &self.buffer,
-            Offers::ByState(_) => self.model.offers(&self.loaded, &mut self.buffer),
+            Offers::Fixed(choices) if !self.model.has_timers(&self.loaded) => choices,
+            _ if std::mem::replace(&mut self.listed, true) => &self.buffer,
+            _ => self.model.offers(&self.loaded, &mut self.buffer),
         };
         (&self.loaded, &mut self.working, choices)
     }

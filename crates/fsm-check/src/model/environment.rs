@@ -9,7 +9,8 @@ use super::pack::Unsigned;
 /// Fields may be `bool`, `Option` or any other type that implements this trait. An unsigned field
 /// with `#[enumerate(max = N)]` takes the values from 0 to `N`, a million at most; a `u8` without
 /// it takes all 256. For other data, list the events that matter with
-/// [`Checker::with_events`](crate::Checker::with_events).
+/// [`Checker::with_events`](crate::Checker::with_events). The events that `automaton!` declares
+/// for its timers are left out, as the checker offers each while its timer is armed.
 ///
 /// ```
 /// use fsm_check::Enumerate;
@@ -129,6 +130,14 @@ impl<E> Choices<E> {
                 .checked_add(weight)
                 .expect("a lottery's weights must sum to a u64");
         }
+    }
+
+    pub(crate) fn copy_from(&mut self, other: &Self)
+    where
+        E: Clone,
+    {
+        self.events.clone_from(&other.events);
+        self.lotteries.0.clone_from(&other.lotteries.0);
     }
 
     pub(crate) fn clear(&mut self) {

@@ -10,7 +10,7 @@ pub(crate) mod inspector;
 pub(crate) mod pack;
 pub(crate) mod symmetry;
 
-use fsm_core::Automaton;
+use fsm_core::{Automaton, Timer};
 
 use cursor::{Cursor, TypedCursor};
 use environment::Choices;
@@ -61,7 +61,7 @@ pub(crate) struct Model<'a, A: Automaton> {
 }
 
 impl<A: Checkable> Model<'_, A> {
-    /// What is offered in `state`. `buffer` may be used to hold it.
+    /// What is offered in `state`, with the expiry of each armed timer. `buffer` may be used to hold it.
     #[inline]
     pub fn offers<'s>(
         &'s self,
@@ -69,13 +69,32 @@ impl<A: Checkable> Model<'_, A> {
         buffer: &'s mut Choices<Event<A>>,
     ) -> &'s Choices<Event<A>> {
         match &self.offers {
-            Offers::Fixed(choices) => choices,
+            Offers::Fixed(choices) if !self.has_timers(state) => return choices,
+            Offers::Fixed(choices) => buffer.copy_from(choices),
             Offers::ByState(offer) => {
                 buffer.clear();
                 offer(&self.automaton, state, buffer);
-                buffer
             }
         }
+        // An expiry that the environment offers itself keeps its place in a lottery.
+        let id = |event: &Event<A>| self.automaton.expired_timer(event);
+        self.automaton
+            .armed_timers(state, &mut |timer: Timer<Event<A>>| {
+                let own = id(timer.event());
+                if own.is_none() || buffer.events.iter().all(|offered| id(offered) != own) {
+                    buffer.event(timer.into_event());
+                }
+            });
+        buffer
+    }
+
+    /// This compiles to `false` for an automaton that has no timers.
+    #[inline]
+    pub fn has_timers(&self, state: &A::State) -> bool {
+        let mut any = false;
+        self.automaton
+            .armed_timers(state, &mut |_: Timer<Event<A>>| any = true);
+        any
     }
 
     /// Whether `event` is accepted. Outside the inner loops, all steps go through this one copy.

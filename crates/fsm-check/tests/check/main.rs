@@ -25,6 +25,7 @@ macro_rules! examples {
 
 examples!(
     peterson "../../examples/peterson.rs",
+    player "../../examples/player/main.rs",
     philosophers "../../examples/philosophers.rs",
     starvation "../../examples/starvation.rs",
     two_phase_commit "../../examples/two_phase_commit.rs"

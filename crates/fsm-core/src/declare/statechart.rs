@@ -258,6 +258,33 @@ pub fn remove_conflicts<const REGIONS: usize>(picks: &mut [u16; REGIONS], reache
     }
 }
 
+/// A field of a state that is about to be replaced. A method call on it finds [`ByDefault`] if the
+/// type has a default, and otherwise, after one more borrow, [`ByClone`].
+#[derive(Debug)]
+pub struct Spent<'s, T>(pub &'s mut T);
+
+pub trait ByDefault<T> {
+    fn take_out(self) -> T;
+}
+
+impl<T: Default> ByDefault<T> for Spent<'_, T> {
+    #[inline(always)]
+    fn take_out(self) -> T {
+        core::mem::take(self.0)
+    }
+}
+
+pub trait ByClone<T> {
+    fn take_out(self) -> T;
+}
+
+impl<T: Clone> ByClone<T> for &Spent<'_, T> {
+    #[inline(always)]
+    fn take_out(self) -> T {
+        self.0.clone()
+    }
+}
+
 /// Tells a closure the types of the sink and the queue, which have no names.
 #[inline(always)]
 pub fn passage<State, S, Q, Notes, F: Fn(&mut State, &mut S, &mut Q, &Notes)>(

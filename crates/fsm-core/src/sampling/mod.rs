@@ -39,16 +39,19 @@ use std::rc::Rc;
 use std::vec::Vec;
 
 use proptest::prelude::Rng;
-use proptest::strategy::{NewTree, Strategy, ValueTree};
+use proptest::strategy::{NewTree, Strategy};
 use proptest::test_runner::TestRunner;
 
 pub use run::Run;
-use shrink::Shrinker;
+use shrink::{Drawn, Shrinker};
 
 use crate::Automaton;
 
 /// A run ends early after this many events in a row were rejected.
 const TRIES: usize = 64;
+
+/// While a timer is armed, one event in so many is an expiry.
+const EXPIRY_ODDS: u32 = 4;
 
 type Events<State, S> = Box<dyn Fn(&State, &mut TestRunner) -> NewTree<S>>;
 
@@ -57,6 +60,8 @@ type Events<State, S> = Box<dyn Fn(&State, &mut TestRunner) -> NewTree<S>>;
 /// A run has up to [`max_steps`](Self::max_steps) steps. It ends early where 64 events in a row are
 /// rejected. If a step panics, the run ends with that event and the test fails as soon as it looks
 /// at the run's states or outputs, so a panic shrinks like any other failure.
+///
+/// While [timers](Automaton::armed_timers) are armed, one event in four is the expiry of one.
 #[must_use]
 pub struct Runs<A: Automaton, S: Strategy> {
     automaton: Rc<A>,
@@ -128,8 +133,18 @@ where
         let mut run = Run::begin(&*self.automaton, self.start.as_ref());
         let (mut events, mut misses) = (Vec::new(), 0);
         while (events.len() as u64) < length && misses < TRIES && !run.has_panicked() {
-            let event = (self.events)(run.last_state(), runner)?;
-            if run.extend(&*self.automaton, event.current()) {
+            let (automaton, mut armed) = (&*self.automaton, Vec::new());
+            automaton.armed_timers(run.last_state(), &mut armed);
+            let event = if !armed.is_empty() && runner.rng().next_u32().is_multiple_of(EXPIRY_ODDS)
+            {
+                Drawn::Expiry(armed[runner.rng().next_u32() as usize % armed.len()].id())
+            } else {
+                Drawn::Event((self.events)(run.last_state(), runner)?)
+            };
+            if event
+                .event(automaton, run.last_state())
+                .is_some_and(|event| run.extend(automaton, event))
+            {
                 events.push(event);
                 misses = 0;
             } else {

@@ -10,17 +10,52 @@ use std::vec::Vec;
 use proptest::strategy::ValueTree;
 
 use super::Run;
-use crate::Automaton;
+use crate::{Automaton, Timer};
 
 /// Stretches up to this long are tried at every place. Longer ones are tried by halving.
 const SHORT: usize = 6;
+
+/// One event of a run: drawn from the strategy, or the expiry of the timer with this id.
+#[derive(Debug)]
+pub(super) enum Drawn<T> {
+    Event(T),
+    Expiry(usize),
+}
+
+impl<T: ValueTree> Drawn<T> {
+    /// `None` if the timer is not armed in `state`.
+    pub(super) fn event<A: Automaton<Event<'static> = T::Value>>(
+        &self,
+        automaton: &A,
+        state: &A::State,
+    ) -> Option<T::Value> {
+        match self {
+            Self::Event(tree) => Some(tree.current()),
+            Self::Expiry(id) => {
+                let mut armed = Vec::new();
+                automaton.armed_timers(state, &mut armed);
+                armed
+                    .into_iter()
+                    .find(|timer| timer.id() == *id)
+                    .map(Timer::into_event)
+            }
+        }
+    }
+
+    fn tree(&mut self) -> Option<&mut T> {
+        match self {
+            Self::Event(tree) => Some(tree),
+            Self::Expiry(_) => None,
+        }
+    }
+}
 
 /// The `ValueTree` of [`Runs`](super::Runs).
 #[derive(Debug)]
 pub struct Shrinker<A: Automaton, T> {
     automaton: Rc<A>,
     start: Option<A::State>,
-    events: Vec<T>,
+    events: Vec<Drawn<T>>,
     phase: Phase,
 }
 
@@ -40,7 +75,7 @@ enum Phase {
 }
 
 impl<A: Automaton<Event<'static> = T::Value>, T: ValueTree> Shrinker<A, T> {
-    pub(super) fn new(automaton: Rc<A>, start: Option<A::State>, events: Vec<T>) -> Self {
+    pub(super) fn new(automaton: Rc<A>, start: Option<A::State>, events: Vec<Drawn<T>>) -> Self {
         Self {
             automaton,
             start,
@@ -58,8 +93,13 @@ impl<A: Automaton<Event<'static> = T::Value>, T: ValueTree> Shrinker<A, T> {
             0..0
         };
         let mut run = Run::begin(&*self.automaton, self.start.as_ref());
-        let take = |(index, event): (usize, &T)| {
-            !cut.contains(&index) && run.extend(&*self.automaton, event.current())
+        let take = |(index, event): (usize, &Drawn<T>)| {
+            let automaton = &*self.automaton;
+            !cut.contains(&index)
+                && !run.has_panicked()
+                && event
+                    .event(automaton, run.last_state())
+                    .is_some_and(|event| run.extend(automaton, event))
         };
         let kept = self.events.iter().enumerate().map(take).collect();
         (run, kept)
@@ -84,7 +124,8 @@ impl<A: Automaton<Event<'static> = T::Value>, T: ValueTree> Shrinker<A, T> {
     }
 
     fn try_event(&mut self, from: usize) -> bool {
-        let simpler = (from..self.events.len()).find(|&index| self.events[index].simplify());
+        let simpler = (from..self.events.len())
+            .find(|&index| self.events[index].tree().is_some_and(T::simplify));
         self.phase = simpler.map_or(Phase::Done, Phase::Event);
         simpler.is_some()
     }
@@ -128,7 +169,9 @@ where
                 );
                 true
             }
-            Phase::Event(index) => self.events[index].complicate() || self.try_event(index + 1),
+            Phase::Event(index) => {
+                self.events[index].tree().is_some_and(T::complicate) || self.try_event(index + 1)
+            }
             Phase::Fresh | Phase::Done => false,
         }
     }

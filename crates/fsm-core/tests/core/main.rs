@@ -6,6 +6,7 @@ mod journals;
 mod running;
 mod sampling;
 mod statechart;
+mod superstates;
 mod support;
 
 use proptest::test_runner::{Config, RngSeed};

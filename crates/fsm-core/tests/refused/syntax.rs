@@ -32,7 +32,7 @@ fsm_core::automaton! {
 
 fsm_core::automaton! {
     struct F;
-    states State { Busy contains { final Done } }
+    states State { final Done contains { Busy } }
     events Event { Go }
     table {}
 }

@@ -7,7 +7,7 @@ use quote::{ToTokens, quote};
 use super::cover::{self, Case, Reading};
 use super::states::StateTree;
 use super::syntax::Declaration;
-use super::table::{On, Row};
+use super::table::{Effect, On, Row};
 use super::timers::Timers;
 
 /// One leaf of one source of a row, with one of its events.
@@ -62,10 +62,13 @@ impl Shape {
             on,
             cases,
             patterns: quote!(#(#fields),*; #event).to_string(),
-            guard: row
-                .guard
-                .as_ref()
-                .map(|guard| guard.to_token_stream().to_string()),
+            guard: match (&row.guard, &row.effect) {
+                // The sub-machine may reject the event, which leaves it to the rows below.
+                (guard, Effect::Pass(event)) => Some(quote!(#guard; #event).to_string()),
+                (guard, _) => guard
+                    .as_ref()
+                    .map(|guard| guard.to_token_stream().to_string()),
+            },
         }
     }
 

@@ -11,6 +11,7 @@ use super::states::StateTree;
 use super::syntax::{Alphabet, Declaration, Delay, Line, Next, Row, Scope, State, Trigger};
 use super::table::variant_path;
 use super::{pattern, table};
+use crate::EXPIRY_ALIAS;
 
 pub struct Timer {
     pub state: usize,
@@ -174,7 +175,7 @@ fn declare_event(
         .find(|name| item.variants.iter().all(|variant| variant.ident != *name))?;
     let doc = format!(" The expiry of a timer in `{state}`.");
     item.variants
-        .push(parse_quote!(#[doc = #doc] #[allow(non_camel_case_types)] #name #fields));
+        .push(parse_quote!(#[doc = #doc] #[doc(alias = #EXPIRY_ALIAS)] #[allow(non_camel_case_types, dead_code)] #name #fields));
     let owner = &item.ident;
     Some(parse_quote!(#owner::#name))
 }

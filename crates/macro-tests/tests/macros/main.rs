@@ -8,6 +8,7 @@
 mod generate;
 
 mod charts;
+mod checking;
 mod conditions;
 mod derives;
 mod fragments;

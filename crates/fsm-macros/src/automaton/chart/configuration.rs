@@ -341,7 +341,7 @@ impl<'a> Builder<'a> {
     }
 
     /// Takes the old fields out of the domain's region. As in a plain table, they are moved if the
-    /// region has an empty state to stand in, and otherwise cloned.
+    /// region has an empty state to stand in. Otherwise each is swapped for its type's default, or cloned.
     fn take_old(&self, domain: Option<usize>) -> TokenStream {
         if self.old.is_empty() {
             return TokenStream::new();
@@ -382,10 +382,17 @@ impl<'a> Builder<'a> {
                 }
             }
             None => {
-                let old = layout.any_of(&self.from, &fields(quote!(ref)));
+                let (core, old) = (
+                    &self.chart.declaration.core,
+                    layout.any_of(&self.from, &fields(quote!(ref mut))),
+                );
                 quote! {
                     let #old = *#state else { ::core::unreachable!() };
-                    #(let #variables = ::core::clone::Clone::clone(#variables);)*
+                    #(let #variables = {
+                        #[allow(unused_imports)]
+                        use #core::__macro::{ByClone as _, ByDefault as _};
+                        #core::__macro::Spent(#variables).take_out()
+                    };)*
                 }
             }
         };
