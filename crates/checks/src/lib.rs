@@ -13,8 +13,8 @@ macro_rules! pages {
 
         #[test]
         fn no_page_with_rust_in_it_is_left_out() {
-            // The tutorial is one program, and the example `lock` of fsm-core holds it to that.
-            let known = ["docs/tutorial.md", $($path),*];
+            // Each chapter of the tutorial is one program, and a test of its crate holds it to that.
+            let known = ["docs/tutorial.md", "docs/tutorial-systems.md", $($path),*];
             let list = |folder| std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
             for page in list("../../docs").chain(list("../../crates").map(|folder| folder.join("README.md"))) {
                 let has_rust = std::fs::read_to_string(&page).is_ok_and(|text| text.contains("```rust"));
@@ -31,12 +31,14 @@ pages! {
     optimal "docs/optimal.md"
     probabilities "docs/probabilities.md"
     replay "docs/replay.md"
+    systems "docs/systems.md"
     readme "README.md"
     readme_of_bulls_cows "crates/bulls-cows/README.md"
     readme_of_fsm_check "crates/fsm-check/README.md"
     readme_of_fsm_core "crates/fsm-core/README.md"
     readme_of_fsm_draw "crates/fsm-draw/README.md"
     readme_of_fsm_run "crates/fsm-run/README.md"
+    readme_of_fsm_system "crates/fsm-system/README.md"
     readme_of_prisoners "crates/prisoners/README.md"
     readme_of_relay_sim "crates/relay-sim/README.md"
 }

@@ -29,7 +29,7 @@ pub struct Inspection {
 }
 
 /// A trace in an [`Inspector`]'s words.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Narration {
     /// For the format `{}`, which may leave steps out.
     pub short: String,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use fsm_check::__system::{Inspector, Narration};
 use fsm_check::{Checker, Choices, Progress};
 use fsm_core::support::Control;
 use fsm_core::{Automaton, Sink};
@@ -115,7 +116,11 @@ impl<'a, M: Data> Reduced<'a, M> {
                 links: &links,
             };
             let mut checker = Checker::with_choices(quotient, Quotient::offer)
-                .inspector(inspector())
+                .inspector(Inspector {
+                    // Only the real run is put in words.
+                    narrate: |_, _, _| Narration::default(),
+                    ..inspector()
+                })
                 .max_states(self.max_states.unwrap_or(usize::MAX))
                 .on_progress(|progress| self.control.report(progress));
             if let Some(bytes) = self.max_memory {
@@ -146,10 +151,7 @@ impl<'a, M: Data> Reduced<'a, M> {
     /// Undoes the sorting of members along the trace.
     fn with_real_trace(&self, verdict: Verdict<M>) -> Verdict<M> {
         let (system, engine) = (&self.system, &self.system.engine);
-        let Some(trace) = verdict
-            .trace()
-            .filter(|_| !engine.model.symmetric.is_empty())
-        else {
+        let Some(trace) = verdict.trace() else {
             return verdict;
         };
         let start = system.initial(&mut ());
@@ -163,7 +165,8 @@ impl<'a, M: Data> Reduced<'a, M> {
                 let mut next = real.clone();
                 system.step(&mut next, event, &mut ()).is_ok() && next == goal
             };
-            let Some(event) = system.events(&real).into_iter().find(leads_there) else {
+            let mut events = std::iter::once(event.clone()).chain(system.events(&real));
+            let Some(event) = events.find(leads_there) else {
                 return verdict.with_run(None, &inspector());
             };
             steps.push((event, goal.clone()));

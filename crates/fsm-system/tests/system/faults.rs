@@ -1,6 +1,9 @@
 //! Channels, crashes, fairness, and what is found unasked.
 
+use std::time::Duration;
+
 use fsm_check::{Limit, Outcome, markov};
+use fsm_core::{Automaton, Sink, Timer};
 use fsm_system::{Channel, Fairness, OnReject, Wiring};
 
 use crate::headline;
@@ -273,4 +276,45 @@ fn a_monitor_that_rejects_is_a_fault() {
         wiring.build().unwrap().check().fault(),
         Some("order rejects Some(0) from sender1 in the state Awaiting { due: 1 }")
     );
+}
+
+/// Rings once, by a timer of its own.
+struct Alarm;
+
+impl Automaton for Alarm {
+    type State = bool;
+    type Event<'e> = ();
+    type Output = u8;
+    type Rejection = ();
+
+    fn initial(&self, _: &mut impl Sink<u8>) -> bool {
+        false
+    }
+
+    fn step(&self, has_rung: &mut bool, (): &(), out: &mut impl Sink<u8>) -> Result<(), ()> {
+        *has_rung = true;
+        out.emit(0);
+        Ok(())
+    }
+
+    fn armed_timers<'e>(&self, has_rung: &bool, out: &mut impl Sink<Timer<Self::Event<'e>>>) {
+        if !has_rung {
+            out.emit(Timer::new(0, 0, Duration::from_secs(30), ()));
+        }
+    }
+}
+
+#[test]
+fn an_automatons_own_timer_needs_no_wiring_and_gets_its_turn() {
+    let mut wiring = Wiring::new(Channel::ordered());
+    let (alarm, busy) = (wiring.member("alarm", Alarm), wiring.member("busy", Idler));
+    let receiver = wiring.member("receiver", Receiver);
+    wiring.action(busy, "idle", Tick::Tock);
+    wiring.route(alarm, move |number, io| io.send(receiver, number));
+    wiring.receive(receiver, |_, number| Some(Some(number)));
+    let system = wiring.build().unwrap();
+    let is_woken = |world: &fsm_system::World<u8>| world[receiver] == got(1);
+    system.fair_checker().eventually(is_woken).assert_holds();
+    let text = system.checker().reachable(is_woken).to_string();
+    assert!(text.contains("1  alarm times out after 30s"), "{text}");
 }

@@ -12,6 +12,8 @@ mod random;
 mod references;
 mod runs;
 mod toy;
+#[rustfmt::skip]
+mod tutorial;
 
 #[path = "../../examples/paxos/main.rs"]
 mod paxos;

@@ -14,9 +14,9 @@ use crate::plain_twin::{Plain, Search, search};
 /// Runs `test` on `cases` systems, and gives how many of them it found telling.
 fn count(cases: u32, is_symmetric: bool, test: impl Fn(&Spec) -> bool) -> u32 {
     let telling = Cell::new(0);
-    let specs = any::<u64>().prop_map(|seed| (seed, Spec::new(seed, is_symmetric)));
-    let result = TestRunner::new(crate::seeded(cases)).run(&specs, |(_, spec)| {
-        telling.set(telling.get() + u32::from(test(&spec)));
+    let result = TestRunner::new(crate::seeded(cases)).run(&any::<u64>(), |seed| {
+        let is_telling = test(&Spec::new(seed, is_symmetric));
+        telling.set(telling.get() + u32::from(is_telling));
         Ok(())
     });
     result.unwrap_or_else(|failure| panic!("{failure}"));
