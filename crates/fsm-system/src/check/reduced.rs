@@ -15,6 +15,11 @@ use crate::engine::{Assumptions, Journal, Links};
 use crate::member::Data;
 use crate::system::{Event, Impossible, Reads, System, World};
 
+/// After a search of more states than this has met a new link, random runs look for further ones,
+/// since each that a later search meets costs a search more.
+const SMALL_SEARCH: usize = 200;
+const MOST_RANDOM_STEPS: usize = 100_000;
+
 /// Searches with partial-order reduction, and with the system's symmetry. From [`System::reduced`].
 ///
 /// Steps of different members often give the same state in either order, and only one order is
@@ -145,6 +150,10 @@ impl<'a, M: Data> Reduced<'a, M> {
             if is_sound || verdict.trace().is_some() || verdict.stop_reason().is_some() {
                 return self.with_real_trace(verdict);
             }
+            let steps = verdict.states().saturating_mul(20).min(MOST_RANDOM_STEPS);
+            if verdict.states() > SMALL_SEARCH {
+                engine.survey(&links, steps);
+            }
         }
     }
 
@@ -156,7 +165,8 @@ impl<'a, M: Data> Reduced<'a, M> {
         };
         let start = system.initial(&mut ());
         let (mut real, mut stored) = (start.clone(), start.clone());
-        let (mut swaps, mut steps) = (engine.canonicalize(&mut stored.numbers), Vec::new());
+        let (mut swaps, mut steps) = (Vec::new(), Vec::new());
+        engine.canonicalize(&mut stored.numbers, |a, b| swaps.push((a, b)));
         for event in trace.steps().iter().map(fsm_check::Step::event) {
             _ = system.step(&mut stored, event, &mut ());
             let mut goal = stored.clone();
@@ -171,7 +181,7 @@ impl<'a, M: Data> Reduced<'a, M> {
             };
             steps.push((event, goal.clone()));
             real = goal;
-            swaps.extend(engine.canonicalize(&mut stored.numbers));
+            engine.canonicalize(&mut stored.numbers, |a, b| swaps.push((a, b)));
         }
         verdict.with_run(Some((start, steps)), &inspector())
     }
@@ -207,7 +217,7 @@ impl<M: Data> Automaton for Quotient<'_, M> {
 
     fn initial(&self, _: &mut impl Sink<()>) -> World<M> {
         let mut world = self.system.initial(&mut ());
-        world.engine.canonicalize(&mut world.numbers);
+        world.engine.canonicalize(&mut world.numbers, |_, _| {});
         world
     }
 
@@ -221,7 +231,7 @@ impl<M: Data> Automaton for Quotient<'_, M> {
         let result = self.system.apply(world, event, &mut journal);
         self.links.learn(&world.engine, &journal);
         result?;
-        world.engine.canonicalize(&mut world.numbers);
+        world.engine.canonicalize(&mut world.numbers, |_, _| {});
         Ok(())
     }
 

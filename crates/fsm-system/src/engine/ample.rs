@@ -15,6 +15,8 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use fsm_core::support::mix;
+
 use super::{DOWN, Engine, Fact, Journal, Move, Passage};
 use crate::member::{bit, ones};
 use crate::model::Kind;
@@ -48,6 +50,8 @@ impl Links {
 pub(crate) struct Assumptions {
     /// For each member, those to which it may send.
     links: Vec<u64>,
+    /// For each member, those with which it has a link either way.
+    neighbours: Vec<u64>,
     /// The slots that the property may read.
     visible: BTreeSet<usize>,
 }
@@ -87,7 +91,33 @@ impl Engine {
                 }
             }
         }
-        Assumptions { links, visible }
+        let mut neighbours = links.clone();
+        for (from, &receivers) in links.iter().enumerate() {
+            ones(receivers).for_each(|to| neighbours[to] |= bit(from));
+        }
+        Assumptions {
+            links,
+            neighbours,
+            visible,
+        }
+    }
+
+    /// Learns links from some random runs. They are the same runs each time.
+    pub fn survey(&self, links: &Links, steps: usize) {
+        let start = self.start(&mut Journal::brief());
+        let (mut numbers, mut moves) = (start.clone(), Vec::new());
+        for step in 1..=steps {
+            moves.clear();
+            self.moves(&numbers, |chosen, _| moves.push(chosen));
+            if moves.is_empty() || step % MAX_LOOKAHEAD == 0 {
+                numbers.clone_from(&start);
+                continue;
+            }
+            let chosen = moves[(mix(step as u64) % moves.len() as u64) as usize];
+            let mut journal = Journal::full();
+            self.apply(&mut numbers, chosen, &mut journal);
+            links.learn(self, &journal);
+        }
     }
 
     /// The members whose moves are enough in this state, or `None` if all moves are needed.
@@ -104,7 +134,7 @@ impl Engine {
             if in_flight(&next) < before {
                 return Some(members);
             }
-            self.canonicalize(&mut next);
+            self.canonicalize(&mut next, |_, _| {});
             if next == mark {
                 break;
             }
@@ -130,17 +160,22 @@ impl Engine {
         assumed: &Assumptions,
         links: &Links,
     ) -> Option<Candidate> {
-        let mut moves = Vec::new();
-        self.moves(numbers, |chosen, _| moves.push(chosen));
-        // A partition, and its end, bear on every member.
-        let owners: Option<Vec<_>> = moves.iter().map(|&chosen| self.owner(chosen)).collect();
-        let movers = owners?.into_iter().fold(0, |set, m| set | bit(m));
+        let (mut moves, mut movers) = (Vec::with_capacity(16), Some(0));
+        self.moves(numbers, |chosen, _| {
+            moves.push(chosen);
+            movers = movers.zip(self.owner(chosen)).map(|(set, m)| set | bit(m));
+        });
+        // A partition, and its end, have no owner and bear on every member.
+        let movers = movers?;
 
         let mut needs = [None; 64];
         let mut sets = Vec::new();
         for seed in ones(movers) {
             let (mut members, mut done) = (bit(seed), 0);
-            while let Some(member) = ones(members & !done).next() {
+            while let Some(member) = ones(members & !done)
+                .next()
+                .filter(|_| movers & !members != 0)
+            {
                 done |= bit(member);
                 members |=
                     *needs[member].get_or_insert_with(|| self.needs(numbers, member, assumed));
@@ -181,7 +216,11 @@ impl Engine {
                 || (assumed.links[member] & bit(other) != 0 && couples(outward))
                 || (has_budget && may_crash(member) && may_crash(other))
         };
-        (0..layout.members).filter(bears_on).map(bit).sum()
+        let rivals = match has_budget && may_crash(member) {
+            true => u64::MAX >> (64 - layout.members),
+            false => assumed.neighbours[member],
+        };
+        ones(rivals).filter(bears_on).map(bit).sum()
     }
 
     /// If no property can see any of `moves`, the state after the first that changes anything.

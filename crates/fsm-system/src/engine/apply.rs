@@ -65,7 +65,7 @@ impl Journal {
     }
 
     pub fn full() -> Self {
-        let (facts, is_full) = (Vec::new(), true);
+        let (facts, is_full) = (Vec::with_capacity(8), true);
         Self { facts, is_full }
     }
 
@@ -275,6 +275,7 @@ impl<'t> Turn<'t> {
         (self.journal).note(|| Fact::Timers(part, step.set & !cancelled, running & cancelled));
     }
 
+    #[inline]
     fn send(&mut self, number: u32) {
         let (engine, packet) = (self.engine, self.engine.packet(number));
         let channel = engine.model.channel(packet.from, packet.to);
@@ -316,8 +317,12 @@ impl<'t> Turn<'t> {
         self.numbers[self.engine.layout.inbox(member)] = match short.get_mut(..len) {
             Some([]) => 0,
             Some(packets) => {
-                let all = head.iter().chain(middle).chain(tail);
-                all.enumerate().for_each(|(place, &p)| packets[place] = p);
+                let mut slots = packets.iter_mut();
+                for part in [head, middle, tail] {
+                    part.iter()
+                        .zip(&mut slots)
+                        .for_each(|(&packet, slot)| *slot = packet);
+                }
                 self.engine.number_inbox(member, packets)
             }
             None => (self.engine).number_inbox(member, &[head, middle, tail].concat()),

@@ -103,9 +103,18 @@ impl Layout {
 
     #[inline]
     pub fn pack(&self, numbers: &[u32], bits: &mut Writer<'_>) {
+        // Codes are gathered in a word first, which stays in a register.
+        let (mut word, mut used) = (0, 0);
         for &number in &numbers[..self.flags(0)] {
-            Self::put(number, bits);
+            let (code, width) = code(number);
+            if used + width > 63 {
+                bits.put(word, used);
+                (word, used) = (0, 0);
+            }
+            word |= code << used;
+            used += width;
         }
+        bits.put(word, used);
         for &(slot, dropped, kept) in &self.fields {
             bits.put(u64::from(numbers[slot] >> dropped), kept);
         }
@@ -122,20 +131,39 @@ impl Layout {
         }
     }
 
-    /// Packs a number as its class in two bits, and then in the width of that class.
     #[inline]
     pub fn put(number: u32, bits: &mut Writer<'_>) {
-        let fits = |class: usize| u32::from(number >> WIDTHS[class] != 0);
-        let class = fits(0) + fits(1) + fits(2);
-        let code = u64::from(number) << 2 | u64::from(class);
-        bits.put(code, 2 + WIDTHS[class as usize]);
+        let (code, width) = code(number);
+        bits.put(code, width);
     }
 
     #[inline]
     pub fn take(bits: &mut Reader<'_>) -> u32 {
-        let class = bits.take(2);
+        let class = bits.take(3);
         bits.take(WIDTHS[class as usize]) as u32
     }
 }
 
-const WIDTHS: [u32; 4] = [2, 9, 16, 30];
+/// The bits of a number in each class.
+const WIDTHS: [u32; 8] = [0, 2, 4, 8, 11, 14, 18, 30];
+
+/// The class of a number, by how many bits it has.
+const CLASSES: [u8; 33] = {
+    let (mut classes, mut bits) = ([0; 33], 1);
+    while bits < 33 {
+        let class = classes[bits - 1];
+        classes[bits] = class + (class < 7 && WIDTHS[class as usize] < bits as u32) as u8;
+        bits += 1;
+    }
+    classes
+};
+
+/// A number as its class in three bits, and then in the width of that class.
+#[inline(always)]
+fn code(number: u32) -> (u64, u32) {
+    let class = CLASSES[32 - number.leading_zeros() as usize] & 7;
+    (
+        u64::from(number) << 3 | u64::from(class),
+        3 + WIDTHS[class as usize],
+    )
+}

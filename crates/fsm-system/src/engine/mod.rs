@@ -23,9 +23,10 @@ pub(crate) use layout::{CUT_OFF, DOWN, Halt, Layout};
 pub(crate) use moves::{Move, Passage};
 pub(crate) use numbering::Trigger;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use crate::member::bit;
 use crate::model::{Kind, Model};
 use numbering::{Numbering, Packet};
 use symmetry::Renamings;
@@ -39,6 +40,9 @@ pub(crate) struct Engine {
     pub has_direct: bool,
     pub has_replaying: bool,
     pub has_capacity: bool,
+    /// The members that can move with no message. One that has timers of its own joins when a state
+    /// with one is numbered, which is before any thread can hold that number.
+    starters: AtomicU64,
     packets: Table<Packet>,
     /// One for each part.
     parts: Vec<Numbering>,
@@ -53,12 +57,15 @@ static ENGINES: Mutex<Vec<Weak<Engine>>> = Mutex::new(Vec::new());
 impl Engine {
     pub fn new(model: Model) -> Arc<Self> {
         let has = |kind| model.channels.iter().any(|channel| channel.kind == kind);
+        let options = model.options.iter().enumerate();
+        let starters = options.filter(|(_, o)| o.can_crash || o.timers.len() + o.locals.len() > 0);
         let mut engine = Self {
             layout: Layout::new(&model),
             serial: 0,
             has_direct: has(Kind::Direct),
             has_replaying: has(Kind::Replaying),
             has_capacity: model.channels.iter().any(|c| c.capacity.is_some()),
+            starters: AtomicU64::new(starters.map(|(member, _)| bit(member)).sum()),
             packets: Table::default(),
             parts: (0..model.parts()).map(|_| Numbering::default()).collect(),
             renamings: Renamings::new(&model),

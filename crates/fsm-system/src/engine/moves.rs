@@ -1,5 +1,7 @@
 //! What can happen in a state.
 
+use std::sync::atomic::Ordering;
+
 use super::layout::TIMERS;
 use super::{CUT_OFF, DOWN, Engine, Journal, Layout, Trigger};
 use crate::member::{Refusal, bit, ones};
@@ -25,7 +27,7 @@ pub(crate) enum Passage {
 }
 
 /// The passages that are open to a packet at the front of its channel.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Open {
     pub deliver: bool,
     pub duplicate: bool,
@@ -39,6 +41,27 @@ impl Open {
             Passage::Deliver => self.deliver,
             Passage::Duplicate => self.duplicate,
             Passage::Lose => self.lose,
+        }
+    }
+
+    /// Offers the passages, those of the channel's lottery first.
+    #[inline]
+    fn offer(self, channel: &Channel, mut offer: impl FnMut(Passage, Option<u64>)) {
+        if !(self.deliver && channel.has_rate()) {
+            let passages = PASSAGES.into_iter().filter(|&passage| self.has(passage));
+            return passages.for_each(|passage| offer(passage, None));
+        }
+        let weights = [
+            Some(channel.delivery_weight()),
+            Some(channel.duplication.weight()).filter(|&weight| weight > 0),
+            Some(channel.loss.weight()).filter(|&weight| weight > 0),
+        ];
+        for drawn in [true, false] {
+            for (passage, weight) in PASSAGES.into_iter().zip(weights) {
+                if self.has(passage) && weight.is_some() == drawn && weight != Some(0) {
+                    offer(passage, weight);
+                }
+            }
         }
     }
 }
@@ -55,29 +78,41 @@ impl Engine {
         if self.layout.halted(numbers).is_some() {
             return;
         }
+        // Whether something is offered that needs no replaying channel.
+        let mut has_own_move = false;
         for member in 0..self.layout.members {
-            self.for_each_front(numbers, member, |packet, channel| {
-                let open = self.open(numbers, packet, channel);
-                let mut offer = |passage, weight| offer(Move::Packet(packet, passage), weight);
-                let weights = match open.deliver && channel.has_rate() {
-                    true => [
-                        Some(channel.delivery_weight()),
-                        Some(channel.duplication.weight()).filter(|&weight| weight > 0),
-                        Some(channel.loss.weight()).filter(|&weight| weight > 0),
-                    ],
-                    false => [None; 3],
+            let inbox = numbers[self.layout.inbox(member)];
+            if inbox == 0 {
+                continue;
+            }
+            let local = self.local(member, numbers[member]);
+            for &number in self.inbox(member, inbox).fronts() {
+                let is_clear = || {
+                    numbers[self.layout.flags(member)] & DOWN == 0
+                        && numbers[self.layout.partitions()] == 0
                 };
-                for drawn in [true, false] {
-                    for (passage, weight) in PASSAGES.into_iter().zip(weights) {
-                        if open.has(passage) && weight.is_some() == drawn && weight != Some(0) {
-                            offer(passage, weight);
-                        }
-                    }
+                if local.is_inert(number) && is_clear() {
+                    continue;
                 }
-            });
+                let channel = self.model.channel(self.packet(number).from, member);
+                let open = self.open(numbers, number, channel);
+                if open == Open::default() {
+                    if is_clear() {
+                        local.set_inert(number);
+                    }
+                    continue;
+                }
+                has_own_move |= channel.kind != Kind::Replaying;
+                open.offer(channel, |passage, weight| {
+                    offer(Move::Packet(number, passage), weight)
+                });
+            }
         }
-        self.other_moves(numbers, &mut |chosen| offer(chosen, None));
-        if self.has_replaying && self.is_stranded(numbers) {
+        self.other_moves(numbers, |chosen| {
+            has_own_move = true;
+            offer(chosen, None);
+        });
+        if self.has_replaying && (self.has_direct || !has_own_move) && self.is_stranded(numbers) {
             // A run never stands still of itself, so silence must be a step.
             for member in 0..self.layout.members {
                 self.for_each_front(numbers, member, |packet, channel| {
@@ -90,9 +125,11 @@ impl Engine {
     }
 
     /// The moves that take no packet from a channel.
-    fn other_moves(&self, numbers: &[u32], offer: &mut dyn FnMut(Move)) {
+    #[inline]
+    fn other_moves(&self, numbers: &[u32], mut offer: impl FnMut(Move)) {
         let mut timers_fire = None;
-        for (member, options) in self.model.options.iter().enumerate() {
+        for member in ones(self.starters.load(Ordering::Relaxed)) {
+            let options = &self.model.options[member];
             let mut consider = |trigger| {
                 if self.can_happen(numbers, member, trigger, &mut timers_fire) {
                     offer(Move::Member(member, trigger));
@@ -131,14 +168,11 @@ impl Engine {
         member: usize,
         mut visit: impl FnMut(u32, &Channel),
     ) {
-        let mut last = (u32::MAX, usize::MAX);
-        for &packet in self.in_flight(numbers, member) {
-            let from = self.packet(packet).from;
-            let channel = self.model.channel(from, member);
-            let (last_packet, last_from) = std::mem::replace(&mut last, (packet, from));
-            if packet != last_packet && (from != last_from || channel.kind != Kind::Ordered) {
-                visit(packet, channel);
-            }
+        for &packet in self
+            .inbox(member, numbers[self.layout.inbox(member)])
+            .fronts()
+        {
+            visit(packet, self.model.channel(self.packet(packet).from, member));
         }
     }
 

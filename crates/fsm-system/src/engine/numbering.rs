@@ -1,5 +1,7 @@
 //! The numbered states, messages and inboxes, and the remembered steps.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use fsm_core::Timer;
 
 use super::Engine;
@@ -20,6 +22,25 @@ pub(crate) struct Local {
     pub value: Value,
     pub has_ended: bool,
     pub armed: Box<[Timer<()>]>,
+    /// For a member, a bit for each of the first packets: whether it is known to have no way out of
+    /// its channel in this state. Most packets in flight are such, held back or stale.
+    inert: Box<[AtomicU64]>,
+}
+
+const INERT_WORDS: usize = 8;
+
+impl Local {
+    #[inline]
+    pub(super) fn is_inert(&self, packet: u32) -> bool {
+        let word = self.inert.get(packet as usize / 64);
+        word.is_some_and(|word| word.load(Ordering::Relaxed) >> (packet % 64) & 1 != 0)
+    }
+
+    pub(super) fn set_inert(&self, packet: u32) {
+        if let Some(word) = self.inert.get(packet as usize / 64) {
+            word.fetch_or(1 << (packet % 64), Ordering::Relaxed);
+        }
+    }
 }
 
 /// A message between two members, or an observation from a member to a monitor.
@@ -32,9 +53,27 @@ pub(crate) struct Packet {
 /// The packets on their way to one member, by sender. Those of an ordered channel stand in the
 /// order of sending, and the others in the order of their bits.
 pub(crate) struct Inbox {
-    pub packets: Box<[u32]>,
+    /// The packets, and then the fronts, unless those are the same.
+    numbers: Box<[u32]>,
+    len: u32,
     /// Whether one of its channels is at its capacity.
-    pub is_full: bool,
+    is_full: bool,
+}
+
+impl Inbox {
+    #[inline]
+    pub fn packets(&self) -> &[u32] {
+        &self.numbers[..self.len as usize]
+    }
+
+    /// Each different packet that may leave its channel next.
+    #[inline]
+    pub(super) fn fronts(&self) -> &[u32] {
+        match &self.numbers[self.len as usize..] {
+            [] => &self.numbers,
+            fronts => fronts,
+        }
+    }
 }
 
 /// What makes a part step.
@@ -102,7 +141,7 @@ impl Engine {
     pub fn in_flight(&self, numbers: &[u32], member: usize) -> &[u32] {
         match numbers[self.layout.inbox(member)] {
             0 => &[],
-            number => &self.inbox(member, number).packets,
+            number => self.inbox(member, number).packets(),
         }
     }
 
@@ -110,10 +149,18 @@ impl Engine {
         let make = || {
             self.count::<Local>(heap_bytes(value));
             let behaviour = &self.model.behaviours[part];
+            let armed = behaviour.armed(value);
+            if !armed.is_empty() {
+                self.starters.fetch_or(bit(part), Ordering::Relaxed);
+            }
             Local {
                 has_ended: behaviour.has_ended(value),
-                armed: behaviour.armed(value).into(),
+                armed: armed.into(),
                 value: value.clone(),
+                inert: match part < self.layout.members {
+                    true => (0..INERT_WORDS).map(|_| AtomicU64::new(0)).collect(),
+                    false => Box::default(),
+                },
             }
         };
         let states = &self.parts[part].states;
@@ -135,18 +182,34 @@ impl Engine {
     pub(super) fn number_inbox(&self, member: usize, packets: &[u32]) -> u32 {
         let pair = |two: &[u32]| two.iter().fold(1, |word, &p| word << 31 | u64::from(p));
         let hash = hash_words(packets.chunks(2).map(pair));
-        let make = || {
-            self.count::<Inbox>(16 + size_of_val(packets));
-            let sender = |packet: &u32| self.packet(*packet).from;
-            let mut queues = packets.chunk_by(|a, b| sender(a) == sender(b));
-            let capacity = |queue: &[u32]| self.model.channel(sender(&queue[0]), member).capacity;
-            Inbox {
-                is_full: queues.any(|queue| capacity(queue) == Some(queue.len())),
-                packets: packets.into(),
-            }
-        };
-        let inboxes = &self.parts[member].inboxes;
-        inboxes.intern(hash, |i| *i.packets == *packets, make).0
+        let is_it = |inbox: &Inbox| inbox.packets().iter().eq(packets);
+        let make = || self.make_inbox(member, packets);
+        self.parts[member].inboxes.intern(hash, is_it, make).0
+    }
+
+    fn make_inbox(&self, member: usize, packets: &[u32]) -> Inbox {
+        let sender = |packet: &u32| self.packet(*packet).from;
+        let (mut fronts, mut is_full) = (Vec::new(), false);
+        for queue in packets.chunk_by(|a, b| sender(a) == sender(b)) {
+            let channel = self.model.channel(sender(&queue[0]), member);
+            is_full |= channel.capacity == Some(queue.len());
+            fronts.extend(match channel.kind {
+                Kind::Ordered => &queue[..1],
+                _ => queue,
+            });
+        }
+        fronts.dedup();
+        if fronts == packets {
+            fronts.clear();
+        }
+        let numbers: Box<[u32]> = [packets, &fronts].concat().into();
+        self.count::<Inbox>(16 + size_of_val(&*numbers));
+        let len = packets.len() as u32;
+        Inbox {
+            numbers,
+            len,
+            is_full,
+        }
     }
 
     /// Brings the packets of an inbox into their order. Each ordered channel must be in its own.

@@ -8,7 +8,7 @@ use fsm_core::support::mix;
 use super::Engine;
 use super::table::{Cells, Table};
 use crate::member::{Id, Refusal, Value, hash_words, with_names};
-use crate::model::{Kind, Model, Order, Reaction, Stimulus};
+use crate::model::{Kind, MAX_MEMBERS, Model, Order, Reaction, Stimulus};
 
 /// Up to this many renamings, each step is tested under all of them.
 const MAX_TESTED: usize = 120;
@@ -100,7 +100,7 @@ impl Engine {
         };
         let mut packets: Vec<_> = self
             .inbox(member, number)
-            .packets
+            .packets()
             .iter()
             .map(rename)
             .collect();
@@ -113,30 +113,46 @@ impl Engine {
     /// The high bits tell only of the member's own state, so that those who differ there always
     /// sort the same way.
     pub fn view(&self, numbers: &[u32], member: usize) -> u64 {
-        let signature = |slot: usize| {
-            let cell = self.renamings.signatures[slot].cell(numbers[slot]);
-            cell.get_or_init(|| self.signatures(slot, numbers[slot]))[member]
-        };
-        let all = (0..self.layout.flags(0)).map(signature);
-        let flags = u64::from(numbers[self.layout.flags(member)]);
-        mix(signature(member) ^ flags) >> 40 << 39 | all.fold(0, u64::wrapping_add) >> 25
+        let all = (0..self.layout.flags(0)).map(|slot| self.signature(numbers, slot)[member]);
+        self.finish_view(numbers, member, all.fold(0, u64::wrapping_add))
     }
 
-    /// Sorts each set of interchangeable members by their views. Gives the swaps that it made.
-    pub fn canonicalize(&self, numbers: &mut [u32]) -> Vec<(usize, usize)> {
-        let mut swaps = Vec::new();
+    #[inline]
+    fn signature(&self, numbers: &[u32], slot: usize) -> &[u64] {
+        let cell = self.renamings.signatures[slot].cell(numbers[slot]);
+        cell.get_or_init(|| self.signatures(slot, numbers[slot]))
+    }
+
+    #[inline]
+    fn finish_view(&self, numbers: &[u32], member: usize, sum: u64) -> u64 {
+        let flags = u64::from(numbers[self.layout.flags(member)]);
+        mix(self.signature(numbers, member)[member] ^ flags) >> 40 << 39 | sum >> 25
+    }
+
+    /// Sorts each set of interchangeable members by their views, and tells of each swap.
+    pub fn canonicalize(&self, numbers: &mut [u32], mut swapped: impl FnMut(usize, usize)) {
+        if self.model.symmetric.is_empty() {
+            return;
+        }
+        let mut views = [0u64; MAX_MEMBERS];
+        for slot in 0..self.layout.flags(0) {
+            let terms = views.iter_mut().zip(self.signature(numbers, slot));
+            terms.for_each(|(sum, term)| *sum = sum.wrapping_add(*term));
+        }
+        for &member in self.model.symmetric.iter().flatten() {
+            views[member] = self.finish_view(numbers, member, views[member]);
+        }
         for set in &self.model.symmetric {
-            let mut views: Vec<_> = set.iter().map(|&m| self.view(numbers, m)).collect();
-            for place in 0..set.len() {
-                let least = (place..set.len()).min_by_key(|&other| views[other]);
-                if let Some(least) = least.filter(|&least| least != place) {
-                    views.swap(place, least);
-                    swaps.push((set[place], set[least]));
+            for (place, &member) in set.iter().enumerate() {
+                // The last of the least goes first, so that one swap moves a member past many twins.
+                let least = set[place..].iter().rev().min_by_key(|&&other| views[other]);
+                if let Some(&least) = least.filter(|&&least| views[least] < views[member]) {
+                    views.swap(member, least);
+                    self.swap(numbers, member, least);
+                    swapped(member, least);
                 }
             }
         }
-        swaps.iter().for_each(|&(a, b)| self.swap(numbers, a, b));
-        swaps
     }
 
     /// What a state or an inbox looks like to each member.
@@ -169,7 +185,7 @@ impl Engine {
 
     /// A sum, so that the order of senders and of unordered messages does not count.
     fn inbox_digest(&self, to: usize, inbox: u32, ids: &[u8], of: &dyn Fn(&Value) -> u64) -> u64 {
-        let packets = self.inbox(to, inbox).packets.iter();
+        let packets = self.inbox(to, inbox).packets().iter();
         let packets: Vec<_> = packets.map(|&number| self.packet(number)).collect();
         let mut sum = 0u64;
         for queue in packets.chunk_by(|a, b| a.from == b.from) {

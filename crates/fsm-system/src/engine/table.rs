@@ -20,6 +20,13 @@ impl<T> Default for Cells<T> {
 }
 
 impl<T> Cells<T> {
+    #[inline(always)]
+    fn get(&self, number: u32) -> Option<&T> {
+        let shifted = number as usize + (1 << FIRST);
+        let chunk = self.chunks[shifted.ilog2() as usize - FIRST].get()?;
+        chunk[shifted - chunk.len()].get()
+    }
+
     #[inline]
     pub fn cell(&self, number: u32) -> &OnceLock<T> {
         let shifted = number as usize + (1 << FIRST);
@@ -57,9 +64,9 @@ impl<T> Table<T> {
     /// What an entry takes here on average, beside what it points to.
     pub const ENTRY_BYTES: usize = size_of::<OnceLock<T>>() * 3 / 2 + 32;
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, number: u32) -> &T {
-        let entry = self.entries.cell(number).get();
+        let entry = self.entries.get(number);
         entry.expect("only the table gives out numbers")
     }
 
@@ -70,8 +77,11 @@ impl<T> Table<T> {
         loop {
             let slot = index[place & (index.len() - 1)].load(Ordering::Acquire);
             let number = (slot as u32).checked_sub(1)?;
-            if slot >> 32 == hash >> 32 && is_it(self.get(number)) {
-                return Some((number, self.get(number)));
+            if slot >> 32 == hash >> 32 {
+                let entry = self.get(number);
+                if is_it(entry) {
+                    return Some((number, entry));
+                }
             }
             place += 1;
         }

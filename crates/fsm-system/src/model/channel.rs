@@ -32,23 +32,31 @@ pub(crate) enum Odds {
     Never,
     /// By free choice.
     Possible,
-    Rate(f64),
+    /// A probability, with its weight in a lottery.
+    Rate(f64, u64),
 }
 
 /// The sum of a lottery's weights. Decimal rates of up to nine places are exact.
 pub(crate) const CERTAIN: u64 = 1_000_000_000;
 
 impl Odds {
-    /// Its weight in a lottery. No rate above 0 is rounded to *never*.
+    /// No rate above 0 is rounded to *never*.
+    const fn rate(rate: f64) -> Self {
+        let weight = (rate.min(1.0) * CERTAIN as f64 + 0.5) as u64;
+        Self::Rate(rate, if weight == 0 && rate > 0.0 { 1 } else { weight })
+    }
+
+    #[inline]
     pub fn weight(self) -> u64 {
         match self {
-            Self::Rate(rate) if rate > 0.0 => ((rate * CERTAIN as f64).round() as u64).max(1),
+            Self::Rate(_, weight) => weight,
             _ => 0,
         }
     }
 
+    #[inline]
     pub fn is_possible(self) -> bool {
-        self == Self::Possible || self.weight() > 0
+        matches!(self, Self::Possible | Self::Rate(_, 1..))
     }
 }
 
@@ -109,14 +117,14 @@ impl Channel {
     /// A message is lost with this probability, which is rounded to nine decimal places. Questions
     /// that are not about probabilities take it as [`lossy`](Self::lossy).
     pub const fn loss(mut self, probability: f64) -> Self {
-        self.loss = Odds::Rate(probability);
+        self.loss = Odds::rate(probability);
         self
     }
 
     /// A message arrives and leaves a copy with this probability. Questions that are not about
     /// probabilities take it as [`duplicating`](Self::duplicating).
     pub const fn duplication(mut self, probability: f64) -> Self {
-        self.duplication = Odds::Rate(probability);
+        self.duplication = Odds::rate(probability);
         self
     }
 
@@ -125,13 +133,14 @@ impl Channel {
         CERTAIN.saturating_sub(self.loss.weight() + self.duplication.weight())
     }
 
+    #[inline]
     pub(crate) fn has_rate(&self) -> bool {
         self.loss.weight() + self.duplication.weight() > 0
     }
 
     /// Why there can be no such channel.
     pub(crate) fn flaw(&self) -> Option<&'static str> {
-        let is_bad = |odds| matches!(odds, Odds::Rate(rate) if !(0.0..=1.0).contains(&rate));
+        let is_bad = |odds| matches!(odds, Odds::Rate(rate, _) if !(0.0..=1.0).contains(&rate));
         let has_options = *self != Self::of(self.kind);
         Some(match self.kind {
             Kind::Direct if has_options => "a direct call has no capacity, loss or duplication",
@@ -170,7 +179,7 @@ impl std::fmt::Display for Channel {
             match odds {
                 Odds::Never => {}
                 Odds::Possible => write!(f, ", {adjective}")?,
-                Odds::Rate(_) => write!(f, ", {} % {noun}", odds.weight() as f64 / 1e7)?,
+                Odds::Rate(..) => write!(f, ", {} % {noun}", odds.weight() as f64 / 1e7)?,
             }
         }
         Ok(())

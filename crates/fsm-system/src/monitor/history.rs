@@ -1,14 +1,10 @@
 //! The history of calls to a shared object, and whether it is linearizable.
-//!
-//! The test is Wing and Gong's search for an order, with Lowe's memory of the positions that
-//! failed. A system runs it once for each different history.
 
-use std::collections::{BTreeMap, HashSet};
-
-use fsm_check::__system::to_words;
+use fsm_check::__system::{Reader, Writer};
 use fsm_check::Pack;
 use fsm_core::{Automaton, Sink};
 
+use super::order;
 use crate::member::{Data, Id, Io, Machine, Monitor};
 
 /// A monitor that records calls and returns, and holds them to a sequential specification `S`.
@@ -31,17 +27,47 @@ pub enum Call<O, R> {
 /// One operation in a history.
 #[derive(Clone, Debug, PartialEq, Eq, Pack)]
 pub struct Operation<O, R> {
-    operation: O,
-    result: Option<R>,
-    /// How many operations of each other member had returned when it began.
-    after: BTreeMap<Id, usize>,
+    pub(super) member: Id,
+    pub(super) operation: O,
+    pub(super) result: Option<R>,
+}
+
+/// One operation returned before another began, and it was its member's last to do so. Each is
+/// known by its member, and its place among that member's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pack)]
+pub(super) struct Precedence {
+    pub later: (Id, u32),
+    pub earlier: (Id, u32),
 }
 
 /// The state of a [`History`]: each member's operations, and which returned before which began.
-#[derive(Clone, Debug, PartialEq, Eq, Pack)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Calls<O, R> {
     is_linearizable: bool,
-    by_member: BTreeMap<Id, Vec<Operation<O, R>>>,
+    /// By member, and then in order. A search holds a great many histories, so they are flat.
+    pub(super) operations: Vec<Operation<O, R>>,
+    /// Sorted.
+    pub(super) precedences: Vec<Precedence>,
+}
+
+impl<O: Pack, R: Pack> Pack for Calls<O, R> {
+    fn pack(&self, bits: &mut Writer<'_>) {
+        self.is_linearizable.pack(bits);
+        self.operations.pack(bits);
+        self.precedences.pack(bits);
+    }
+
+    /// Sorts anew, since the ids may have been renamed.
+    fn unpack(bits: &mut Reader<'_>) -> Self {
+        let mut calls = Self {
+            is_linearizable: Pack::unpack(bits),
+            operations: Pack::unpack(bits),
+            precedences: Pack::unpack(bits),
+        };
+        calls.operations.sort_by_key(|operation| operation.member);
+        calls.precedences.sort_unstable();
+        calls
+    }
 }
 
 /// The rejection of a return with no call, or of a call while the member's last is open.
@@ -51,6 +77,11 @@ pub struct Calls<O, R> {
 pub struct Unpaired;
 
 impl<O, R> Operation<O, R> {
+    /// Who asked.
+    pub fn member(&self) -> Id {
+        self.member
+    }
+
     /// What was asked.
     pub fn operation(&self) -> &O {
         &self.operation
@@ -71,8 +102,8 @@ impl<O, R> Calls<O, R> {
     }
 
     /// All operations, by member and then in order.
-    pub fn operations(&self) -> impl Iterator<Item = (Id, &Operation<O, R>)> {
-        (self.by_member.iter()).flat_map(|(&member, own)| own.iter().map(move |o| (member, o)))
+    pub fn operations(&self) -> &[Operation<O, R>] {
+        &self.operations
     }
 }
 
@@ -84,53 +115,8 @@ impl<S> History<S> {
     }
 }
 
-type Op<S> = <S as Automaton>::Event<'static>;
-type Ret<S> = <S as Automaton>::Output;
-
-fn returned<O, R>(own: &[Operation<O, R>]) -> usize {
-    own.len() - usize::from(own.last().is_some_and(|last| last.result.is_none()))
-}
-
-impl<S: Machine<Event<'static>: Data, Output: Data>> History<S> {
-    /// A depth-first search over positions: how many of each member's operations are placed, and
-    /// the specification's state after them.
-    fn has_order(&self, calls: &Calls<Op<S>, Ret<S>>) -> bool {
-        let (members, lists): (Vec<_>, Vec<_>) = calls.by_member.iter().unzip();
-        let mut open = vec![(vec![0; lists.len()], self.0.initial(&mut ()))];
-        let mut seen = HashSet::new();
-        while let Some((placed, state)) = open.pop() {
-            if (lists.iter().zip(&placed)).all(|(own, &placed)| placed >= returned(own)) {
-                return true;
-            }
-            let is_placed = |(member, &count): (&Id, &usize)| {
-                (members.binary_search(&member)).is_ok_and(|member| placed[member] >= count)
-            };
-            let next = (0..lists.len()).filter_map(|m| Some((m, lists[m].get(placed[m])?)));
-            let mut next: Vec<_> = next
-                .filter(|(_, o)| o.after.iter().all(is_placed))
-                .collect();
-            // Those that have returned go on top, since the others are seldom needed.
-            next.sort_by_key(|(_, operation)| operation.result.is_some());
-            for (member, operation) in next {
-                let (mut state, mut result) = (state.clone(), None);
-                if self
-                    .0
-                    .step(&mut state, &operation.operation, &mut result)
-                    .is_err()
-                    || (operation.result.is_some() && operation.result != result)
-                {
-                    continue;
-                }
-                let mut placed = placed.clone();
-                placed[member] += 1;
-                if seen.insert((placed.clone(), to_words(&state))) {
-                    open.push((placed, state));
-                }
-            }
-        }
-        false
-    }
-}
+pub(super) type Op<S> = <S as Automaton>::Event<'static>;
+pub(super) type Ret<S> = <S as Automaton>::Output;
 
 impl<S: Machine<Event<'static>: Data, Output: Data>> Automaton for History<S> {
     type State = Calls<Op<S>, Ret<S>>;
@@ -141,7 +127,8 @@ impl<S: Machine<Event<'static>: Data, Output: Data>> Automaton for History<S> {
     fn initial(&self, _: &mut impl Sink<()>) -> Self::State {
         Calls {
             is_linearizable: true,
-            by_member: BTreeMap::new(),
+            operations: Vec::new(),
+            precedences: Vec::new(),
         }
     }
 
@@ -151,26 +138,41 @@ impl<S: Machine<Event<'static>: Data, Output: Data>> Automaton for History<S> {
         call: &Self::Event<'_>,
         _: &mut impl Sink<()>,
     ) -> Result<(), Unpaired> {
-        match call {
-            Call::Begin(member, operation) => {
-                if (calls.by_member.get(member)).is_some_and(|own| returned(own) < own.len()) {
-                    return Err(Unpaired);
+        let (&Call::Begin(member, _) | &Call::Return(member, _)) = call;
+        let end = calls.operations.partition_point(|o| o.member <= member);
+        let own = calls.operations[..end].iter_mut().rev();
+        let mut own = own
+            .take_while(|operation| operation.member == member)
+            .peekable();
+        let open = own.next_if(|last| last.result.is_none());
+        match (call, open) {
+            (Call::Begin(_, operation), None) => {
+                let later = (member, own.count() as u32);
+                for theirs in calls.operations.chunk_by(|a, b| a.member == b.member) {
+                    let returned = theirs.iter().rposition(|o| o.result.is_some());
+                    if let Some(place) = returned.filter(|_| theirs[0].member != member) {
+                        let earlier = (theirs[0].member, place as u32);
+                        calls.precedences.push(Precedence { later, earlier });
+                    }
                 }
-                let others = calls.by_member.iter().filter(|(other, _)| *other != member);
-                let counts = others.map(|(&other, own)| (other, returned(own)));
-                let begun = Operation {
-                    operation: operation.clone(),
-                    result: None,
-                    after: counts.filter(|&(_, count)| count > 0).collect(),
-                };
-                calls.by_member.entry(*member).or_default().push(begun);
+                calls.precedences.sort_unstable();
+                calls.precedences.shrink_to_fit();
+                let (operation, result) = (operation.clone(), None);
+                calls.operations.reserve_exact(1);
+                calls.operations.insert(
+                    end,
+                    Operation {
+                        member,
+                        operation,
+                        result,
+                    },
+                );
             }
-            Call::Return(member, result) => {
-                let last = (calls.by_member.get_mut(member)).and_then(|own| own.last_mut());
-                let open = last.filter(|last| last.result.is_none()).ok_or(Unpaired)?;
+            (Call::Return(_, result), Some(open)) => {
                 open.result = Some(result.clone());
-                calls.is_linearizable = calls.is_linearizable && self.has_order(calls);
+                calls.is_linearizable = calls.is_linearizable && order::exists(&self.0, calls);
             }
+            _ => return Err(Unpaired),
         }
         Ok(())
     }

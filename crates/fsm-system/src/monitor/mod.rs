@@ -1,6 +1,7 @@
 //! Ready-made monitors.
 
 mod history;
+mod order;
 
 pub use history::{Call, Calls, History, Operation, Unpaired};
 

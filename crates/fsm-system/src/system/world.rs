@@ -155,7 +155,11 @@ impl<M: Data> World<M> {
     /// by sender. An ordered channel's next message comes first.
     pub fn in_flight(&self) -> impl Iterator<Item = (Id, Id, &M)> {
         let engine = &*self.engine;
-        let inbox = move |to| &engine.inbox(to, self.read(engine.layout.inbox(to))).packets[..];
+        let inbox = move |to| {
+            engine
+                .inbox(to, self.read(engine.layout.inbox(to)))
+                .packets()
+        };
         (0..engine.layout.members).flat_map(inbox).map(|&packet| {
             let packet = engine.packet(packet);
             (
