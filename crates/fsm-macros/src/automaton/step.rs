@@ -1,37 +1,46 @@
-//! Writes the `Automaton` implementation: one `match` on the state and the event.
+//! Writes the implementations of `Automaton` and `Describe` around the code of a table or a statechart.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Error, FieldPat, GenericParam, Generics, Ident, Result, Stmt, StmtMacro};
+use syn::visit_mut::{self, VisitMut};
+use syn::{FieldPat, GenericParam, Generics, Ident, PatIdent};
 
-use super::syntax::{Action, Alphabet};
-use super::table::{Arm, Effect, Hook, Row, Target, respanned};
-use super::{Machine, gather, pattern};
+use super::events::Event;
+use super::syntax::Alphabet;
+use super::table::Row;
+use super::{Machine, describe, private, text};
 
-/// A name that the user's code cannot see.
-pub fn private(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
+/// The code in which a plain table and a statechart differ.
+pub struct Bodies {
+    pub initial: TokenStream,
+    pub step: TokenStream,
+    /// Further methods of `Automaton`.
+    pub automaton: TokenStream,
+    /// The methods of `Describe`.
+    pub describe: TokenStream,
+    pub items: TokenStream,
 }
 
 /// A row's code is copied for each leaf, and its patterns are bound twice around exit actions,
 /// so these lints would blame the user for what the macro did.
 pub fn allowances() -> TokenStream {
-    quote!(#[allow(unused_variables, unreachable_patterns, irrefutable_let_patterns, unreachable_code, unused_parens, clippy::style, clippy::complexity, clippy::pedantic)])
+    quote!(#[allow(unused_variables, unreachable_patterns, irrefutable_let_patterns, unreachable_code, unused_parens, unused_braces, unused_mut, unused_assignments, non_snake_case, non_shorthand_field_patterns, clippy::style, clippy::complexity, clippy::pedantic)])
 }
 
-pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
-    let Machine {
-        declaration,
-        states,
-        table,
-    } = machine;
-    let core = &declaration.core;
-    let (this, out, state, event) = (
-        machine.visible("self"),
-        private("sink"),
-        private("state"),
-        private("event"),
+pub fn implement(machine: &Machine<'_>, bodies: Bodies) -> TokenStream {
+    let Bodies {
+        initial,
+        step,
+        automaton,
+        describe,
+        items,
+    } = bodies;
+    let (declaration, states) = (machine.declaration, machine.states);
+    let (core, this, [out, state, event]) = (
+        &declaration.core,
+        &declaration.this,
+        ["sink", "state", "event"].map(private),
     );
     let state_type = named_type(&declaration.states.name, &declaration.states.generics, None);
     let (event_lifetime, event_type) = machine.event_type();
@@ -39,61 +48,15 @@ pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
         Alphabet::Declared(item) => named_type(&item.ident, &item.generics, None),
         Alphabet::Existing(_, existing) => existing.to_token_stream(),
     };
-    let rejection = declaration
-        .rejection
-        .as_ref()
-        .map_or(quote!(#core::Unhandled), ToTokens::to_token_stream);
-
-    let (start_actions, first) = (
-        machine.actions(&table.start_actions),
-        machine.construct(None, &table.start)?,
-    );
-    let first_entries = machine.hooks(
-        true,
-        &states.path(None, table.start.state).1,
-        states.entrance(table.start.state),
-    );
-    // One error is enough for all the arms of a row.
-    let mut edges = 0..;
-    let arms = gather(table.rows.iter().map(|row| {
-        let edge = (!matches!(row.effect, Effect::Reject(_)))
-            .then(|| edges.next())
-            .flatten();
-        row.arms
-            .iter()
-            .map(|arm| machine.arm(row, edge, arm))
-            .collect::<Result<TokenStream>>()
-    }))?;
-    let event_name =
-        declaration
-            .events
-            .item()
-            .map_or(quote!(::core::option::Option::None), |item| {
-                let arms = item.variants.iter().map(|variant| {
-                    let conditions = variant
-                        .attrs
-                        .iter()
-                        .filter(|attr| attr.path().is_ident("cfg"));
-                    let (owner, name, text) =
-                        (&item.ident, &variant.ident, variant.ident.to_string());
-                    quote!(#(#conditions)* #owner::#name { .. } => #text,)
-                });
-                quote!(::core::option::Option::Some(match *#event { #(#arms)* }))
-            });
     let finals = states
-        .leaves(None)
-        .filter(|&leaf| states.nodes[leaf].is_final)
-        .map(|leaf| machine.leaf_pattern(leaf, &[]));
-    let (header, allowances, next) = (
-        machine.header(quote!(#core::Automaton)),
-        allowances(),
-        private("next"),
-    );
-    // An error about a missing `ref` then marks the word `table` and the variable, not the whole macro.
-    let matched = quote_spanned!(declaration.table.span()=> (&mut *#state, #event));
-    let convert = quote_spanned!(rejection.span()=> <#rejection as ::core::convert::From<#core::Unhandled>>::from);
-
-    Ok(quote! {
+        .children(None)
+        .filter(|&leaf| states.nodes[leaf].is_final())
+        .map(|leaf| machine.layout.active(leaf, &[]));
+    let (allowances, rejection, graph) =
+        (allowances(), machine.rejection(), describe::graph(machine));
+    let [header, described] =
+        [quote!(#core::Automaton), quote!(#core::Describe)].map(|of| machine.header(of));
+    quote! {
         #allowances
         #header {
             type State = #state_type;
@@ -102,10 +65,7 @@ pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
             type Rejection = #rejection;
 
             fn initial(&#this, #out: &mut impl #core::Sink<Self::Output>) -> Self::State {
-                let mut #next = { #start_actions #first };
-                let #state = &mut #next;
-                #first_entries
-                #next
+                #initial
             }
 
             #[inline]
@@ -115,25 +75,63 @@ pub fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
                 #event: &Self::Event<'_>,
                 #out: &mut impl #core::Sink<Self::Output>,
             ) -> ::core::result::Result<(), Self::Rejection> {
-                match #matched {
-                    #(#arms)*
-                    _ => {
-                        let name = #core::Describe::state_name(#this, #state);
-                        return ::core::result::Result::Err(#convert(#core::Unhandled::new(name, #event_name)));
-                    }
-                }
-                ::core::result::Result::Ok(())
+                #step
             }
 
             #[inline]
-            fn is_final(&self, #state: &Self::State) -> bool {
+            fn is_final(&self, #state: &Self::State) -> ::core::primitive::bool {
                 match *#state {
                     #(#finals => true,)*
                     _ => false,
                 }
             }
+
+            #automaton
         }
-    })
+
+        #allowances
+        #described {
+            const GRAPH: #core::graph::Graph = #graph;
+
+            #describe
+        }
+
+        #items
+    }
+}
+
+struct ReadOnly;
+
+impl VisitMut for ReadOnly {
+    fn visit_pat_ident_mut(&mut self, pattern: &mut PatIdent) {
+        pattern.mutability = None;
+        visit_mut::visit_pat_ident_mut(self, pattern);
+    }
+}
+
+/// The patterns with `ref` for `ref mut`, for a state that is only read.
+pub fn read_only_fields(fields: &[FieldPat]) -> Vec<FieldPat> {
+    let mut fields = fields.to_vec();
+    fields
+        .iter_mut()
+        .for_each(|field| ReadOnly.visit_field_pat_mut(field));
+    fields
+}
+
+pub fn read_only(fields: &[FieldPat], event: &Event) -> (Vec<FieldPat>, Event) {
+    let mut event = event.clone();
+    ReadOnly.visit_pat_mut(&mut event.pattern);
+    (read_only_fields(fields), event)
+}
+
+/// The `if` of an arm: the test that its event needs, if any, and the row's guard.
+pub fn guard(probe: Option<&TokenStream>, row: &Row) -> TokenStream {
+    match (probe, &row.guard) {
+        (None, None) => quote!(),
+        (None, Some(guard)) => quote!(if #guard),
+        (Some(probe), None) => quote!(if #probe),
+        (Some(probe), Some(guard)) => quote!(if (#probe) && (#guard)),
+    }
 }
 
 /// `Name<T, …>`. Lifetimes that `machine` does not declare become `'__event`.
@@ -153,11 +151,6 @@ fn named_type(name: &Ident, generics: &Generics, machine: Option<&Generics>) -> 
 }
 
 impl Machine<'_> {
-    /// A name that the user's code can see.
-    pub fn visible(&self, name: &str) -> Ident {
-        Ident::new(name, self.declaration.table.span())
-    }
-
     pub fn header(&self, of: TokenStream) -> TokenStream {
         let machine = &self.declaration.machine;
         let (name, (parameters, arguments, bounds)) =
@@ -185,180 +178,57 @@ impl Machine<'_> {
         }
     }
 
-    pub fn leaf_pattern(&self, leaf: usize, fields: &[FieldPat]) -> TokenStream {
-        let (owner, name) = (&self.declaration.states.name, &self.states.nodes[leaf].name);
-        quote!(#owner::#name { #(#fields,)* .. })
-    }
-
-    fn arm(&self, row: &Row, edge: Option<usize>, arm: &Arm) -> Result<TokenStream> {
-        let fields = &row.sources[arm.source].fields;
-        let (source, event) = (self.leaf_pattern(arm.leaf, fields), &row.events[arm.event]);
-        let guard = row.guard.iter();
-        let mut actions: TokenStream = edge
-            .map(|edge| self.mark("Fired", edge))
-            .into_iter()
-            .collect();
-        actions.extend(self.actions(&row.actions));
-        let body = match &row.effect {
-            Effect::Stay => actions,
-            Effect::Reject(reason) => quote!(return ::core::result::Result::Err(#reason);),
-            Effect::Go(target) => {
-                let (left, entered) = self.states.path(Some(arm.leaf), target.state);
-                let mut exits = self.hooks(false, &left, arm.leaf);
-                if self
-                    .table
-                    .exits
-                    .iter()
-                    .any(|hook| left.contains(&hook.source.state))
-                {
-                    // The exit actions borrowed the state, which ended the row's own borrows.
-                    let bound: Vec<FieldPat> = fields
-                        .iter()
-                        .filter(|field| !pattern::bindings(&field.pat).is_empty())
-                        .cloned()
-                        .collect();
-                    exits.extend(self.bind(arm.leaf, &bound));
-                }
-                let (state, next) = (private("state"), self.construct(Some(arm.leaf), target)?);
-                let entries = self.hooks(true, &entered, self.states.entrance(target.state));
-                quote!(#exits #actions *#state = #next; #entries)
-            }
-        };
-        Ok(quote!((&mut #source, &(#event)) #(if #guard)* => { #body }))
-    }
-
-    /// Binds `fields` of the state, which is known to be `leaf`.
-    fn bind(&self, leaf: usize, fields: &[FieldPat]) -> TokenStream {
-        let (state, pattern) = (private("state"), self.leaf_pattern(leaf, fields));
-        if fields.is_empty() {
-            quote!()
-        } else {
-            quote!(let #pattern = *#state else { ::core::unreachable!() };)
-        }
-    }
-
-    /// Runs the hooks of `states`, in that order, while the state is `leaf`.
-    fn hooks(&self, entering: bool, states: &[usize], leaf: usize) -> TokenStream {
-        let hooks = if entering {
-            &self.table.entries
-        } else {
-            &self.table.exits
-        };
-        let run = |hook: &Hook| {
-            let (bind, actions) = (
-                self.bind(leaf, &hook.source.fields),
-                self.actions(&hook.actions),
-            );
-            quote!({ #bind #actions })
-        };
-        let pass = |&state: &usize| {
-            let own: TokenStream = hooks
-                .iter()
-                .filter(|hook| hook.source.state == state)
-                .map(run)
-                .collect();
-            match (entering, own.is_empty()) {
-                (true, _) => [self.mark("Entered", state), own].into_iter().collect(),
-                (false, true) => self.mark("Exited", state),
-                (false, false) => [self.mark("Exiting", state), own, self.mark("Exited", state)]
-                    .into_iter()
-                    .collect::<TokenStream>(),
-            }
-        };
-        states.iter().map(pass).collect()
-    }
-
-    fn mark(&self, kind: &str, index: usize) -> TokenStream {
-        let (core, sink, kind) = (&self.declaration.core, private("sink"), private(kind));
+    /// Tells the sink of a `Mark`.
+    pub fn mark(&self, kind: &str, index: usize) -> TokenStream {
+        let (core, sink, kind) = (
+            &self.declaration.core,
+            private("sink"),
+            quote::format_ident!("{kind}"),
+        );
         quote!(#core::Sink::<Self::Output>::mark(#sink, #core::Mark::#kind(#index));)
     }
 
-    /// The statements of a block are written in line, so that its variables serve what follows.
-    fn actions(&self, actions: &[Action]) -> TokenStream {
-        let (core, sink, out) = (&self.declaration.core, private("sink"), self.visible("out"));
-        let statements = |action: &Action| match action {
-            Action::Block(block) => {
-                let (body, tail) = match &block.stmts[..] {
-                    [
-                        body @ ..,
-                        tail @ (Stmt::Expr(_, None)
-                        | Stmt::Macro(StmtMacro {
-                            semi_token: None, ..
-                        })),
-                    ] => (body, Some(tail)),
-                    body => (body, None),
-                };
-                // A block that ends in an output would lose it, so a block has no value.
-                let tail = tail.map(|tail| quote_spanned!(tail.span()=> let _: () = #tail;));
-                quote!(let #out = &mut *#sink; #(#body)* #tail)
-            }
-            Action::Emit { output, condition } => {
-                let emit = quote!(#core::Sink::<Self::Output>::emit(#sink, #output););
-                condition
-                    .as_ref()
-                    .map_or(emit.clone(), |condition| quote!(if #condition { #emit }))
-            }
-        };
-        actions.iter().map(statements).collect()
+    /// Fails to compile unless each event that is spelt as a constant is one.
+    pub fn constants(&self) -> TokenStream {
+        let constants = self
+            .table
+            .rows
+            .iter()
+            .flat_map(|row| &row.events)
+            .flat_map(|event| &event.constants);
+        quote!(#(let _ = &#constants;)*)
     }
 
-    /// The expression for the next state. Fields that the row leaves out come from the state `from`.
-    fn construct(&self, from: Option<usize>, target: &Target) -> Result<TokenStream> {
-        let (written, node) = (
-            &target.written,
-            &self.states.nodes[self.states.entrance(target.state)],
-        );
-        let span = written.name.span();
-        let (owner, name) = (
-            respanned(&self.declaration.states.name, span),
-            respanned(&node.name, span),
-        );
-        let carried = target.left_out(self.states);
-        let source = from.map(|leaf| &self.states.nodes[leaf]);
-        if let Some(field) = carried.iter().find(|&&field| {
-            source.is_none_or(|source| source.field_names().all(|own| own != field))
-        }) {
-            let message = match source {
-                Some(source) => format!(
-                    "`{name}` needs a value for `{field}`, and `{}` has no field of that name to hand on",
-                    source.name
-                ),
-                None => format!(
-                    "the run starts in `{name}`, which needs a value for `{field}`: write `start => {name} {{ {field}: … }};`"
-                ),
-            };
-            return Err(Error::new(span, message));
-        }
-        let given = &written.fields;
-        let Some(source) = source.filter(|_| !carried.is_empty()) else {
-            return Ok(quote!(#owner::#name { #(#given),* }));
-        };
+    fn rejection(&self) -> TokenStream {
+        let core = &self.declaration.core;
+        self.declaration
+            .rejection
+            .as_ref()
+            .map_or(quote!(#core::Unhandled), ToTokens::to_token_stream)
+    }
 
-        // All of the user's code runs before the fields are moved, so a panic never leaves the stand-in behind.
-        let locals = |prefix: &str, count: usize| -> Vec<Ident> {
-            (0..count)
-                .map(|index| format_ident!("{prefix}{index}", span = Span::mixed_site()))
-                .collect()
-        };
-        let (values, moved) = (locals("value", given.len()), locals("moved", carried.len()));
-        let (members, exprs) = (
-            given.iter().map(|field| &field.member),
-            given.iter().map(|field| &field.expr),
+    /// The rejection of an event that no row takes.
+    pub fn unhandled(&self) -> TokenStream {
+        let (core, this, state, event) = (
+            &self.declaration.core,
+            &self.declaration.this,
+            private("state"),
+            private("event"),
         );
-        let (state, source) = (private("state"), &source.name);
-        let stand_in = self
-            .states
-            .leaves(None)
-            .map(|leaf| &self.states.nodes[leaf])
-            .find(|leaf| leaf.fields.is_empty());
-        let old = match stand_in.map(|leaf| &leaf.name) {
-            Some(stand_in) => quote!(::core::mem::replace(#state, #owner::#stand_in)),
-            None => quote!(::core::clone::Clone::clone(&*#state)),
-        };
-        Ok(quote!({
-            #(let #values = #exprs;)*
-            let #owner::#source { #(#carried: #moved,)* .. } = #old else { ::core::unreachable!() };
-            #owner::#name { #(#members: #values,)* #(#carried: #moved,)* }
-        }))
+        let name =
+            self.declaration
+                .events
+                .item()
+                .map_or(quote!(::core::option::Option::None), |item| {
+                    let arms = item.variants.iter().map(|variant| {
+                        let (owner, name, text) =
+                            (&item.ident, &variant.ident, text(&variant.ident));
+                        quote!(#owner::#name { .. } => #text,)
+                    });
+                    quote!(::core::option::Option::Some(match *#event { #(#arms)* }))
+                });
+        let rejection = self.rejection();
+        let convert = quote_spanned!(rejection.span()=> <#rejection as ::core::convert::From<#core::Unhandled>>::from);
+        quote!(#convert(#core::Unhandled::new(#core::Describe::state_name(#this, #state), #name)))
     }
 }
