@@ -3,9 +3,15 @@
 #![forbid(unsafe_code)]
 
 mod automaton;
+mod crate_path;
+mod fragments;
 mod pack;
 
 use proc_macro::TokenStream;
+
+/// Marks the events that `automaton!` declares for its timers, so that `Enumerate` leaves them out. A
+/// helper attribute would not compile on an enum that lacks the derive.
+const EXPIRY_ALIAS: &str = "__timer_expiry";
 
 fn expand<T: syn::parse::Parse>(
     input: TokenStream,
@@ -25,13 +31,16 @@ pub fn automaton(input: TokenStream) -> TokenStream {
 }
 
 /// Derives `fsm_check::Pack`. `#[pack(max = N)]` narrows an unsigned field.
+///
+/// Where `fsm-check` is reached only through another crate, put `#[pack(crate = other::fsm_check)]`
+/// on the type. A renamed dependency needs nothing.
 #[proc_macro_derive(Pack, attributes(pack))]
 pub fn derive_pack(input: TokenStream) -> TokenStream {
     expand(input, pack::derive)
 }
 
 /// Derives `fsm_check::Enumerate`. `#[enumerate(max = N)]` gives an unsigned field the values from
-/// 0 to `N`.
+/// 0 to `N`. `#[enumerate(crate = …)]` on the type is as for `Pack`.
 #[proc_macro_derive(Enumerate, attributes(enumerate))]
 pub fn derive_enumerate(input: TokenStream) -> TokenStream {
     expand(input, pack::derive_enumerate)

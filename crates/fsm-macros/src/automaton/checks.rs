@@ -1,31 +1,56 @@
 //! The faults of a table that Rust itself would not find.
 
 use quote::ToTokens;
-use syn::{Error, FieldPat, PatIdent, Result, Stmt};
+use syn::{Error, FieldPat, Ident, PatIdent, Result};
 
-use super::syntax::{Action, Declaration};
-use super::table::{Effect, Row};
-use super::{Machine, gather, pattern};
+use super::syntax::{Declaration, Deed};
+use super::table::{Effect, Row, Target};
+use super::{Machine, actions, gather, pattern};
 
+/// A statechart makes the checks that depend on what a row leaves and enters by itself.
 pub fn check(machine: &Machine<'_>) -> Result<()> {
-    let rows = &machine.table.rows;
-    gather(
-        rows.iter()
-            .map(|row| row_can_fire(row).and_then(|()| exits_spare_the_match(machine, row))),
-    )?;
-    gather(
-        rows.iter()
-            .map(|row| handed_on_fields_are_not_shadowed(machine, row)),
-    )?;
+    let (rows, states) = (&machine.table.rows, machine.states);
+    let plain_move = |row| match row {
+        &Row {
+            effect: Effect::Go(ref to),
+            ..
+        } if !machine.declaration.is_chart => Some(to.first()),
+        _ => None,
+    };
+    gather(rows.iter().map(|row| {
+        row_can_fire(machine, row)?;
+        plain_move(row).map_or(Ok(()), |target| exits_spare_the_match(machine, row, target))
+    }))?;
+    let moves = || rows.iter().filter_map(|row| Some((row, plain_move(row)?)));
+    gather(moves().map(|(row, target)| shadowed_field(row, target, &target.left_out(states))))?;
     hooks_always_apply(machine)?;
     outputs_own_their_data(machine)?;
-    states_are_reached(machine)
+    if machine.declaration.is_chart {
+        return Ok(());
+    }
+    let moves = moves().flat_map(|(row, target)| {
+        row.arms
+            .iter()
+            .map(|arm| (arm.leaf, states.entrance(target.state)))
+    });
+    report_unreached(
+        machine,
+        &[states.entrance(machine.table.start.first().state)],
+        &moves.collect::<Vec<_>>(),
+    )
 }
 
-fn row_can_fire(row: &Row) -> Result<()> {
+/// Whether the pattern lets an action change the field.
+pub fn changes(field: &FieldPat) -> bool {
+    pattern::bindings(&field.pat)
+        .iter()
+        .any(|binding| binding.mutability.is_some())
+}
+
+fn row_can_fire(machine: &Machine<'_>, row: &Row) -> Result<()> {
     let message = "this row can never fire: the rows above it take every event that it matches\n\
                    rows are tried from the top, so put the special case before the general one";
-    if row.arms.is_empty() {
+    if row.arms.is_empty() && !machine.declaration.allows_unreachable {
         Err(Error::new_spanned(&row.head, message))
     } else {
         Ok(())
@@ -33,25 +58,18 @@ fn row_can_fire(row: &Row) -> Result<()> {
 }
 
 /// A row's fields are bound again after the exit actions, so those must not undo its match.
-fn exits_spare_the_match(machine: &Machine<'_>, row: &Row) -> Result<()> {
-    let Effect::Go(target) = &row.effect else {
-        return Ok(());
-    };
+fn exits_spare_the_match(machine: &Machine<'_>, row: &Row, target: &Target) -> Result<()> {
     let name = |field: &FieldPat| field.member.to_token_stream().to_string();
     for arm in &row.arms {
         let (left, _) = machine.states.path(Some(arm.leaf), target.state);
         let exits = machine
             .table
-            .exits
+            .hooks
             .iter()
-            .filter(|hook| left.contains(&hook.source.state));
+            .filter(|hook| !hook.is_entry && left.contains(&hook.source.state));
         let changed: Vec<String> = exits
             .flat_map(|hook| &hook.source.fields)
-            .filter(|field| {
-                pattern::bindings(&field.pat)
-                    .iter()
-                    .any(|binding| binding.mutability.is_some())
-            })
+            .filter(|field| changes(field))
             .map(name)
             .collect();
         let fragile = |field: &&FieldPat| {
@@ -68,30 +86,16 @@ fn exits_spare_the_match(machine: &Machine<'_>, row: &Row) -> Result<()> {
 }
 
 /// In `Set { total } => Idle`, the reader expects the event's `total`, and would get the old state's.
-fn handed_on_fields_are_not_shadowed(machine: &Machine<'_>, row: &Row) -> Result<()> {
-    let Effect::Go(target) = &row.effect else {
-        return Ok(());
-    };
-    let blocks = row.actions.iter().filter_map(|action| {
-        if let Action::Block(block) = action {
-            Some(block)
-        } else {
-            None
-        }
+pub fn shadowed_field(row: &Row, target: &Target, handed_on: &[&Ident]) -> Result<()> {
+    let blocks = row.actions.iter().filter_map(|action| match &action.deed {
+        Deed::Block(block) => Some(block),
+        _ => None,
     });
-    let lets = blocks
-        .flat_map(|block| &block.stmts)
-        .filter_map(|statement| {
-            if let Stmt::Local(local) = statement {
-                Some(&local.pat)
-            } else {
-                None
-            }
-        });
-    let handed_on = target.left_out(machine.states);
+    let lets = blocks.flat_map(actions::lets);
     match row
         .events
         .iter()
+        .map(|event| &event.pattern)
         .chain(lets)
         .flat_map(pattern::bindings)
         .find(|bound| handed_on.contains(&&bound.ident))
@@ -130,7 +134,11 @@ fn outputs_own_their_data(machine: &Machine<'_>) -> Result<()> {
 }
 
 fn hooks_always_apply(machine: &Machine<'_>) -> Result<()> {
-    let hooks = machine.table.entries.iter().chain(&machine.table.exits);
+    let hooks = machine
+        .table
+        .hooks
+        .iter()
+        .chain(machine.table.defaults.iter().map(|default| &default.hook));
     let tested = hooks
         .flat_map(|hook| &hook.source.fields)
         .filter(|field| !pattern::is_free(&field.pat));
@@ -139,18 +147,16 @@ fn hooks_always_apply(machine: &Machine<'_>) -> Result<()> {
     gather(tested.map(|field| Err::<(), Error>(Error::new_spanned(field, message)))).map(drop)
 }
 
-fn states_are_reached(machine: &Machine<'_>) -> Result<()> {
-    let Machine { states, table, .. } = machine;
-    let moves: Vec<(usize, usize)> = (table.rows.iter())
-        .filter_map(|row| {
-            if let Effect::Go(target) = &row.effect {
-                Some((row, states.entrance(target.state)))
-            } else {
-                None
-            }
-        })
-        .flat_map(|(row, to)| row.arms.iter().map(move |arm| (arm.leaf, to)))
-        .collect();
+/// `moves` are pairs of innermost states, from and to.
+pub fn report_unreached(
+    machine: &Machine<'_>,
+    start: &[usize],
+    moves: &[(usize, usize)],
+) -> Result<()> {
+    let states = machine.states;
+    if machine.declaration.allows_unreachable {
+        return Ok(());
+    }
     let excused = |&leaf: &usize| {
         states
             .outwards(leaf)
@@ -159,7 +165,7 @@ fn states_are_reached(machine: &Machine<'_>) -> Result<()> {
     let mut pending: Vec<usize> = states
         .leaves(None)
         .filter(excused)
-        .chain([states.entrance(table.start.state)])
+        .chain(start.iter().copied())
         .collect();
     let mut reached = vec![false; states.nodes.len()];
     while let Some(leaf) = pending.pop() {

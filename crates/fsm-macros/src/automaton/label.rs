@@ -8,7 +8,7 @@ use quote::ToTokens;
 use syn::{FieldPat, FieldValue, Pat, PatIdent};
 
 use super::pattern;
-use super::syntax::Action;
+use super::syntax::{Action, Deed};
 
 /// Associated constants that mean nothing without their type.
 const CONSTANTS: [&str; 6] = ["ALL", "DEFAULT", "EMPTY", "MAX", "MIN", "ZERO"];
@@ -63,18 +63,20 @@ pub fn field_tests(fields: &[FieldPat]) -> String {
 }
 
 pub fn actions(actions: &[Action]) -> Vec<String> {
-    let label = |action: &Action| match action {
-        Action::Emit {
-            output,
-            condition: None,
-        } => code(output),
-        Action::Emit {
-            output,
-            condition: Some(condition),
-        } => format!("{} if {}", code(output), code(condition)),
-        Action::Block(block) => print(block.stmts.iter().map(ToTokens::to_token_stream).collect())
-            .trim_end_matches(';')
-            .to_owned(),
+    let label = |Action { deed, condition }: &Action| {
+        let own = match deed {
+            Deed::Emit(output) => code(output),
+            Deed::Raise(event) => format!("raise {}", code(event)),
+            Deed::Block(block) => {
+                print(block.stmts.iter().map(ToTokens::to_token_stream).collect())
+                    .trim_end_matches(';')
+                    .to_owned()
+            }
+        };
+        match condition {
+            Some(condition) => format!("{own} if {}", code(condition)),
+            None => own,
+        }
     };
     actions.iter().map(label).collect()
 }
