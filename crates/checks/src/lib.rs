@@ -32,6 +32,7 @@ pages! {
     probabilities "docs/probabilities.md"
     replay "docs/replay.md"
     systems "docs/systems.md"
+    systems_running "docs/systems-running.md"
     readme "README.md"
     readme_of_bulls_cows "crates/bulls-cows/README.md"
     readme_of_fsm_check "crates/fsm-check/README.md"

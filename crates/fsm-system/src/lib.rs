@@ -89,6 +89,9 @@
 //! |---|---|
 //! | `serde` | `Serialize` for ids, events, inputs and commands, and `Deserialize` for the first three |
 //! | `json` | JSON journals of a system, and `System::replay` |
+//! | `run` | the module `run`, in which the members run for real, on `fsm-run` |
+//! | `udp` | such runs between processes |
+//! | `journal` | their journals, and restarts from those |
 
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
@@ -107,6 +110,9 @@ mod check;
 mod monitor;
 
 mod wiring;
+
+#[cfg(feature = "run")]
+pub mod run;
 
 pub use check::{Fairness, Reduced, Verdict};
 pub use engine::Loss;

@@ -13,6 +13,8 @@ pub use world::World;
 
 pub(crate) use record::input;
 pub(crate) use text::narrate;
+#[cfg(any(feature = "draw", feature = "run"))]
+pub(crate) use text::object;
 pub(crate) use world::Reads;
 
 use std::any::Any;

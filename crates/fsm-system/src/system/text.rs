@@ -22,7 +22,7 @@ pub(super) fn state(engine: &Engine, part: usize, number: u32) -> String {
 }
 
 /// An input as the object of a verb.
-fn object<M: Debug>(input: &Input<M>) -> String {
+pub(crate) fn object<M: Debug>(input: &Input<M>) -> String {
     match input {
         Input::Message { from, message } => format!("{message:?} from {from:?}"),
         Input::Timeout(timer) => format!("the timeout {timer:?}"),

@@ -8,8 +8,11 @@ mod generated;
 mod linearizability;
 mod mistakes;
 mod plain_twin;
+#[cfg(unix)]
+mod processes;
 mod random;
 mod references;
+mod running;
 mod runs;
 mod toy;
 #[rustfmt::skip]

@@ -4,7 +4,7 @@ use fsm_check::Pack;
 use fsm_core::automaton;
 use fsm_system::{Channel, Log, Member, Monitor, Wiring};
 
-#[derive(Clone, Debug, PartialEq, Pack)]
+#[derive(Clone, Debug, PartialEq, Pack, serde::Serialize, serde::Deserialize)]
 enum Message { Pay, Paid }
 
 automaton! {
@@ -99,6 +99,32 @@ fn program(printed: &mut String) -> Result<(), Box<dyn std::error::Error>> {
         .chain()?
         .expected_reward()?;
     println!("{:.4} retries", retries.value());
+
+    let (wiring, shop, bank, debits) = wire(network, true);
+    let system = wiring.build()?;
+    let (ledger, booked) = std::sync::mpsc::channel();
+    let threads = system
+        .deployment()
+        .timer("retry", std::time::Duration::from_millis(10))
+        .lose(0.5)
+        .on_observation(move |seen| _ = ledger.send(seen.get(debits).copied()))
+        .in_process()?;
+
+    let running_bank = threads.start(bank)?;
+    let order = threads.start(shop)?.join()?;
+    let invoice = running_bank.stop()?;
+    let debited: Vec<u8> = booked.try_iter().flatten().collect();
+    println!("{order:?} and {invoice:?}, with the debits {debited:?}");
+
+    let bind = || std::net::UdpSocket::bind("127.0.0.1:0");
+    let (shop_socket, bank_socket) = (bind()?, bind()?);
+    let addresses = [(shop.id(), shop_socket.local_addr()?), (bank.id(), bank_socket.local_addr()?)];
+    let deployment = || system.deployment().timer("retry", std::time::Duration::from_millis(10));
+
+    // These two lines could be in two programs, on two hosts.
+    let _bank = deployment().over_udp(bank_socket, addresses)?.start(bank)?;
+    let order = deployment().over_udp(shop_socket, addresses)?.start(shop)?.join()?;
+    println!("{order:?} over UDP");
     Ok(())
 }
 
