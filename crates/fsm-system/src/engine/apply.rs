@@ -6,7 +6,7 @@ use super::layout::TIMERS;
 use super::numbering::{Flaw, Step};
 use super::{CUT_OFF, DOWN, Engine, Halt, Move, Passage, Trigger};
 use crate::member::{Refusal, ones};
-use crate::model::{Kind, MAX_BACKLOG, OnReject};
+use crate::model::{Kind, OnReject};
 
 /// More direct calls than this in one step are taken to go on for ever.
 const MAX_CALLS: usize = 10_000;
@@ -181,38 +181,46 @@ impl<'t> Turn<'t> {
         true
     }
 
+    #[inline]
     fn pass(&mut self, number: u32, passage: Passage) -> bool {
         let (engine, packet) = (self.engine, self.engine.packet(number));
         let channel = engine.model.channel(packet.from, packet.to);
-        let inbox = engine.in_flight(self.numbers, packet.to);
-        let place = match channel.kind {
-            Kind::Ordered => (inbox.iter()).position(|&p| engine.packet(p).from == packet.from),
-            _ => inbox.iter().position(|&p| p == number),
+        let slot = engine.layout.inbox(packet.to);
+        let inbox = match channel.kind {
+            Kind::Replaying => Some(self.numbers[slot])
+                .filter(|_| engine.in_flight(self.numbers, packet.to).contains(&number)),
+            _ => engine.without_packet(self.numbers[slot], number),
         };
-        let Some(place) = place.filter(|&place| inbox[place] == number) else {
+        let Some(inbox) = inbox else {
             return false;
         };
-        let stays = channel.kind == Kind::Replaying;
-        let is_silence = stays && passage == Passage::Lose;
-        if !is_silence && !engine.open(self.numbers, number, channel).has(passage) {
+        let (open, step) = engine.open_and_step(self.numbers, number, channel);
+        let is_silence = channel.kind == Kind::Replaying && passage == Passage::Lose;
+        if !is_silence && !open.has(passage) {
             return false;
         }
-        if !stays && passage != Passage::Duplicate {
-            self.set_inbox(packet.to, &inbox[..place], &[], &inbox[place + 1..]);
+        if passage != Passage::Duplicate {
+            self.numbers[slot] = inbox;
         }
-        if passage == Passage::Lose {
-            let obstacle = engine.obstacle(self.numbers, packet.from, packet.to);
-            (self.journal).note(|| Fact::Lost(number, obstacle.unwrap_or(Loss::Channel)));
-        } else {
-            self.react(packet.to, Trigger::Packet(number), true);
+        match step.filter(|_| passage != Passage::Lose) {
+            Some(step) => _ = self.take(packet.to, Trigger::Packet(number), step, true),
+            None => {
+                let obstacle = engine.obstacle(self.numbers, packet.from, packet.to);
+                (self.journal).note(|| Fact::Lost(number, obstacle.unwrap_or(Loss::Channel)));
+            }
         }
         true
     }
 
     /// Steps one part. Gives `false` if it holds the trigger back, which it does only if it `may`.
     fn react(&mut self, part: usize, trigger: Trigger, may_hold: bool) -> bool {
+        let step = self.engine.step(part, self.numbers[part], trigger);
+        self.take(part, trigger, step, may_hold)
+    }
+
+    #[inline]
+    fn take(&mut self, part: usize, trigger: Trigger, step: &Step, may_hold: bool) -> bool {
         let (engine, before) = (self.engine, self.numbers[part]);
-        let step = engine.step(part, before, trigger);
         self.report_flaw(part, step);
         if let Some(Flaw::Asymmetry(_)) = step.flaw.as_deref() {
             // The step is left undone, so that its mirror images end in the images of this state.
@@ -283,50 +291,12 @@ impl<'t> Turn<'t> {
         if channel.kind == Kind::Direct {
             return self.calls.push_back(number);
         }
-        let inbox = engine.in_flight(self.numbers, packet.to);
-        if channel.kind == Kind::Replaying && inbox.contains(&number) {
-            return;
+        let inbox = &mut self.numbers[engine.layout.inbox(packet.to)];
+        match (engine.with_packet(*inbox, number), channel.capacity) {
+            (Some(longer), _) => *inbox = longer,
+            (None, Some(_)) => self.journal.note(|| Fact::Lost(number, Loss::Full)),
+            (None, None) => self.halt(Problem::Backlog(number)),
         }
-        let (mut place, mut queued) = (0, 0);
-        for other in inbox.iter().map(|&other| engine.packet(other)) {
-            if other.from > packet.from {
-                break;
-            }
-            queued += usize::from(other.from == packet.from);
-            place += usize::from(
-                other.from < packet.from
-                    || channel.kind == Kind::Ordered
-                    || other.value.key < packet.value.key,
-            );
-        }
-        match channel.capacity {
-            Some(capacity) if queued >= capacity => {
-                return self.journal.note(|| Fact::Lost(number, Loss::Full));
-            }
-            None if queued >= MAX_BACKLOG && channel.kind != Kind::Replaying => {
-                return self.halt(Problem::Backlog(number));
-            }
-            _ => {}
-        }
-        self.set_inbox(packet.to, &inbox[..place], &[number], &inbox[place..]);
-    }
-
-    #[inline]
-    fn set_inbox(&mut self, member: usize, head: &[u32], middle: &[u32], tail: &[u32]) {
-        let (len, mut short) = (head.len() + middle.len() + tail.len(), [0; 32]);
-        self.numbers[self.engine.layout.inbox(member)] = match short.get_mut(..len) {
-            Some([]) => 0,
-            Some(packets) => {
-                let mut slots = packets.iter_mut();
-                for part in [head, middle, tail] {
-                    part.iter()
-                        .zip(&mut slots)
-                        .for_each(|(&packet, slot)| *slot = packet);
-                }
-                self.engine.number_inbox(member, packets)
-            }
-            None => (self.engine).number_inbox(member, &[head, middle, tail].concat()),
-        };
     }
 
     /// Gives `false` if a call is held.

@@ -10,6 +10,7 @@
 
 mod ample;
 mod apply;
+mod inbox;
 mod layout;
 mod moves;
 mod numbering;
@@ -28,6 +29,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crate::member::bit;
 use crate::model::{Kind, Model};
+use inbox::RecentChanges;
 use numbering::{Numbering, Packet};
 use symmetry::Renamings;
 use table::Table;
@@ -46,6 +48,7 @@ pub(crate) struct Engine {
     packets: Table<Packet>,
     /// One for each part.
     parts: Vec<Numbering>,
+    recent: RecentChanges,
     renamings: Renamings,
     memory: AtomicUsize,
 }
@@ -68,6 +71,7 @@ impl Engine {
             starters: AtomicU64::new(starters.map(|(member, _)| bit(member)).sum()),
             packets: Table::default(),
             parts: (0..model.parts()).map(|_| Numbering::default()).collect(),
+            recent: RecentChanges::new(),
             renamings: Renamings::new(&model),
             memory: AtomicUsize::new(0),
             model,

@@ -3,6 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use super::layout::TIMERS;
+use super::numbering::Step;
 use super::{CUT_OFF, DOWN, Engine, Journal, Layout, Trigger};
 use crate::member::{Refusal, bit, ones};
 use crate::model::{Channel, Kind, OnReject};
@@ -178,25 +179,41 @@ impl Engine {
 
     #[inline]
     pub(super) fn open(&self, numbers: &[u32], number: u32, channel: &Channel) -> Open {
+        self.open_and_step(numbers, number, channel).0
+    }
+
+    /// The open passages, and the receiver's step if the packet can reach it.
+    #[inline(always)]
+    pub(super) fn open_and_step(
+        &self,
+        numbers: &[u32],
+        number: u32,
+        channel: &Channel,
+    ) -> (Open, Option<&Step>) {
         let packet = self.packet(number);
         let stays = channel.kind == Kind::Replaying;
         if self.obstacle(numbers, packet.from, packet.to).is_some() {
-            return Open {
-                lose: !stays,
-                ..Open::default()
-            };
+            let lose = !stays;
+            return (
+                Open {
+                    lose,
+                    ..Open::default()
+                },
+                None,
+            );
         }
         let step = self.step(packet.to, numbers[packet.to], Trigger::Packet(number));
         let policy = step.next.err().map(|why| self.policy(packet.to, why));
         // A flaw must be met even where the step itself would not be taken.
         let counts = matches!(policy, None | Some(OnReject::Fault)) || step.flaw.is_some();
-        Open {
+        let open = Open {
             deliver: counts || (policy == Some(OnReject::Drop) && !stays),
             // In a lottery, a copy that is dropped still takes its share.
             duplicate: channel.duplication.is_possible()
                 && (counts || (policy == Some(OnReject::Drop) && channel.has_rate())),
             lose: channel.loss.is_possible(),
-        }
+        };
+        (open, Some(step))
     }
 
     /// A member that has ended can have no row, so it has forgotten none.

@@ -1,19 +1,20 @@
-//! The numbered states, messages and inboxes, and the remembered steps.
+//! The numbered states and messages, and the remembered steps.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use fsm_core::Timer;
 
 use super::Engine;
+use super::inbox::Inbox;
 use super::table::Table;
 use crate::member::{Id, Refusal, Value, bit, hash_words};
-use crate::model::{Kind, Order, Reaction, Stimulus};
+use crate::model::{Order, Reaction, Stimulus};
 
 /// The tables of one part.
 #[derive(Default)]
 pub(super) struct Numbering {
     states: Table<Local>,
-    inboxes: Table<Inbox>,
+    pub inboxes: Table<Inbox>,
     steps: Table<Step>,
 }
 
@@ -48,32 +49,6 @@ pub(crate) struct Packet {
     pub from: usize,
     pub to: usize,
     pub value: Value,
-}
-
-/// The packets on their way to one member, by sender. Those of an ordered channel stand in the
-/// order of sending, and the others in the order of their bits.
-pub(crate) struct Inbox {
-    /// The packets, and then the fronts, unless those are the same.
-    numbers: Box<[u32]>,
-    len: u32,
-    /// Whether one of its channels is at its capacity.
-    is_full: bool,
-}
-
-impl Inbox {
-    #[inline]
-    pub fn packets(&self) -> &[u32] {
-        &self.numbers[..self.len as usize]
-    }
-
-    /// Each different packet that may leave its channel next.
-    #[inline]
-    pub(super) fn fronts(&self) -> &[u32] {
-        match &self.numbers[self.len as usize..] {
-            [] => &self.numbers,
-            fronts => fronts,
-        }
-    }
 }
 
 /// What makes a part step.
@@ -131,20 +106,6 @@ impl Engine {
         self.packets.get(number)
     }
 
-    #[inline]
-    pub fn inbox(&self, member: usize, number: u32) -> &Inbox {
-        self.parts[member].inboxes.get(number)
-    }
-
-    /// The packets on their way to `member`.
-    #[inline]
-    pub fn in_flight(&self, numbers: &[u32], member: usize) -> &[u32] {
-        match numbers[self.layout.inbox(member)] {
-            0 => &[],
-            number => self.inbox(member, number).packets(),
-        }
-    }
-
     pub(super) fn number_state(&self, part: usize, value: &Value) -> u32 {
         let make = || {
             self.count::<Local>(heap_bytes(value));
@@ -178,56 +139,7 @@ impl Engine {
         self.packets.intern(hash, is_it, make).0
     }
 
-    #[inline]
-    pub(super) fn number_inbox(&self, member: usize, packets: &[u32]) -> u32 {
-        let pair = |two: &[u32]| two.iter().fold(1, |word, &p| word << 31 | u64::from(p));
-        let hash = hash_words(packets.chunks(2).map(pair));
-        let is_it = |inbox: &Inbox| inbox.packets().iter().eq(packets);
-        let make = || self.make_inbox(member, packets);
-        self.parts[member].inboxes.intern(hash, is_it, make).0
-    }
-
-    fn make_inbox(&self, member: usize, packets: &[u32]) -> Inbox {
-        let sender = |packet: &u32| self.packet(*packet).from;
-        let (mut fronts, mut is_full) = (Vec::new(), false);
-        for queue in packets.chunk_by(|a, b| sender(a) == sender(b)) {
-            let channel = self.model.channel(sender(&queue[0]), member);
-            is_full |= channel.capacity == Some(queue.len());
-            fronts.extend(match channel.kind {
-                Kind::Ordered => &queue[..1],
-                _ => queue,
-            });
-        }
-        fronts.dedup();
-        if fronts == packets {
-            fronts.clear();
-        }
-        let numbers: Box<[u32]> = [packets, &fronts].concat().into();
-        self.count::<Inbox>(16 + size_of_val(&*numbers));
-        let len = packets.len() as u32;
-        Inbox {
-            numbers,
-            len,
-            is_full,
-        }
-    }
-
-    /// Brings the packets of an inbox into their order. Each ordered channel must be in its own.
-    pub(super) fn sort_inbox(&self, packets: &mut [u32]) {
-        packets.sort_by_key(|&number| {
-            let packet = self.packet(number);
-            let is_ordered = self.model.channel(packet.from, packet.to).kind == Kind::Ordered;
-            (packet.from, (!is_ordered).then_some(&packet.value.key))
-        });
-    }
-
-    /// The members to which some channel is full.
-    pub fn full_inboxes(&self, numbers: &[u32]) -> u64 {
-        let is_full = |&m: &usize| self.inbox(m, numbers[self.layout.inbox(m)]).is_full;
-        (0..self.layout.members).filter(is_full).map(bit).sum()
-    }
-
-    #[inline]
+    #[inline(always)]
     pub(super) fn step(&self, part: usize, state: u32, trigger: Trigger) -> &Step {
         let key = trigger.code() << 30 | u64::from(state);
         let make = || self.compute_step(key, part, state, trigger);

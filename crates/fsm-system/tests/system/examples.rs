@@ -110,13 +110,15 @@ mod large {
 
     #[test]
     #[ignore = "takes some seconds"]
-    fn raft_replicates_a_command_safely_and_fires_every_row() {
-        let cluster = Cluster::new(1, 1, true).unwrap();
+    fn raft_replicates_a_command_safely_through_two_terms() {
+        let cluster = Cluster::new(2, 1, true).unwrap();
         cluster.is_safe().assert_holds();
         let checker = cluster.system.checker();
         checker
             .reachable(|world| !world[cluster.applied].is_empty())
             .assert_holds();
-        cluster.system.coverage(cluster.nodes).assert_holds();
+        // Among three nodes, the first vote from another makes a majority.
+        let unfired = cluster.system.coverage(cluster.nodes).unfired_rows();
+        assert_eq!(unfired, ["Candidate: vote [of this term] / count it"]);
     }
 }
