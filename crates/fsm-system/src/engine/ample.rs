@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use fsm_core::support::mix;
 
-use super::{DOWN, Engine, Fact, Journal, Move, Passage};
+use super::{DOWN, Engine, Fact, Journal, Move, Passage, sender};
 use crate::member::{bit, ones};
 use crate::model::Kind;
 
@@ -205,7 +205,7 @@ impl Engine {
             _ => model.options[m].stays_down,
         };
         let waiting = self.in_flight(numbers, member).iter();
-        let senders = waiting.fold(0, |set, &packet| set | bit(self.packet(packet).from));
+        let senders = waiting.fold(0, |set, &packet| set | bit(sender(packet)));
         let bears_on = |&other: &usize| {
             let (inward, outward) = (model.channel(other, member), model.channel(member, other));
             // What a full channel loses depends on which of its two ends moves first.

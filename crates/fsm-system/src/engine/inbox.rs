@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Engine;
+use super::numbering::{sender, serial};
 use crate::member::{bit, hash_words};
 use crate::model::{Kind, MAX_BACKLOG};
 
@@ -10,10 +11,39 @@ use crate::model::{Kind, MAX_BACKLOG};
 /// order of sending, and the others in the order of their bits.
 pub(crate) struct Inbox {
     /// The packets, and then the fronts, unless those are the same.
-    numbers: Box<[u32]>,
+    numbers: Numbers,
     len: u32,
     /// Whether one of its channels is at its capacity.
     is_full: bool,
+}
+
+/// A list that stands in place if it is short, which saves a wait for memory.
+enum Numbers {
+    Short(u8, [u32; 11]),
+    Long(Box<[u32]>),
+}
+
+impl Numbers {
+    fn new(list: &[u32]) -> Self {
+        let mut short = [0; 11];
+        match short.get_mut(..list.len()) {
+            Some(slots) => slots.copy_from_slice(list),
+            None => return Self::Long(list.into()),
+        }
+        Self::Short(list.len() as u8, short)
+    }
+}
+
+impl std::ops::Deref for Numbers {
+    type Target = [u32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u32] {
+        match self {
+            Self::Short(len, numbers) => &numbers[..*len as usize],
+            Self::Long(numbers) => numbers,
+        }
+    }
 }
 
 impl Inbox {
@@ -93,13 +123,17 @@ impl Engine {
     /// The inbox with a packet added, unless that packet's channel has no room.
     #[inline]
     pub(super) fn with_packet(&self, inbox: u32, packet: u32) -> Option<u32> {
-        (self.recent).get((inbox, packet, true), || self.add_packet(inbox, packet))
+        (self.recent).get((inbox, serial(packet), true), || {
+            self.add_packet(inbox, packet)
+        })
     }
 
     /// The inbox with a packet taken out, if that is at a front.
     #[inline]
     pub(super) fn without_packet(&self, inbox: u32, packet: u32) -> Option<u32> {
-        (self.recent).get((inbox, packet, false), || self.remove_packet(inbox, packet))
+        (self.recent).get((inbox, serial(packet), false), || {
+            self.remove_packet(inbox, packet)
+        })
     }
 
     #[inline(never)]
@@ -148,10 +182,9 @@ impl Engine {
     }
 
     fn make_inbox(&self, member: usize, packets: &[u32]) -> Inbox {
-        let sender = |packet: &u32| self.packet(*packet).from;
         let (mut fronts, mut is_full) = (Vec::new(), false);
-        for queue in packets.chunk_by(|a, b| sender(a) == sender(b)) {
-            let channel = self.model.channel(sender(&queue[0]), member);
+        for queue in packets.chunk_by(|&a, &b| sender(a) == sender(b)) {
+            let channel = self.model.channel(sender(queue[0]), member);
             is_full |= channel.capacity == Some(queue.len());
             fronts.extend(match channel.kind {
                 Kind::Ordered => &queue[..1],
@@ -162,8 +195,8 @@ impl Engine {
         if fronts == packets {
             fronts.clear();
         }
-        let numbers: Box<[u32]> = [packets, &fronts].concat().into();
-        self.count::<Inbox>(16 + size_of_val(&*numbers));
+        let numbers = Numbers::new(&[packets, &fronts].concat());
+        self.count::<Inbox>(size_of_val(&*numbers));
         let len = packets.len() as u32;
         Inbox {
             numbers,

@@ -147,23 +147,21 @@ impl Layout {
 /// The bits of a number in each class.
 const WIDTHS: [u32; 8] = [0, 2, 4, 8, 11, 14, 18, 30];
 
-/// The class of a number, by how many bits it has.
-const CLASSES: [u8; 33] = {
-    let (mut classes, mut bits) = ([0; 33], 1);
-    while bits < 33 {
-        let class = classes[bits - 1];
-        classes[bits] = class + (class < 7 && WIDTHS[class as usize] < bits as u32) as u8;
-        bits += 1;
+/// For the exponent of a number as a float: its class, and the width of its code.
+const CODES: [(u8, u8); 256] = {
+    let (mut codes, mut exponent, mut class) = ([(0, 3); 256], 127, 0);
+    while exponent < 256 {
+        class += (class < 7 && WIDTHS[class] < exponent as u32 - 126) as usize;
+        codes[exponent] = (class as u8, 3 + WIDTHS[class] as u8);
+        exponent += 1;
     }
-    classes
+    codes
 };
 
-/// A number as its class in three bits, and then in the width of that class.
+/// A number as its class in three bits, and then in the width of that class. The float gives its
+/// length sooner than `leading_zeros` does on x86's baseline, and rounds only within the last class.
 #[inline(always)]
 fn code(number: u32) -> (u64, u32) {
-    let class = CLASSES[32 - number.leading_zeros() as usize] & 7;
-    (
-        u64::from(number) << 3 | u64::from(class),
-        3 + WIDTHS[class as usize],
-    )
+    let (class, width) = CODES[((number as i32 as f32).to_bits() >> 23) as u8 as usize];
+    (u64::from(number) << 3 | u64::from(class), width.into())
 }

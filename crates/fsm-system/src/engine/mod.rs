@@ -22,7 +22,7 @@ pub use apply::Loss;
 pub(crate) use apply::{Fact, Journal, Problem};
 pub(crate) use layout::{CUT_OFF, DOWN, Halt, Layout};
 pub(crate) use moves::{Move, Passage};
-pub(crate) use numbering::Trigger;
+pub(crate) use numbering::{Trigger, sender};
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};

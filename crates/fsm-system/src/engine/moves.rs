@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::layout::TIMERS;
 use super::numbering::Step;
-use super::{CUT_OFF, DOWN, Engine, Journal, Layout, Trigger};
+use super::{CUT_OFF, DOWN, Engine, Journal, Layout, Trigger, sender};
 use crate::member::{Refusal, bit, ones};
 use crate::model::{Channel, Kind, OnReject};
 
@@ -95,7 +95,7 @@ impl Engine {
                 if local.is_inert(number) && is_clear() {
                     continue;
                 }
-                let channel = self.model.channel(self.packet(number).from, member);
+                let channel = self.model.channel(sender(number), member);
                 let open = self.open(numbers, number, channel);
                 if open == Open::default() {
                     if is_clear() {
@@ -173,7 +173,7 @@ impl Engine {
             .inbox(member, numbers[self.layout.inbox(member)])
             .fronts()
         {
-            visit(packet, self.model.channel(self.packet(packet).from, member));
+            visit(packet, self.model.channel(sender(packet), member));
         }
     }
 
@@ -280,7 +280,7 @@ impl Engine {
         for member in 0..self.layout.members {
             self.for_each_front(numbers, member, |packet, channel| {
                 if is_quiet && channel.kind != Kind::Replaying {
-                    let from = self.packet(packet).from;
+                    let from = sender(packet);
                     is_quiet = self.obstacle(numbers, from, member).is_none()
                         && !(self.open(numbers, packet, channel).deliver
                             && self.goes_through(numbers, Move::Packet(packet, Passage::Deliver)));

@@ -23,23 +23,36 @@ pub(crate) struct Local {
     pub value: Value,
     pub has_ended: bool,
     pub armed: Box<[Timer<()>]>,
-    /// For a member, a bit for each of the first packets: whether it is known to have no way out of
+    /// A bit for each of the first packets: whether it is known to have no way out of
     /// its channel in this state. Most packets in flight are such, held back or stale.
-    inert: Box<[AtomicU64]>,
+    inert: [AtomicU64; 6],
 }
 
-const INERT_WORDS: usize = 8;
+/// A packet's number is its place in the table, above its sender in this many bits.
+const SENDER_BITS: u32 = 6;
+
+/// The sender of a packet.
+#[inline(always)]
+pub(crate) fn sender(packet: u32) -> usize {
+    packet as usize % (1 << SENDER_BITS)
+}
+
+/// How many packets were met before this one.
+#[inline(always)]
+pub(super) fn serial(packet: u32) -> u32 {
+    packet >> SENDER_BITS
+}
 
 impl Local {
     #[inline]
     pub(super) fn is_inert(&self, packet: u32) -> bool {
-        let word = self.inert.get(packet as usize / 64);
-        word.is_some_and(|word| word.load(Ordering::Relaxed) >> (packet % 64) & 1 != 0)
+        let word = self.inert.get(serial(packet) as usize / 64);
+        word.is_some_and(|word| word.load(Ordering::Relaxed) >> (serial(packet) % 64) & 1 != 0)
     }
 
     pub(super) fn set_inert(&self, packet: u32) {
-        if let Some(word) = self.inert.get(packet as usize / 64) {
-            word.fetch_or(1 << (packet % 64), Ordering::Relaxed);
+        if let Some(word) = self.inert.get(serial(packet) as usize / 64) {
+            word.fetch_or(1 << (serial(packet) % 64), Ordering::Relaxed);
         }
     }
 }
@@ -73,7 +86,7 @@ impl Trigger {
             Self::Crash => (4, 0),
             Self::Restart => (5, 0),
         };
-        kind << 30 | u64::from(number)
+        kind << 31 | u64::from(number)
     }
 }
 
@@ -103,7 +116,7 @@ impl Engine {
 
     #[inline]
     pub fn packet(&self, number: u32) -> &Packet {
-        self.packets.get(number)
+        self.packets.get(serial(number))
     }
 
     pub(super) fn number_state(&self, part: usize, value: &Value) -> u32 {
@@ -118,10 +131,7 @@ impl Engine {
                 has_ended: behaviour.has_ended(value),
                 armed: armed.into(),
                 value: value.clone(),
-                inert: match part < self.layout.members {
-                    true => (0..INERT_WORDS).map(|_| AtomicU64::new(0)).collect(),
-                    false => Box::default(),
-                },
+                inert: Default::default(),
             }
         };
         let states = &self.parts[part].states;
@@ -136,7 +146,12 @@ impl Engine {
             let value = value.clone();
             Packet { from, to, value }
         };
-        self.packets.intern(hash, is_it, make).0
+        let serial = self.packets.intern(hash, is_it, make).0;
+        assert!(
+            serial < 1 << 25,
+            "a system has 2^25 different messages at most"
+        );
+        serial << SENDER_BITS | from as u32
     }
 
     #[inline(always)]

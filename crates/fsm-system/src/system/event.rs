@@ -1,6 +1,6 @@
 //! What can happen to a system.
 
-use crate::engine::{Engine, Move, Passage, Trigger};
+use crate::engine::{Engine, Move, Passage, Trigger, sender};
 use crate::member::{Data, Id, Name, bit, ones};
 
 /// One step of a [`System`](crate::System), whose messages are of type `M`.
@@ -107,8 +107,7 @@ impl<M: Data> Event<M> {
         let find = |from: &Id, to: &Id, message: &M, passage| {
             engine.model.options.get(to.index())?;
             let is_it = |&&packet: &&u32| {
-                let packet = engine.packet(packet);
-                packet.from == from.index() && packet.value.get::<M>() == message
+                sender(packet) == from.index() && engine.packet(packet).value.get::<M>() == message
             };
             let packet = engine.in_flight(numbers, to.index()).iter().find(is_it)?;
             Some(Move::Packet(*packet, passage))
