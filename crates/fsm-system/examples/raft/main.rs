@@ -1,6 +1,6 @@
 //! Three Raft nodes elect leaders and replicate a log, over any loss and order and through a crash.
 //!
-//! The argument is the number of terms (1 by default). The fault is a node that forgets its vote in
+//! The argument is the number of terms (2 by default). The fault is a node that forgets its vote in
 //! a crash, and so votes twice in one term. The cure is to persist the vote.
 
 pub mod node;
@@ -84,7 +84,7 @@ fn is_map<K: PartialEq, V>(pairs: &BTreeSet<(K, V)>) -> bool {
 
 #[expect(clippy::print_stdout, reason = "an example shows its results")]
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let terms = std::env::args().nth(1).map_or(Ok(1), |terms| terms.parse());
+    let terms = std::env::args().nth(1).map_or(Ok(2), |terms| terms.parse());
     let terms = terms.map_err(|_| "the argument is the number of terms")?;
     println!(
         "If votes are forgotten, safety {}\n",

@@ -58,6 +58,8 @@ impl<M: Data> System<M> {
             }
         }
         assert!(!starts.is_empty(), "coverage needs a member");
+        // The checker counts the rows of the start only if a run begins there.
+        starts.push(visits.initial(&mut ()));
         let checker = Checker::with_choices(visits, |visits, &(visit, _, is_left), choices| {
             choices.events(visits.0[visit].1.iter().filter(|_| !is_left).cloned());
         });

@@ -67,7 +67,7 @@ impl<M: Data> System<M> {
         &self,
         fairness: impl IntoIterator<Item = Fairness>,
     ) -> Checker<'a, Self> {
-        let checker = Checker::with_choices(self.clone(), Self::offer).inspector(inspector());
+        let checker = Checker::with_choices(self.clone(), Self::offer).inspector(self.inspector());
         fairness.into_iter().fold(checker, |checker, fairness| {
             let system = self.clone();
             match fairness {
@@ -107,38 +107,51 @@ impl<M: Data> System<M> {
         let number = || (self.engine).number_packet(from, to, &Value::new(message.clone()));
         (self.engine.model.channel(from, to).kind != Kind::Replaying).then(|| number() as usize)
     }
-}
 
-fn inspector<M: Data>() -> Inspector<World<M>, Event<M>> {
-    Inspector {
-        inspect: |world| {
-            let (engine, numbers) = (&world.engine, &world.numbers);
-            Inspection {
-                halt: engine.layout.halted(numbers).map(|halt| match halt {
-                    Halt::Backlog => Limit::Backlog,
-                    Halt::Asymmetry => Limit::Asymmetry,
-                    Halt::Fault => Limit::Fault,
-                }),
-                marks: match engine.has_capacity {
-                    true => engine.full_inboxes(numbers),
-                    false => 0,
-                },
-                memory: engine.memory(),
-            }
-        },
-        is_stranded: |world| world.engine.has_replaying && world.engine.is_stranded(&world.numbers),
-        note: |world, marks| {
-            // A search under symmetry meets only one of several members that are alike.
-            let sets = world.engine.model.symmetric.iter();
-            let sets = sets.map(|set| set.iter().copied().map(bit).sum::<u64>());
-            let marks = marks | sets.filter(|set| set & marks != 0).sum::<u64>();
-            let names = and_list(ones(marks).map(|member| world.engine.model.name(member)));
-            match marks.count_ones() {
-                1 => format!("a channel to {names} reached its capacity"),
-                _ => format!("channels to {names} reached their capacity"),
-            }
-        },
-        narrate,
+    fn inspector(&self) -> Inspector<World<M>, Event<M>> {
+        let model = &self.engine.model;
+        let assumptions = [
+            (model.slow_timers, "slow timers"),
+            (model.crashes > 0, "the budget of crashes"),
+            (model.partitions > 0, "the budget of partitions"),
+        ];
+        Inspector {
+            assumptions: assumptions
+                .iter()
+                .filter(|(is_made, _)| *is_made)
+                .map(|made| made.1)
+                .collect(),
+            inspect: |world| {
+                let (engine, numbers) = (&world.engine, &world.numbers);
+                Inspection {
+                    halt: engine.layout.halted(numbers).map(|halt| match halt {
+                        Halt::Backlog => Limit::Backlog,
+                        Halt::Asymmetry => Limit::Asymmetry,
+                        Halt::Fault => Limit::Fault,
+                    }),
+                    marks: match engine.has_capacity {
+                        true => engine.full_inboxes(numbers),
+                        false => 0,
+                    },
+                    memory: engine.memory(),
+                }
+            },
+            is_stranded: |world| {
+                world.engine.has_replaying && world.engine.is_stranded(&world.numbers)
+            },
+            note: |world, marks| {
+                // A search under symmetry meets only one of several members that are alike.
+                let sets = world.engine.model.symmetric.iter();
+                let sets = sets.map(|set| set.iter().copied().map(bit).sum::<u64>());
+                let marks = marks | sets.filter(|set| set & marks != 0).sum::<u64>();
+                let names = and_list(ones(marks).map(|member| world.engine.model.name(member)));
+                match marks.count_ones() {
+                    1 => format!("a channel to {names} reached its capacity"),
+                    _ => format!("channels to {names} reached their capacity"),
+                }
+            },
+            narrate,
+        }
     }
 }
 

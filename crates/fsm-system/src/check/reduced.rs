@@ -2,15 +2,15 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use fsm_check::__system::{Inspector, Narration};
+use fsm_check::__system::Narration;
 use fsm_check::{Checker, Choices, Progress};
 use fsm_core::support::Control;
 use fsm_core::{Automaton, Sink};
 
-use super::{Verdict, inspector};
+use super::Verdict;
 use crate::engine::{Assumptions, Journal, Links};
 use crate::member::Data;
 use crate::system::{Event, Impossible, Reads, System, World};
@@ -114,18 +114,32 @@ impl<'a, M: Data> Reduced<'a, M> {
         let known = || engine.assumptions(&links, reads.slots());
         // Whether a replaying channel is all that moves depends on every member.
         let is_reducible = !(engine.has_replaying && matches!(question, Question::NoDeadlock));
+        let is_partial = AtomicBool::new(false);
+        let ask = |test: Test<'_, M>, world: &World<M>| {
+            let mut world = world.watched(&reads);
+            let answer = test(&world);
+            engine.for_some_swaps(&world.numbers.clone(), |image| {
+                world.numbers.copy_from_slice(image);
+                if test(&world) != answer {
+                    is_partial.store(true, Ordering::Relaxed);
+                }
+            });
+            answer
+        };
         let search = |assumed: &Assumptions| {
             let quotient = Quotient {
                 system: &self.system,
                 assumed: is_reducible.then_some(assumed),
                 links: &links,
             };
+            let mut inspector = self.system.inspector();
+            // Only the real run is put in words.
+            inspector.narrate = |_, _, _| Narration::default();
+            if !engine.model.symmetric.is_empty() {
+                inspector.assumptions.push("the declared symmetry");
+            }
             let mut checker = Checker::with_choices(quotient, Quotient::offer)
-                .inspector(Inspector {
-                    // Only the real run is put in words.
-                    narrate: |_, _, _| Narration::default(),
-                    ..inspector()
-                })
+                .inspector(inspector)
                 .max_states(self.max_states.unwrap_or(usize::MAX))
                 .on_progress(|progress| self.control.report(progress));
             if let Some(bytes) = self.max_memory {
@@ -138,14 +152,17 @@ impl<'a, M: Data> Reduced<'a, M> {
                 checker = checker.cancel_on(flag);
             }
             match question {
-                Question::Always(test) => checker.always(|world| test(&world.watched(&reads))),
-                Question::Reachable(test) => checker.reachable(|w| test(&w.watched(&reads))),
+                Question::Always(test) => checker.always(|world| ask(*test, world)),
+                Question::Reachable(test) => checker.reachable(|world| ask(*test, world)),
                 Question::NoDeadlock => checker.no_deadlock(),
             }
         };
         loop {
             let assumed = known();
             let verdict = search(&assumed);
+            if verdict.trace().is_none() && is_partial.load(Ordering::Relaxed) {
+                return verdict.with_run(None, &self.system.inspector());
+            }
             let is_sound = !is_reducible || known() == assumed;
             if is_sound || verdict.trace().is_some() || verdict.stop_reason().is_some() {
                 return self.with_real_trace(verdict);
@@ -177,13 +194,13 @@ impl<'a, M: Data> Reduced<'a, M> {
             };
             let mut events = std::iter::once(event.clone()).chain(system.events(&real));
             let Some(event) = events.find(leads_there) else {
-                return verdict.with_run(None, &inspector());
+                return verdict.with_run(None, &system.inspector());
             };
             steps.push((event, goal.clone()));
             real = goal;
             engine.canonicalize(&mut stored.numbers, |a, b| swaps.push((a, b)));
         }
-        verdict.with_run(Some((start, steps)), &inspector())
+        verdict.with_run(Some((start, steps)), &system.inspector())
     }
 }
 

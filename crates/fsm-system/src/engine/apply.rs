@@ -113,18 +113,16 @@ impl Engine {
         if self.layout.halted(numbers).is_some() {
             return false;
         }
-        let before = self.has_direct.then(|| numbers.to_vec());
+        let before = self.holds_calls.then(|| numbers.to_vec());
         let mut turn = Turn::new(self, numbers, journal);
         if !turn.begin(chosen) {
             return false;
         }
-        match before {
-            Some(before) if !turn.take_calls(true) => {
-                numbers.copy_from_slice(&before);
-                false
-            }
-            _ => true,
+        let is_taken = turn.calls.is_empty() || turn.take_calls(true);
+        if let Some(before) = before.filter(|_| !is_taken) {
+            numbers.copy_from_slice(&before);
         }
+        is_taken
     }
 
     /// What keeps a message from arriving.

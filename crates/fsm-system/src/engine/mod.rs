@@ -39,7 +39,8 @@ pub(crate) struct Engine {
     pub layout: Layout,
     /// Its place in `ENGINES`.
     pub serial: u32,
-    pub has_direct: bool,
+    /// Whether a step can be undone by a direct call that its receiver holds back.
+    pub holds_calls: bool,
     pub has_replaying: bool,
     pub has_capacity: bool,
     /// The members that can move with no message. One that has timers of its own joins when a state
@@ -65,7 +66,7 @@ impl Engine {
         let mut engine = Self {
             layout: Layout::new(&model),
             serial: 0,
-            has_direct: has(Kind::Direct),
+            holds_calls: model.holds_calls(),
             has_replaying: has(Kind::Replaying),
             has_capacity: model.channels.iter().any(|c| c.capacity.is_some()),
             starters: AtomicU64::new(starters.map(|(member, _)| bit(member)).sum()),

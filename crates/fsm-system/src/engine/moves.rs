@@ -113,7 +113,7 @@ impl Engine {
             has_own_move = true;
             offer(chosen, None);
         });
-        if self.has_replaying && (self.has_direct || !has_own_move) && self.is_stranded(numbers) {
+        if self.has_replaying && (self.holds_calls || !has_own_move) && self.is_stranded(numbers) {
             // A run never stands still of itself, so silence must be a step.
             for member in 0..self.layout.members {
                 self.for_each_front(numbers, member, |packet, channel| {
@@ -309,8 +309,9 @@ impl Engine {
     }
 
     /// Whether an offered move meets no direct call that is held.
+    #[inline]
     pub fn goes_through(&self, numbers: &[u32], chosen: Move) -> bool {
-        !self.has_direct || self.apply(&mut numbers.to_vec(), chosen, &mut Journal::brief())
+        !self.holds_calls || self.apply(&mut numbers.to_vec(), chosen, &mut Journal::brief())
     }
 
     /// The member that a move belongs to.

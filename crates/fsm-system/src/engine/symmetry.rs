@@ -13,6 +13,9 @@ use crate::model::{Kind, MAX_MEMBERS, Model, Order, Reaction, Stimulus};
 /// Up to this many renamings, each step is tested under all of them.
 const MAX_TESTED: usize = 120;
 
+/// In a set of this many members at most, a property is tested under each swap in each state.
+const SMALL_SET: usize = 4;
+
 pub(super) struct Renamings {
     /// For each slot that holds a state or an inbox: what its numbers become by a swap.
     swaps: Vec<Table<(u64, u32)>>,
@@ -151,6 +154,29 @@ impl Engine {
                     self.swap(numbers, member, least);
                     swapped(member, least);
                 }
+            }
+        }
+    }
+
+    /// Visits images of a state under swaps, to test that a property treats the members alike: all
+    /// of them for a small set of members, and one of a few states for a large one.
+    pub fn for_some_swaps(&self, numbers: &[u32], mut visit: impl FnMut(&[u32])) {
+        let mut swap = |a, b| {
+            let mut image = numbers.to_vec();
+            self.swap(&mut image, a, b);
+            visit(&image);
+        };
+        for set in &self.model.symmetric {
+            if set.len() <= SMALL_SET {
+                for (place, &a) in set.iter().enumerate() {
+                    set[..place].iter().for_each(|&b| swap(a, b));
+                }
+                continue;
+            }
+            let [lot, a, b, ..] = mix(self.view(numbers, set[0])).to_le_bytes();
+            let [a, b] = [a, b].map(|place| set[place as usize % set.len()]);
+            if lot < 4 && a != b {
+                swap(a, b);
             }
         }
     }

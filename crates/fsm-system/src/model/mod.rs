@@ -80,6 +80,14 @@ impl Model {
         &self.channels[to * self.members() + from]
     }
 
+    /// Whether some member holds back direct calls.
+    pub fn holds_calls(&self) -> bool {
+        let mut inward = self.channels.chunks(self.members()).zip(&self.options);
+        inward.any(|(channels, options)| {
+            options.on_reject == OnReject::Hold && channels.iter().any(|c| c.kind == Kind::Direct)
+        })
+    }
+
     pub fn name(&self, part: usize) -> &str {
         match part.checked_sub(self.members()) {
             Some(monitor) => &self.monitor_names[monitor],

@@ -116,6 +116,9 @@ impl<M: Data> System<M> {
     pub fn offer(&self, world: &World<M>, choices: &mut Choices<Event<M>>) {
         let (mut drawn, mut lottery) = (0, Vec::new());
         self.engine.moves(&world.numbers, |chosen, weight| {
+            if !self.engine.goes_through(&world.numbers, chosen) {
+                return;
+            }
             let event = Event::from_move(&self.engine, chosen);
             let ticket = match chosen {
                 Move::Packet(packet, _) => weight.map(|weight| (packet, weight)),

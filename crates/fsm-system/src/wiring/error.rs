@@ -79,7 +79,8 @@ pub(super) fn validate(model: &Model) -> Result<(), Error> {
             return Err(Error::NoRoute(name(member)));
         }
     }
-    let holds = |member: usize| model.options[member].on_reject == OnReject::Hold;
+    let holds_calls = model.holds_calls();
+    let holds = |member: usize| holds_calls || model.options[member].on_reject == OnReject::Hold;
     for (from, to) in (0..members).flat_map(|from| (0..members).map(move |to| (from, to))) {
         let channel = *model.channel(from, to);
         let has_no_odds = "a message that is held back has no one moment at which to draw its lot";

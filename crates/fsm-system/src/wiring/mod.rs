@@ -288,8 +288,8 @@ impl<M: Data> Wiring<M> {
     /// the states that differ only in who is who, wherever a state or a message holds an [`Id`].
     ///
     /// Each step of a member is compared with its mirror images, and a search that meets one that
-    /// differs is *not decided*. Properties must treat these members alike too, which only
-    /// [`Checker::check_symmetry`](fsm_check::Checker::check_symmetry) tests.
+    /// differs is *not decided*. Properties must treat these members alike too. That is tested on
+    /// a sample of states, and [`check_symmetry`](fsm_check::Checker::check_symmetry) proves it.
     pub fn symmetric<A: Machine>(&mut self, members: impl IntoIterator<Item = Member<A>>) {
         let members = Vec::from_iter(members);
         self.each(members.iter().copied(), |_, _| {});

@@ -166,7 +166,8 @@ fn a_crash_forgets_all_but_what_is_persisted() {
         let verdict = wiring.build().unwrap().check();
         let again = "receiver rejects 0 from sender in the state Awaiting { due: 1 }";
         assert_eq!(verdict.fault(), (!persists).then_some(again));
-        assert_eq!(verdict.holds(), persists);
+        let proof = headline(&verdict).ends_with("searched, assuming the budget of crashes");
+        assert_eq!((verdict.holds(), proof), (persists, persists));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fsm_check::{Limit, Outcome};
 use fsm_core::Automaton;
-use fsm_system::{Channel, Event, Id, Io, OnReject, Wiring};
+use fsm_system::{Channel, Event, Id, Io, OnReject, Wiring, World};
 
 use crate::toy::{Cue, Receiver, Sender, pair};
 
@@ -130,6 +130,17 @@ fn a_false_symmetry_is_found_unasked() {
                 .contains("from At { next: 2 } goes otherwise with"),
             "{verdict}"
         );
+    }
+
+    // Sorting puts the one who has ended at one place, so this would seem to hold for another.
+    let (wiring, all) = senders(|_| 1);
+    let system = wiring.build().unwrap();
+    for member in all {
+        let is_not_first = |world: &World<u8>| {
+            !world.has_ended(member) || all.iter().filter(|&m| world.has_ended(m)).count() > 1
+        };
+        assert!(!system.checker().always(is_not_first).holds());
+        assert!(!system.reduced().always(is_not_first).holds());
     }
 
     let (mut wiring, all) = senders(|_| 3);
