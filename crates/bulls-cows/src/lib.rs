@@ -38,8 +38,9 @@
 //! # Limits and errors
 //!
 //! A board has at most [10 places](Board::MAX_LENGTH), [36 symbols](Board::MAX_SYMBOLS) and
-//! [2²⁴ codes](Board::MAX_CODES). One move is always in reach, if need be from a [`Sample`]; a whole
-//! [`Tree`] of millions of secrets is not, so give it a [`time_limit`](Solver::time_limit).
+//! [2²⁴ codes](Board::MAX_CODES). One move can always be found, if need be from a [`Sample`].
+//! A whole [`Tree`] of millions of secrets takes too long, so give it a
+//! [`time_limit`](Solver::time_limit).
 //! An error is bad input, unless it [`is_limit`](Error::is_limit) or
 //! [`is_contradiction`](Error::is_contradiction).
 //!
@@ -54,33 +55,23 @@
 #![forbid(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
-mod backend;
-mod board;
-mod breaker;
-mod candidates;
-mod code;
-mod error;
-#[cfg(feature = "json")]
-pub mod file;
+// Each folder uses only those before it, and imports them by their paths, never through the
+// re-exports below: rules, kernel, symmetry, tree, greedy, optimal, game.
 pub mod game;
+mod greedy;
 mod kernel;
-mod notation;
 pub mod optimal;
-#[cfg(feature = "draw")]
-mod page;
-mod partition;
-mod search;
-mod solver;
-mod strategy;
+mod rules;
+mod symmetry;
 mod tree;
 
-pub use backend::Backend;
-pub use board::{Board, BoardBuilder};
-pub use breaker::{Breaker, Learnt};
-pub use candidates::Candidates;
-pub use code::{Clue, Code, Reply};
-pub use error::Error;
-pub use partition::Partition;
-pub use solver::{Choice, Progress, Sample, Solver, Turn};
-pub use strategy::Strategy;
+pub use fsm_core::StopReason;
+pub use greedy::{Choice, Progress, Sample, Solver, Strategy, Turn};
+pub use kernel::Backend;
+pub use rules::{
+    Board, BoardBuilder, Breaker, Candidates, Clue, Code, Error, Learnt, Partition, Reply,
+};
+#[cfg(feature = "json")]
+#[doc(inline)]
+pub use tree::file;
 pub use tree::{Node, Tree};

@@ -3,9 +3,9 @@
 use fsm_core::Automaton;
 
 use super::{Conflict, Error};
-use crate::{
-    Board, Breaker, Candidates, Choice, Clue, Code, Learnt, Node, Reply, Solver, Tree, Turn,
-};
+use crate::greedy::{Choice, Solver, Turn};
+use crate::rules::{Board, Breaker, Candidates, Clue, Code, Learnt, Reply};
+use crate::tree::{Node, Tree};
 
 /// Keeps the record of a game against someone else's secret, and suggests guesses.
 ///
@@ -17,7 +17,7 @@ use crate::{
 pub struct Assistant<'a> {
     solver: Solver<'a>,
     tree: Option<&'a Tree>,
-    /// After the longest run of the first clues that agree.
+    /// The secrets that fit the longest consistent prefix of the clues.
     candidates: Candidates,
     conflict: Option<Conflict>,
 }
@@ -68,7 +68,9 @@ impl<'a> Assistant<'a> {
 
     /// All moves so far, the disputed ones included.
     pub fn clues(&self) -> &[Clue] {
-        (self.conflict.as_ref()).map_or(self.candidates.clues(), Conflict::clues)
+        self.conflict
+            .as_ref()
+            .map_or(self.candidates.clues(), Conflict::clues)
     }
 
     /// The moves from the first one that contradicts those before it.
@@ -117,7 +119,7 @@ impl<'a> Assistant<'a> {
     pub fn enter(&mut self, clue: Clue) -> Result<Option<Learnt>, Error> {
         let agreed = self.candidates.clues();
         if self.candidates.is_won() {
-            return Err(crate::Error::AlreadyWon.into());
+            return Err(crate::rules::Error::AlreadyWon.into());
         }
         if agreed.len() >= Conflict::MAX_CLUES {
             let clues = agreed.len() + 1;
@@ -132,7 +134,7 @@ impl<'a> Assistant<'a> {
         Ok(learnt)
     }
 
-    fn step(&mut self, clue: Clue, learnt: &mut Option<Learnt>) -> Result<(), crate::Error> {
+    fn step(&mut self, clue: Clue, learnt: &mut Option<Learnt>) -> Result<(), crate::rules::Error> {
         Breaker::new(self.board()).step(&mut self.candidates, &clue, learnt)
     }
 

@@ -5,8 +5,8 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 use super::Error;
-use crate::strategy::TOLERANCE;
-use crate::{Breaker, Candidates, Choice, Clue, Code, Learnt, Partition, Reply, Solver, Strategy};
+use crate::greedy::{Choice, Solver, Strategy, TOLERANCE};
+use crate::rules::{Breaker, Candidates, Clue, Code, Learnt, Partition, Reply};
 
 /// Keeps a secret, replies to guesses, and afterwards says how good each was.
 ///
@@ -89,7 +89,7 @@ impl Challenge {
     /// If the guess breaks the board's rules, or the game is won.
     pub fn guess(&mut self, guess: Code) -> Result<Reply, Error> {
         if self.is_won() {
-            return Err(crate::Error::AlreadyWon.into());
+            return Err(crate::rules::Error::AlreadyWon.into());
         }
         let reply = self.secret.score(guess);
         let breaker = Breaker::new(self.start.board());
@@ -99,20 +99,23 @@ impl Challenge {
 
     /// Sets each of the player's moves beside the guess with the most bits.
     ///
-    /// `solver` lends its seed and its budget, for large boards. Its strategy plays no part.
+    /// Only the seed, the back end and the [`max_pairs`](Solver::max_pairs) of `solver` are used.
     ///
     /// # Errors
     ///
     /// As [`Solver::choose`].
     pub fn review(&self, solver: &Solver) -> Result<Vec<Review>, Error> {
-        let mut judge = (solver.clone().strategy(Strategy::Entropy)).candidates_only(false);
-        judge.opening = None;
+        let entropy = solver
+            .clone()
+            .strategy(Strategy::Entropy)
+            .candidates_only(false)
+            .without_opening();
         let mut game = Runner::from_state(Breaker::new(self.start.board()), self.start.clone());
         let mut reviews = Vec::new();
         for &clue in self.moves() {
             let partition = game.state().partition(clue.guess())?;
-            let mut best = judge.choose(game.state())?;
-            // The player's guess stands if it is as good, and it can even beat one from a sample.
+            let mut best = entropy.choose(game.state())?;
+            // The player's guess counts as the best if it is as good. It can beat one from a sample.
             let lead = partition.bits() - best.partition.bits();
             let wins_as_well = partition.can_win() || !best.partition.can_win();
             if lead > TOLERANCE || (lead >= -TOLERANCE && wins_as_well) {

@@ -1,22 +1,23 @@
-//! Why clues contradict each other, and what would mend them.
+//! Why clues contradict each other, and which changes would reconcile them.
 //!
 //! Each code breaks some of the clues. A set of clues conflicts if every code breaks one of them,
-//! so a smallest conflict is a smallest hitting set of the codes' broken clues. A few codes
-//! settle it: hit the broken clues of a sample, ask which codes fit that hitting set, add some of
-//! those to the sample, and repeat until none does.
+//! so a smallest conflict is a minimum hitting set of the codes' sets of broken clues. It is found
+//! by the implicit hitting set method: solve the problem for a sample of codes, look for codes that
+//! fit all the clues of that solution, add some to the sample, and repeat until there are none.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use fsm_core::StopReason;
 
 use super::Error;
-use super::sieve::{Guide, Set, Sieve, members};
-use crate::{Board, Clue, Code, Reply};
+use super::matcher::{ClueMatcher, Set, Visitor, members};
+use crate::kernel::sort_by_number;
+use crate::rules::{Board, Clue, Code, Reply};
 
 /// How many prefixes and sets the search may look at: a few seconds of work.
 const BUDGET: u64 = 1 << 29;
 
 /// Clues that no secret fits.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(alias("MUS", "UnsatCore"))]
 pub struct Conflict {
     clues: Vec<Clue>,
     members: Vec<usize>,
@@ -69,15 +70,15 @@ impl Conflict {
         for clue in clues {
             board.check(clue.guess())?;
         }
-        let sieve = Sieve::new(board, clues);
-        if witnesses(&sieve, sieve.all(), &mut 0).is_some() {
+        let matcher = ClueMatcher::new(board, clues);
+        if witnesses(&matcher, matcher.all(), &mut 0).is_some() {
             return Ok(None);
         }
-        let corrections = corrections(&sieve, clues);
-        // Without a clue that has a correction the others agree, so it is in every conflict.
+        let corrections = corrections(&matcher, clues);
+        // If changing one clue resolves the contradiction, that clue is in every conflict.
         let forced = corrections.iter().fold(0, |set, c| set | 1 << c.index);
-        let smallest = smallest(&sieve, forced, budget);
-        let set = smallest.unwrap_or_else(|| irreducible(&sieve));
+        let smallest = smallest(&matcher, forced, budget);
+        let set = smallest.unwrap_or_else(|| irreducible(&matcher));
         Ok(Some(Self {
             clues: clues.to_vec(),
             members: members(set).collect(),
@@ -104,7 +105,12 @@ impl Conflict {
         self.smallest
     }
 
-    /// Every change of one reply that mends the clues. If there is none, several are wrong.
+    /// [`StopReason::WorkLimit`] if the search gave up before it proved the conflict smallest.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        (!self.smallest).then_some(StopReason::WorkLimit)
+    }
+
+    /// Every change of one reply that makes the clues agree. If there is none, several are wrong.
     ///
     /// The likeliest come first: those that leave the most secrets.
     pub fn corrections(&self) -> &[Correction] {
@@ -112,14 +118,15 @@ impl Conflict {
     }
 }
 
-/// Each code that breaks just one clue speaks for one correction.
-fn corrections(sieve: &Sieve, clues: &[Clue]) -> Vec<Correction> {
+/// A code that breaks exactly one clue gives a correction: its own reply to that guess.
+fn corrections(matcher: &ClueMatcher, clues: &[Clue]) -> Vec<Correction> {
     struct NearMisses<'c> {
         clues: &'c [Clue],
-        counts: BTreeMap<(usize, Reply), usize>,
+        /// By clue, and then by [`Reply::index`].
+        counts: Vec<[usize; Reply::COUNT]>,
     }
 
-    impl Guide for NearMisses<'_> {
+    impl Visitor for NearMisses<'_> {
         fn admits(&mut self, broken: Set) -> bool {
             broken & broken.wrapping_sub(1) == 0
         }
@@ -127,115 +134,123 @@ fn corrections(sieve: &Sieve, clues: &[Clue]) -> Vec<Correction> {
         fn take(&mut self, code: Code, broken: Set) {
             for index in members(broken) {
                 let reply = code.score(self.clues[index].guess());
-                *self.counts.entry((index, reply)).or_default() += 1;
+                self.counts[index][reply.index()] += 1;
             }
         }
     }
 
-    let counts = BTreeMap::new();
+    let counts = vec![[0; Reply::COUNT]; clues.len()];
     let mut near = NearMisses { clues, counts };
-    sieve.walk(&mut near);
-    let mut corrections: Vec<_> = (near.counts.into_iter())
-        .map(|((index, reply), candidates)| Correction {
-            index,
-            reply,
-            candidates,
-        })
-        .collect();
-    corrections.sort_by_key(|correction| Reverse(correction.candidates));
+    matcher.walk(&mut near);
+    let mut corrections = Vec::new();
+    for (index, counts) in near.counts.iter().enumerate() {
+        for reply in Reply::up_to(Board::MAX_LENGTH) {
+            if let candidates @ 1.. = counts[reply.index()] {
+                corrections.push(Correction {
+                    index,
+                    reply,
+                    candidates,
+                });
+            }
+        }
+    }
+    sort_by_number(&mut corrections, |found| u64::MAX - found.candidates as u64);
     corrections
 }
 
 /// The clues broken by some of the codes that fit all of `kept`, if any code does.
 ///
 /// Codes that break few clues are preferred: they leave the search the fewest choices.
-fn witnesses(sieve: &Sieve, kept: Set, budget: &mut u64) -> Option<Vec<Set>> {
+fn witnesses(matcher: &ClueMatcher, kept: Set, budget: &mut u64) -> Option<Vec<Set>> {
     /// How many codes that break equally many clues are taken.
     const EQUALS: usize = 64;
     /// For how many prefixes the walk looks for better codes, once it has one.
     const PATIENCE: u64 = 1 << 18;
 
-    struct Lightest {
+    struct FewestBroken {
         kept: Set,
         found: Vec<Set>,
         /// A code is taken if it breaks fewer clues than this.
-        bar: u32,
+        cutoff: u32,
         steps: u64,
         last_step: u64,
     }
 
-    impl Guide for Lightest {
+    impl Visitor for FewestBroken {
         fn admits(&mut self, broken: Set) -> bool {
             self.steps += 1;
-            broken & self.kept == 0 && self.steps < self.last_step && broken.count_ones() < self.bar
+            broken & self.kept == 0
+                && self.steps < self.last_step
+                && broken.count_ones() < self.cutoff
         }
 
         fn take(&mut self, _: Code, broken: Set) {
             self.found.push(broken);
             let enough = self.found.len().is_multiple_of(EQUALS);
-            self.bar = broken.count_ones() + u32::from(!enough);
+            self.cutoff = broken.count_ones() + u32::from(!enough);
             self.last_step = self.last_step.min(self.steps + PATIENCE);
         }
     }
 
-    let mut lightest = Lightest {
+    let mut fewest = FewestBroken {
         kept,
         found: Vec::new(),
-        bar: u32::MAX,
+        cutoff: u32::MAX,
         steps: 0,
         last_step: u64::MAX,
     };
-    sieve.walk(&mut lightest);
-    *budget = budget.saturating_sub(lightest.steps);
-    (!lightest.found.is_empty()).then_some(lightest.found)
+    matcher.walk(&mut fewest);
+    *budget = budget.saturating_sub(fewest.steps);
+    (!fewest.found.is_empty()).then_some(fewest.found)
 }
 
 /// A smallest conflict, given clues that are in every one, unless the budget runs out.
-fn smallest(sieve: &Sieve, forced: Set, mut budget: u64) -> Option<Set> {
-    let (mut sample, mut chosen, mut room) = (Vec::new(), forced, 1);
-    while let Some(found) = witnesses(sieve, chosen, &mut budget) {
+fn smallest(matcher: &ClueMatcher, forced: Set, mut budget: u64) -> Option<Set> {
+    let (mut sample, mut chosen, mut most) = (Vec::new(), forced, 1);
+    while let Some(found) = witnesses(matcher, chosen, &mut budget) {
         sample.extend(found);
-        sample.sort_by_key(|&set| (set.count_ones(), set));
+        sample.sort_unstable();
         sample.dedup();
+        sort_by_number(&mut sample, |set| set.count_ones().into());
         chosen = loop {
-            match hitting_set(&sample, forced, 0, room, &mut budget) {
+            match hitting_set(&sample, forced, 0, most, &mut budget) {
                 Some(chosen) => break chosen,
                 None if budget == 0 => return None,
-                None => room += 1,
+                None => most += 1,
             }
         };
     }
     Some(chosen)
 }
 
-/// Adds at most `room` clues to `chosen`, none of them `banned`, so that it meets all of `sets`.
+/// Adds at most `most` clues to `chosen`, none of them `banned`, so that it intersects all of `sets`.
 fn hitting_set(
     sets: &[Set],
     chosen: Set,
     mut banned: Set,
-    room: usize,
+    most: usize,
     budget: &mut u64,
 ) -> Option<Set> {
     let Some(missed) = sets.iter().position(|set| set & chosen == 0) else {
         return Some(chosen);
     };
     *budget = budget.saturating_sub(missed as u64 + 8);
-    if room == 0 || *budget == 0 {
+    if most == 0 || *budget == 0 {
         return None;
     }
     members(sets[missed] & !banned).find_map(|index| {
         // A later branch that took this clue too would only repeat this one.
         banned |= 1 << index;
         let rest = &sets[missed + 1..];
-        hitting_set(rest, chosen | 1 << index, banned, room - 1, budget)
+        hitting_set(rest, chosen | 1 << index, banned, most - 1, budget)
     })
 }
 
-/// A conflict with no clue to spare.
-fn irreducible(sieve: &Sieve) -> Set {
-    members(sieve.all()).fold(sieve.all(), |set, index| {
+/// A minimal conflict: one from which no clue can be removed.
+fn irreducible(matcher: &ClueMatcher) -> Set {
+    members(matcher.all()).fold(matcher.all(), |set, index| {
         let fewer = set & !(1 << index);
-        witnesses(sieve, fewer, &mut 0).map_or(fewer, |_| set)
+        witnesses(matcher, fewer, &mut 0).map_or(fewer, |_| set)
     })
 }
 
@@ -255,6 +270,10 @@ mod tests {
             (hurried.members(), hurried.is_smallest()),
             (&[2, 3, 4][..], false)
         );
-        assert_eq!((thorough.members().len(), thorough.smallest), (2, true));
+        assert_eq!(hurried.stop_reason(), Some(StopReason::WorkLimit));
+        assert_eq!(
+            (thorough.members().len(), thorough.stop_reason()),
+            (2, None)
+        );
     }
 }

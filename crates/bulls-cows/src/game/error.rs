@@ -1,7 +1,7 @@
 //! What can go wrong in a game.
 
 use super::Conflict;
-use crate::Board;
+use crate::rules::Board;
 
 /// A move that a game cannot take. The game is as it was, and can go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -10,7 +10,7 @@ use crate::Board;
 pub enum Error {
     /// A code breaks the board's rules, or the game is over.
     #[error(transparent)]
-    Rules(#[from] crate::Error),
+    Rules(#[from] crate::rules::Error),
     /// More than [`Conflict::MAX_CLUES`] clues.
     #[error("{clues} clues are past the limit of {}", Conflict::MAX_CLUES)]
     #[non_exhaustive]
@@ -38,7 +38,7 @@ fn describe(board: &Board) -> String {
 }
 
 impl Error {
-    /// Whether the input is sound, but past a limit.
+    /// Whether the input is valid, but past a limit.
     pub fn is_limit(&self) -> bool {
         match self {
             Self::Rules(cause) => cause.is_limit(),
@@ -46,7 +46,7 @@ impl Error {
         }
     }
 
-    /// Whether the input is sound, but cannot be true together with the clues.
+    /// Whether the input is valid, but cannot be true together with the clues.
     pub fn is_contradiction(&self) -> bool {
         match self {
             Self::Rules(cause) => cause.is_contradiction(),

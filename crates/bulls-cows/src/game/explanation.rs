@@ -1,10 +1,10 @@
 //! A position as a person thinks of it.
 
-use std::cmp::Reverse;
-
 use hashbrown::HashMap;
 
-use crate::{Candidates, Code, Reply, Solver};
+use crate::greedy::Solver;
+use crate::kernel::sort_by_number;
+use crate::rules::{Candidates, Code, Reply};
 
 /// The structures of a position, each symbol's share in it, and its separator.
 ///
@@ -37,6 +37,7 @@ pub struct Structure {
 
 /// A guess to which every candidate gives a different reply. It need not be a candidate.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(alias = "discriminator")]
 pub struct Separator {
     guess: Code,
     outcomes: Vec<(Reply, Code)>,
@@ -65,7 +66,11 @@ impl Explanation {
                 first,
             });
         }
-        structures.sort_unstable_by_key(|structure| (Reverse(structure.size), structure.first));
+        // Largest first, and then by the first member. A board has at most 2²⁴ codes.
+        sort_by_number(&mut structures, |structure| {
+            let first = board.index_of(structure.first).unwrap_or(0);
+            ((candidates.len() - structure.size) as u64) << 24 | first as u64
+        });
         Self {
             structures,
             shares,
@@ -121,7 +126,7 @@ impl Separator {
         let best = Solver::new().max_pairs(u64::MAX).choose(candidates).ok()?;
         let guess = best.guess();
         let mut outcomes: Vec<_> = candidates.iter().map(|c| (c.score(guess), c)).collect();
-        outcomes.sort_unstable();
+        sort_by_number(&mut outcomes, |(reply, _)| reply.ordinal());
         (best.partition().largest() == 1).then_some(Self { guess, outcomes })
     }
 
@@ -137,6 +142,8 @@ impl Separator {
 
     /// Whether the guess is itself a candidate.
     pub fn can_win(&self) -> bool {
-        (self.outcomes.iter()).any(|&(_, secret)| secret == self.guess)
+        self.outcomes
+            .iter()
+            .any(|&(_, secret)| secret == self.guess)
     }
 }

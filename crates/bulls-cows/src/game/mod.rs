@@ -28,11 +28,12 @@
 mod assistant;
 mod challenge;
 mod conflict;
-#[cfg(feature = "draw")]
-mod diagram;
+
 mod error;
 mod explanation;
-mod sieve;
+mod matcher;
+#[cfg(feature = "draw")]
+mod page;
 
 pub use assistant::Assistant;
 pub use challenge::{Challenge, Review};

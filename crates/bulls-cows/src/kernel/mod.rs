@@ -1,35 +1,24 @@
-//! The scoring kernel: the partitions of many guesses over many candidates.
+//! Fast scoring, and the use of the processor's vectors and threads.
 //!
-//! A reply is two sums, the shared symbols and the bulls. The first depends only on the symbols of
-//! the two codes, not on their order. So guesses and candidates alike are grouped into *families*,
-//! the arrangements of one bag of symbols. For one family of guesses, the candidates fall into
-//! *classes* by the number of shared symbols, and within a class only bulls are left to count.
+//! | Scorer | Gives | Used by |
+//! |---|---|---|
+//! | [`pair`] | one reply | the greedy solver, to split a set and on very small sets |
+//! | [`sliced`] | the sizes of the parts for many guesses, and no single reply | the greedy solver |
+//! | [`matrix`] | every reply of many secrets to many guesses | the exact search |
 //!
-//! Bulls are counted bit-sliced, with a guess in each byte of a vector and a candidate in each bit
-//! of the byte. [`bulls`] has a worked example.
+//! Tests hold each to [`Code::score`](crate::rules::Code::score), which defines the reply.
 
-mod bulls;
-mod count;
-mod families;
-mod holdings;
-mod members;
-mod packed;
-mod slices;
+mod backend;
+pub(crate) mod matrix;
+mod pair;
+mod sliced;
+mod sort;
+pub(crate) mod threads;
 
-pub(crate) use count::{BATCH, Counter, for_each_partition, widen};
-pub(crate) use families::{Families, Family, ones};
-pub(crate) use holdings::ClassSizes;
-pub(crate) use packed::{Entry, Packer, Probe};
-pub(crate) use slices::Slices;
-
-/// The lanes of the widest vector. Rows of bytes are padded so that a load never runs off the end.
-const WIDEST: usize = 64;
-
-/// The number of places that the kernel is compiled for. Those past the code's length are blank.
-fn padded(length: usize) -> usize {
-    match length {
-        ..=4 => 4,
-        5 | 6 => length,
-        _ => length.next_multiple_of(2),
-    }
-}
+pub use backend::Backend;
+pub(crate) use backend::Vectorised;
+pub(crate) use pair::{Entry, Packer};
+pub(crate) use sliced::{
+    BATCH, ClassSizes, Counter, Families, Family, Slices, for_each_partition, ones, widen,
+};
+pub(crate) use sort::sort_by_number;

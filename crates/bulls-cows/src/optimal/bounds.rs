@@ -1,12 +1,12 @@
-//! Costs, and what the size of a set alone says about them.
+//! Costs, and the lower bounds that follow from the size of a set alone.
 //!
 //! The *cost* of a set of secrets is the least total number of guesses that finds them all. If at
 //! most `M(d)` of its `n` secrets can be found within `d` guesses, it is at least `Σ (n − M(d))⁺`.
 //!
-//! The *spread* of a guess is its number of parts, with the winning part counted twice. A guess of
-//! spread `q` finds `q` secrets at best over the first two terms, so it costs at least `3n − q`.
-//! No guess has more spread on a subset than on the whole set, so the greatest spread that is
-//! seen at a node bounds everything below it.
+//! The *spread* of a guess is its number of parts, with the winning part counted twice. Every
+//! secret takes one guess, and all but a winner take a second. Only one secret of each other part
+//! can do without a third. So a guess of spread `q` costs at least `3n − q`. No guess has more
+//! spread on a subset than on the whole set, so the greatest spread at a node bounds all below it.
 
 pub(super) type Cost = u64;
 
@@ -16,9 +16,9 @@ pub(super) const NEVER: Cost = 1 << 40;
 /// What is known of a cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Bound {
-    /// The cost is this or more.
+    /// A lower bound.
     pub cost: Cost,
-    /// And it is no more.
+    /// Whether the bound is the cost itself.
     pub exact: bool,
 }
 
@@ -37,7 +37,7 @@ impl Bound {
         }
     }
 
-    /// All that two bounds on one cost say together.
+    /// The stronger of two bounds on one cost.
     pub fn and(self, other: Self) -> Self {
         if (other.cost, other.exact) > (self.cost, self.exact) {
             other
@@ -46,15 +46,15 @@ impl Bound {
         }
     }
 
-    /// Whether this tells if the cost is below `limit`, and if so what it is.
-    pub fn settles(self, limit: Cost) -> bool {
-        self.exact || self.cost >= limit
+    /// Whether a search with this `cutoff` is finished: the cost is known, or is not below it.
+    pub fn settles(self, cutoff: Cost) -> bool {
+        self.exact || self.cost >= cutoff
     }
 }
 
 /// What limits the strategies for a set, and for its subsets.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Room {
+pub(super) struct SearchLimits {
     /// How many guesses a game may still take.
     pub guesses: u32,
     /// No guess has a greater spread.
@@ -63,7 +63,7 @@ pub(super) struct Room {
     pub replies: u32,
 }
 
-impl Room {
+impl SearchLimits {
     pub const UNLIMITED: u32 = u32::MAX;
 
     pub fn new(replies: usize, guesses: u32) -> Self {
@@ -82,7 +82,7 @@ impl Room {
         self
     }
 
-    /// The room of the parts after a guess.
+    /// The limits for the parts that a guess leaves.
     pub fn below(mut self) -> Self {
         if self.guesses != Self::UNLIMITED {
             self.guesses = self.guesses.saturating_sub(1);
@@ -100,7 +100,8 @@ impl Room {
         1 + u64::from(self.spread.min(self.replies - 1)) * found
     }
 
-    /// No larger set has a strategy, unless this is 255. It is at least 1, the size of a winning part.
+    /// The size of the largest set that can be solved within these limits; 255 means "255 or more".
+    /// It is at least 1, so that a winning part always fits.
     pub fn capacity(self) -> u8 {
         let two = u64::from(self.spread.min(self.replies));
         match self.guesses {
@@ -112,9 +113,9 @@ impl Room {
         }
     }
 
-    /// A bound for any set of `size` secrets, at least one.
+    /// A lower bound for any set of `size` secrets, at least one.
     #[inline]
-    pub fn floor(self, size: usize) -> Bound {
+    pub fn size_bound(self, size: usize) -> Bound {
         let size = size as u64;
         let (mut guesses, mut found) =
             (size.min(2) as u32, u64::from(self.spread.min(self.replies)));

@@ -17,19 +17,22 @@
 //! # Ok::<(), bulls_cows::Error>(())
 //! ```
 
+// `optimizer` builds a greedy tree, and `proof` improves it until it is optimal. For each node,
+// `search` bounds the cost of a set, and `moves` chooses the guesses to try. Those two call each
+// other, over the tables of `matrix` and `transposition`.
 mod bounds;
-mod likeness;
-mod memo;
+mod budget;
+mod matrix;
+mod moves;
 mod optimizer;
 mod outcome;
+mod parallel;
 mod proof;
+mod scan;
 mod search;
-mod shortlist;
-mod table;
 #[cfg(test)]
 mod tests;
-mod vector;
-mod watch;
+mod transposition;
 
 pub use optimizer::Optimizer;
 pub use outcome::{Outcome, Progress, Verdict};

@@ -2,22 +2,26 @@
 
 use std::cell::Cell;
 use std::fmt;
-use std::sync::Arc;
+
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use super::bounds::{Cost, NEVER, Room};
+use fsm_core::StopReason;
+use fsm_core::support::Control;
+
+use super::bounds::{Cost, NEVER, SearchLimits};
+use super::budget::{Budget, Stopped};
+use super::matrix::ReplyMatrix;
 use super::proof::Proof;
 use super::search::Search;
-use super::table::Table;
-use super::watch::{Stopped, Watch};
 use super::{Outcome, Progress, Verdict};
-use crate::{Backend, Candidates, Error, Solver, Strategy, Tree};
+use crate::greedy::{Solver, Strategy};
+use crate::kernel::Backend;
+use crate::rules::{Candidates, Error};
+use crate::tree::Tree;
 
-/// So many secrets get a strategy however short the time is, as that takes milliseconds.
+/// Up to this many secrets, a first strategy is built whatever the time limit. It takes milliseconds.
 const ALWAYS_PLAYED: usize = 1 << 16;
-
-type Listener<'a> = dyn Fn(&Progress) + Send + Sync + 'a;
 
 /// An exact search for the strategy with the least total number of guesses.
 ///
@@ -25,14 +29,13 @@ type Listener<'a> = dyn Fn(&Progress) + Send + Sync + 'a;
 /// memory budget, unless the search is stopped.
 #[derive(Clone)]
 #[must_use]
+#[doc(alias("exact", "BranchAndBound"))]
 pub struct Optimizer<'a> {
     candidates_only: bool,
     max_guesses: Option<usize>,
     max_memory: usize,
     backend: Backend,
-    time_limit: Option<Duration>,
-    cancel: Option<&'a AtomicBool>,
-    listener: Option<Arc<Listener<'a>>>,
+    control: Control<'a, Progress>,
 }
 
 impl Default for Optimizer<'_> {
@@ -52,9 +55,7 @@ impl<'a> Optimizer<'a> {
             max_guesses: None,
             max_memory: Self::DEFAULT_MAX_MEMORY,
             backend: Backend::default(),
-            time_limit: None,
-            cancel: None,
-            listener: None,
+            control: Control::default(),
         }
     }
 
@@ -64,7 +65,7 @@ impl<'a> Optimizer<'a> {
         self
     }
 
-    /// Admits only strategies that win every game within so many guesses, the clues counted.
+    /// Admits only strategies that win every game within `guesses`, the clues counted.
     pub fn max_guesses(mut self, guesses: usize) -> Self {
         self.max_guesses = Some(guesses);
         self
@@ -84,21 +85,21 @@ impl<'a> Optimizer<'a> {
         self
     }
 
-    /// Stops after so long, with the best strategy so far.
+    /// Stops after `limit`, with the best strategy so far.
     pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.time_limit = Some(limit);
+        self.control.time_limit = Some(limit);
         self
     }
 
     /// Stops once `flag` is set, with the best strategy so far.
     pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
-        self.cancel = Some(flag);
+        self.control.cancel = Some(flag);
         self
     }
 
     /// Calls `listener` at the start, and whenever one of the two bounds moves.
     pub fn on_progress(mut self, listener: impl Fn(&Progress) + Send + Sync + 'a) -> Self {
-        self.listener = Some(Arc::new(listener));
+        self.control.on_progress(listener);
         self
     }
 
@@ -113,20 +114,20 @@ impl<'a> Optimizer<'a> {
             return Err(Error::AlreadyWon);
         }
         let clues = candidates.clues().len();
-        let guesses = self.max_guesses.map_or(Room::UNLIMITED, |guesses| {
-            u32::try_from(guesses.saturating_sub(clues)).unwrap_or(Room::UNLIMITED)
+        let guesses = self.max_guesses.map_or(SearchLimits::UNLIMITED, |guesses| {
+            u32::try_from(guesses.saturating_sub(clues)).unwrap_or(SearchLimits::UNLIMITED)
         });
-        let room = Room::new(candidates.board().replies().count(), guesses);
+        let limits = SearchLimits::new(candidates.board().replies().count(), guesses);
         let mut run = Run {
             options: self,
             candidates,
-            watch: Watch::new(self.time_limit, self.cancel),
-            room: room.for_size(candidates.len()),
+            budget: Budget::new(self.control.start()),
+            limits: limits.for_size(candidates.len()),
             spent: (clues * candidates.len()) as Cost,
             bounds: Cell::new((0, NEVER)),
             tree: None,
         };
-        run.report(room.floor(candidates.len()).cost, NEVER);
+        run.report(limits.size_bound(candidates.len()).cost, NEVER);
         let stopped = run.close_the_bounds().is_err() && !run.is_closed();
         Ok(run.outcome(stopped))
     }
@@ -139,7 +140,7 @@ impl fmt::Debug for Optimizer<'_> {
             .field("max_guesses", &self.max_guesses)
             .field("max_memory", &self.max_memory)
             .field("backend", &self.backend)
-            .field("time_limit", &self.time_limit)
+            .field("time_limit", &self.control.time_limit)
             .finish_non_exhaustive()
     }
 }
@@ -148,11 +149,11 @@ impl fmt::Debug for Optimizer<'_> {
 struct Run<'a> {
     options: &'a Optimizer<'a>,
     candidates: &'a Candidates,
-    watch: Watch<'a>,
-    room: Room,
+    budget: Budget<'a>,
+    limits: SearchLimits,
     /// The guesses that the clues add to every total.
     spent: Cost,
-    /// Lower and upper, without the clues.
+    /// The lower and the upper bound on the cost, without the clues.
     bounds: Cell<(Cost, Cost)>,
     tree: Option<Tree>,
 }
@@ -162,11 +163,8 @@ impl Run<'_> {
         let old = self.bounds.get();
         let (lower, upper) = (lower.max(old.0), upper.min(old.1));
         self.bounds.set((lower, upper));
-        if let Some(listener) = &self.options.listener
-            && (lower, upper) != old
-            && lower < NEVER
-        {
-            listener(&Progress {
+        if (lower, upper) != old && lower < NEVER {
+            self.options.control.report(&Progress {
                 lower_bound: lower + self.spent,
                 best: (upper < NEVER).then_some(upper + self.spent),
             });
@@ -182,23 +180,27 @@ impl Run<'_> {
         if self.is_closed() {
             return Ok(());
         }
-        let mut solver = (Solver::new().strategy(strategy))
+        let mut solver = Solver::new()
+            .strategy(strategy)
             .candidates_only(self.options.candidates_only)
             .backend(self.options.backend);
         if stoppable {
-            if self.watch.alarm().is_some() {
+            if self.budget.stop.reason().is_some() {
                 return Err(Stopped);
             }
-            if let Some(left) = self.watch.time_left() {
+            if let Some(left) = self.budget.stop.time_left() {
                 solver = solver.time_limit(left);
             }
-            if let Some(flag) = self.options.cancel {
+            if let Some(flag) = self.options.control.cancel {
                 solver = solver.cancel_on(flag);
             }
         }
         let tree = solver.tree(self.candidates).map_err(|_| Stopped)?;
         let cost = tree.total() - self.spent;
-        let fits = (self.options.max_guesses).is_none_or(|guesses| tree.worst() <= guesses);
+        let fits = self
+            .options
+            .max_guesses
+            .is_none_or(|guesses| tree.worst() <= guesses);
         if fits && cost < self.bounds.get().1 {
             self.tree = Some(tree);
             self.report(0, cost);
@@ -210,7 +212,7 @@ impl Run<'_> {
         self.try_greedy(Strategy::First, self.candidates.len() > ALWAYS_PLAYED)?;
         self.try_greedy(Strategy::Entropy, true)?;
         if self.candidates.board().repeats() {
-            // It often opens better there, and a good opening spares solving a poor one in full.
+            // With repeats it often has a better first guess, which saves solving a poor one exactly.
             self.try_greedy(Strategy::Parts, true)?;
         }
         if self.is_closed() {
@@ -225,8 +227,8 @@ impl Run<'_> {
             ..
         } = *self.options;
         let secrets = self.candidates.codes();
-        let meter = &mut self.watch.meter();
-        let table = Table::new(
+        let meter = &mut self.budget.meter();
+        let matrix = ReplyMatrix::new(
             board,
             &secrets,
             candidates_only,
@@ -234,37 +236,38 @@ impl Run<'_> {
             backend,
             meter,
         )?;
-        let memo_bytes = max_memory.saturating_sub(table.bytes());
-        let search = Search::new(table, candidates_only, memo_bytes, &self.watch);
-        let everything: Vec<u32> = (0..secrets.len() as u32).collect();
+        let memo_bytes = max_memory.saturating_sub(matrix.bytes());
+        let search = Search::new(matrix, candidates_only, memo_bytes, &self.budget);
+        let all_secrets: Vec<u32> = (0..secrets.len() as u32).collect();
         let greedy = self.tree.take();
         let report = |lower, upper| self.report(lower, upper);
         let mut proof = Proof::new(
             search.worker(),
-            &self.watch,
-            &everything,
-            self.room,
+            &self.budget,
+            &all_secrets,
+            self.limits,
             &report,
         );
         let start = match greedy {
             Some(tree) => tree,
             None => match proof.any_strategy()? {
-                Some(slots) => Tree::from_slots(board, clues, slots),
+                Some(tree) => tree.finish(board, clues),
                 None => {
                     self.report(NEVER, NEVER);
                     return Ok(());
                 }
             },
         };
-        let slots = proof.mend(start.root(), start.total() - self.spent);
-        self.tree = Some(Tree::from_slots(board, clues, slots));
+        let best = proof.improve(start.root(), start.total() - self.spent);
+        self.tree = Some(best.finish(board, clues));
         self.is_closed().then_some(()).ok_or(Stopped)
     }
 
     fn outcome(self, stopped: bool) -> Outcome {
         let lower = self.bounds.get().0;
         let verdict = match stopped {
-            true => self.watch.alarm().unwrap_or(Verdict::Cancelled),
+            true if self.budget.stop.reason() == Some(StopReason::TimeLimit) => Verdict::TimedOut,
+            true => Verdict::Cancelled,
             false if lower == NEVER => Verdict::Impossible,
             false => Verdict::Optimal,
         };

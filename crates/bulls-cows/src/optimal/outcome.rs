@@ -1,24 +1,28 @@
-//! What a search tells, while it runs and when it ends.
+//! What a search reports, while it runs and when it ends.
 
-use crate::Tree;
+use fsm_core::StopReason;
+
+use crate::tree::Tree;
 
 /// How a search ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias("Status", "Termination"))]
 pub enum Verdict {
     /// The strategy is proven to have the least total.
     Optimal,
     /// It is proven that no strategy wins every game within the allowed number of guesses.
     Impossible,
-    /// The time limit passed before a proof was whole.
+    /// The time limit passed before a proof was complete.
     TimedOut,
-    /// The search was cancelled before a proof was whole.
+    /// The search was cancelled before a proof was complete.
     Cancelled,
 }
 
 /// The result of a search. As in a [`Tree`], totals include the clues.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
+#[doc(alias("Report", "Solution"))]
 pub struct Outcome {
     pub(super) verdict: Verdict,
     pub(super) tree: Option<Tree>,
@@ -33,13 +37,23 @@ impl Outcome {
 
     /// Whether the search reached its end: [`Verdict::Optimal`] or [`Verdict::Impossible`].
     pub fn is_proven(&self) -> bool {
-        matches!(self.verdict, Verdict::Optimal | Verdict::Impossible)
+        self.stop_reason().is_none()
+    }
+
+    /// Why the search was stopped, unless it [`is_proven`](Self::is_proven).
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        match self.verdict {
+            Verdict::Optimal | Verdict::Impossible => None,
+            Verdict::TimedOut => Some(StopReason::TimeLimit),
+            Verdict::Cancelled => Some(StopReason::Cancelled),
+        }
     }
 
     /// The best strategy found.
     ///
     /// There is none if the verdict is [`Verdict::Impossible`]. A search that was stopped has none
-    /// if it had not yet met the depth limit, or had no time to play all the secrets of a huge board.
+    /// if it had not yet found one within the depth limit, or if the board is so large that the
+    /// time did not suffice for a first greedy tree.
     pub fn tree(&self) -> Option<&Tree> {
         self.tree.as_ref()
     }

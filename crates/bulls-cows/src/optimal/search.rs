@@ -1,29 +1,31 @@
 //! Branch and bound over sets of secrets.
 //!
-//! Every question has a limit: "what does this set cost, if it is less than so much?" Nearly all
-//! guesses are no better than one that is known, and that can be shown without solving their parts.
+//! Each search has a cutoff: it gives the exact cost of a set only if that is below the cutoff, and
+//! otherwise a lower bound that reaches it. Nearly all guesses are no better than one that is
+//! already known, and bounds can show that without solving their parts.
 
 use std::ops::Range;
 
-use super::bounds::{Bound, Cost, NEVER, Room, estimate};
-use super::likeness::standard_form;
-use super::memo::{Key, Memo};
-use super::table::{Table, WIN};
-use super::watch::{Meter, Stopped, Watch};
-use crate::Reply;
+use super::bounds::{Bound, Cost, NEVER, SearchLimits, estimate};
+use super::budget::{Budget, Stopped, WorkMeter};
+use super::matrix::ReplyMatrix;
+use super::transposition::{Key, TranspositionTable};
+use crate::kernel::matrix::ReplyNumber;
+use crate::rules::Reply;
+use crate::symmetry::canonical_form;
 
 /// The "cost" of a set that has a strategy, when any will do.
 pub(super) const FITS: Cost = NEVER - 1;
 
 /// Up to this size, solving a set takes hardly longer than bounding it.
-const SOLVED_AT_A_GLANCE: usize = 8;
+const SOLVED_OUTRIGHT: usize = 8;
 
-/// Up to this size, one of a set's own secrets is often a guess that cannot be beaten.
-const SEEN_AT_SIGHT: usize = 10;
+/// Up to this size, one of a set's own secrets is often an optimal guess.
+const TRIES_OWN_SECRETS: usize = 10;
 
-/// The sizes of the sets that go into the table. Smaller ones are solved sooner than looked
-/// up, unless guesses split them into few parts.
-const REMEMBERED: Range<usize> = 20..1 << 20;
+/// The sizes of the sets that go into the transposition table. Smaller ones are quicker to solve
+/// than to look up, unless the board has few replies.
+const STORED_SIZES: Range<usize> = 20..1 << 20;
 
 /// What a search looks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,37 +37,40 @@ pub(super) enum Goal {
 
 /// What all threads share.
 pub(super) struct Search<'a> {
-    pub table: Table<'a>,
+    pub matrix: ReplyMatrix<'a>,
     pub candidates_only: bool,
-    memo: Memo,
-    watch: &'a Watch<'a>,
+    transpositions: TranspositionTable,
+    budget: &'a Budget<'a>,
     estimates: Vec<u64>,
 }
 
 impl<'a> Search<'a> {
     pub fn new(
-        table: Table<'a>,
+        matrix: ReplyMatrix<'a>,
         candidates_only: bool,
         memo_bytes: usize,
-        watch: &'a Watch<'a>,
+        budget: &'a Budget<'a>,
     ) -> Self {
         Self {
-            estimates: (0..=table.secrets.len().min(1024)).map(estimate).collect(),
-            table,
+            estimates: (0..=matrix.secrets.len().min(1024)).map(estimate).collect(),
+            matrix,
             candidates_only,
-            memo: Memo::new(memo_bytes),
-            watch,
+            transpositions: TranspositionTable::new(memo_bytes),
+            budget,
         }
     }
 
     pub fn estimate(&self, size: usize) -> u64 {
-        (self.estimates.get(size).copied()).unwrap_or_else(|| estimate(size))
+        self.estimates
+            .get(size)
+            .copied()
+            .unwrap_or_else(|| estimate(size))
     }
 
     pub fn worker(&self) -> Worker<'_> {
         Worker {
             search: self,
-            meter: self.watch.meter(),
+            meter: self.budget.meter(),
             spare_splits: Vec::new(),
             spare_scans: Vec::new(),
             image: Vec::new(),
@@ -77,7 +82,7 @@ impl<'a> Search<'a> {
 /// One thread's search, with its buffers.
 pub(super) struct Worker<'a> {
     pub search: &'a Search<'a>,
-    pub meter: Meter<'a>,
+    pub meter: WorkMeter<'a>,
     spare_splits: Vec<Split>,
     pub spare_scans: Vec<(Vec<u8>, Vec<u32>)>,
     image: Vec<u64>,
@@ -106,62 +111,75 @@ impl Split {
 }
 
 impl Worker<'_> {
-    /// The cost of `set` if it is below `limit`, and otherwise a bound of at least `limit`.
+    /// The cost of `set` if it is below `cutoff`, and otherwise a bound of at least `cutoff`.
     pub fn solve(
         &mut self,
         set: &[u32],
-        room: Room,
-        limit: Cost,
+        limits: SearchLimits,
+        cutoff: Cost,
         goal: Goal,
     ) -> Result<Bound, Stopped> {
-        let room = room.for_size(set.len());
-        if goal == Goal::Any && room.guesses == Room::UNLIMITED {
+        let limits = limits.for_size(set.len());
+        if goal == Goal::Any && limits.guesses == SearchLimits::UNLIMITED {
             return Ok(Bound::exactly(FITS));
         }
-        let mut known = self.at_sight(set, room);
+        let mut known = self.static_bound(set, limits);
         if goal == Goal::Any && known.cost < NEVER {
             known = Bound {
                 cost: FITS,
                 exact: known.exact,
             };
         }
-        if known.settles(limit) {
+        if known.settles(cutoff) {
             return Ok(known);
         }
-        self.remembering(set, room, goal, known, |worker, known, _| {
-            if known.settles(limit) {
+        self.with_transpositions(set, limits, goal, known, |worker, known, _| {
+            if known.settles(cutoff) {
                 return Ok(known);
             }
-            Ok(worker.explore(set, room, known.cost..limit, goal)?.bound)
+            Ok(worker
+                .best_guess(set, limits, known.cost..cutoff, goal)?
+                .bound)
         })
     }
 
-    /// A bound from one look at how each guess splits `set`.
-    fn glance(&mut self, set: &[u32], room: Room, limit: Cost) -> Result<Bound, Stopped> {
-        if set.len() <= SOLVED_AT_A_GLANCE {
-            return self.solve(set, room, limit, Goal::Cheapest);
+    /// A lower bound from the partitions of `set` under every guess, with no recursion.
+    fn shallow_bound(
+        &mut self,
+        set: &[u32],
+        limits: SearchLimits,
+        cutoff: Cost,
+    ) -> Result<Bound, Stopped> {
+        if set.len() <= SOLVED_OUTRIGHT {
+            return self.solve(set, limits, cutoff, Goal::Cheapest);
         }
-        let room = room.for_size(set.len());
-        let known = room.floor(set.len());
-        self.remembering(set, room, Goal::Cheapest, known, |worker, known, met| {
-            if met {
-                return Ok(known);
-            }
-            Ok(worker.explore(set, room, 0..0, Goal::Cheapest)?.bound)
-        })
+        let limits = limits.for_size(set.len());
+        let known = limits.size_bound(set.len());
+        self.with_transpositions(
+            set,
+            limits,
+            Goal::Cheapest,
+            known,
+            |worker, known, was_stored| {
+                if was_stored {
+                    return Ok(known);
+                }
+                Ok(worker.best_guess(set, limits, 0..0, Goal::Cheapest)?.bound)
+            },
+        )
     }
 
-    /// The bound from the size, or for a few secrets from trying each of them as the guess.
-    fn at_sight(&self, set: &[u32], room: Room) -> Bound {
-        let floor = room.floor(set.len());
+    /// A lower bound from the size of `set`. A small set also tries its own secrets as guesses.
+    fn static_bound(&self, set: &[u32], limits: SearchLimits) -> Bound {
+        let size_bound = limits.size_bound(set.len());
         let perfect = 2 * set.len() as Cost - 1;
-        if floor.exact || set.len() > SEEN_AT_SIGHT || floor.cost > perfect + 1 {
-            return floor;
+        if size_bound.exact || set.len() > TRIES_OWN_SECRETS || size_bound.cost > perfect + 1 {
+            return size_bound;
         }
-        let (table, mut most) = (&self.search.table, 0);
+        let (matrix, mut most) = (&self.search.matrix, 0);
         for &secret in set {
             let mut seen = 0u128;
-            table.replies(set, table.guess_of(secret), |reply| seen |= 1 << reply);
+            matrix.replies(set, matrix.guess_of(secret), |reply| seen |= 1 << reply.0);
             most = most.max(seen.count_ones() as usize);
             if most == set.len() {
                 return Bound::exactly(perfect);
@@ -170,42 +188,52 @@ impl Worker<'_> {
         // A candidate that leaves one pair does as well as any other guess can.
         Bound {
             cost: perfect + 1,
-            exact: most + 1 == set.len() && room.guesses >= 3,
+            exact: most + 1 == set.len() && limits.guesses >= 3,
         }
     }
 
-    /// Adds the table's bound to `known`, lets `learn` improve on it, and stores the result.
+    /// Combines `known` with the transposition table's bound, lets `learn` improve on that, and
+    /// stores the result.
     /// `learn` is also told whether the table had the set.
-    pub fn remembering(
+    pub fn with_transpositions(
         &mut self,
         set: &[u32],
-        room: Room,
+        limits: SearchLimits,
         goal: Goal,
         known: Bound,
         learn: impl FnOnce(&mut Self, Bound, bool) -> Result<Bound, Stopped>,
     ) -> Result<Bound, Stopped> {
-        let key = self.key(set, room, goal)?;
-        let stored = key.as_ref().and_then(|key| self.search.memo.get(key));
+        let key = self.key(set, limits, goal)?;
+        let stored = key
+            .as_ref()
+            .and_then(|key| self.search.transpositions.get(key));
         let known = stored.map_or(known, |stored| stored.and(known));
         let bound = learn(self, known, stored.is_some())?.and(known);
         if let Some(key) = key
             && stored != Some(bound)
         {
-            self.search.memo.put(key, bound);
+            self.search.transpositions.put(key, bound);
         }
         Ok(bound)
     }
 
-    fn key(&mut self, set: &[u32], room: Room, goal: Goal) -> Result<Option<Key>, Stopped> {
-        if set.len() < REMEMBERED.start.min(room.spread as usize * 3 / 2)
-            || set.len() >= REMEMBERED.end
+    fn key(
+        &mut self,
+        set: &[u32],
+        limits: SearchLimits,
+        goal: Goal,
+    ) -> Result<Option<Key>, Stopped> {
+        if set.len() < STORED_SIZES.start.min(limits.spread as usize * 3 / 2)
+            || set.len() >= STORED_SIZES.end
         {
             return Ok(None);
         }
         self.meter.spend(200 + 16 * set.len())?;
-        standard_form(&self.search.table, set, &mut self.image);
-        let question = u64::from(room.guesses.wrapping_add(1)) << 1 | u64::from(goal == Goal::Any);
-        Ok(Some(self.search.memo.key(
+        let matrix = &self.search.matrix;
+        canonical_form(matrix.board, matrix.secrets, set, &mut self.image);
+        let question =
+            u64::from(limits.guesses.wrapping_add(1)) << 1 | u64::from(goal == Goal::Any);
+        Ok(Some(self.search.transpositions.key(
             question,
             &self.image,
             &mut self.bytes,
@@ -213,40 +241,48 @@ impl Worker<'_> {
     }
 
     /// Groups `set` by its replies to `guess`, smallest part first. Each part stays sorted.
-    pub fn split(&mut self, set: &[u32], guess: u32, room: Room) -> Result<Split, Stopped> {
-        let table = &self.search.table;
+    pub fn split(
+        &mut self,
+        set: &[u32],
+        guess: u32,
+        limits: SearchLimits,
+    ) -> Result<Split, Stopped> {
+        let matrix = &self.search.matrix;
         let mut places = [0u32; Reply::COUNT];
         self.bytes.clear();
         self.bytes.resize(set.len(), 0);
         for (set, replies) in set.chunks(4096).zip(self.bytes.chunks_mut(4096)) {
-            self.meter.spend(100 + set.len() * (table.effort() + 2))?;
+            self.meter.spend(100 + set.len() * (matrix.effort() + 2))?;
             let mut at = 0;
-            table.replies(set, guess, |reply| {
-                places[usize::from(reply)] += 1;
-                replies[at] = reply;
+            matrix.replies(set, guess, |reply| {
+                places[reply.index()] += 1;
+                replies[at] = reply.0;
                 at += 1;
             });
         }
         let mut split = self.spare_splits.pop().unwrap_or_default();
         split.parts.clear();
         split.members.resize(set.len(), 0);
-        let (below, mut start) = (room.below(), 0);
-        for (reply, place) in places[..table.reply_count()].iter_mut().enumerate() {
+        // Each part as its size and its start, in one number that sorts by both.
+        let (mut keys, mut count, mut start) = ([0u64; Reply::COUNT], 0, 0);
+        for (reply, place) in places[..matrix.reply_count()].iter_mut().enumerate() {
             let size = std::mem::replace(place, start);
-            if size > 0 && reply != usize::from(WIN) {
-                let bound = below.floor(size as usize);
-                split.parts.push(Part { start, size, bound });
-            }
+            keys[count] = u64::from(size) << 32 | u64::from(start);
+            count += usize::from(size > 0 && reply != ReplyNumber::WIN.index());
             start += size;
         }
+        keys[..count].sort_unstable();
+        let below = limits.below();
+        split.parts.extend(keys[..count].iter().map(|&key| {
+            let (start, size) = (key as u32, (key >> 32) as u32);
+            let bound = below.size_bound(size as usize);
+            Part { start, size, bound }
+        }));
         for (&secret, &reply) in set.iter().zip(&self.bytes) {
             let place = &mut places[usize::from(reply)];
             split.members[*place as usize] = secret;
             *place += 1;
         }
-        split
-            .parts
-            .sort_unstable_by_key(|part| (part.size, part.start));
         Ok(split)
     }
 
@@ -255,30 +291,25 @@ impl Worker<'_> {
         &mut self,
         set: &[u32],
         guess: u32,
-        room: Room,
-        limit: Cost,
+        limits: SearchLimits,
+        cutoff: Cost,
         goal: Goal,
     ) -> Result<Bound, Stopped> {
-        let mut split = self.split(set, guess, room)?;
+        let mut split = self.split(set, guess, limits)?;
+        let splits_nothing = matches!(split.parts[..], [part] if part.size as usize == set.len());
         let bound = match goal {
-            _ if split
-                .parts
-                .first()
-                .is_some_and(|part| part.size as usize == set.len()) =>
-            {
-                Ok(Bound::exactly(NEVER))
-            }
-            Goal::Cheapest => self.add_up(&mut split, room.below(), limit),
-            Goal::Any => self.all_fit(&split, room.below()),
+            _ if splits_nothing => Ok(Bound::exactly(NEVER)),
+            Goal::Cheapest => self.add_up(&mut split, limits.below(), cutoff),
+            Goal::Any => self.all_fit(&split, limits.below()),
         };
         self.spare_splits.push(split);
         bound
     }
 
-    fn all_fit(&mut self, split: &Split, room: Room) -> Result<Bound, Stopped> {
+    fn all_fit(&mut self, split: &Split, limits: SearchLimits) -> Result<Bound, Stopped> {
         for &part in split.parts.iter().rev() {
             if self
-                .solve(split.members(part), room, NEVER, Goal::Any)?
+                .solve(split.members(part), limits, NEVER, Goal::Any)?
                 .cost
                 == NEVER
             {
@@ -288,24 +319,33 @@ impl Worker<'_> {
         Ok(Bound::exactly(FITS))
     }
 
-    /// Raises the bounds of the parts until their sum reaches `limit` or all are exact.
-    fn add_up(&mut self, split: &mut Split, room: Room, limit: Cost) -> Result<Bound, Stopped> {
+    /// Raises the bounds of the parts until their sum reaches `cutoff` or all are exact.
+    fn add_up(
+        &mut self,
+        split: &mut Split,
+        limits: SearchLimits,
+        cutoff: Cost,
+    ) -> Result<Bound, Stopped> {
         let parts = split.parts.iter().map(|part| part.bound.cost);
         let mut total = split.members.len() as Cost + parts.sum::<Cost>();
         for index in (0..split.parts.len()).rev() {
             let part = split.parts[index];
-            if total >= limit {
+            if total >= cutoff {
                 return Ok(Bound::at_least(total));
             }
             if !part.bound.exact {
-                let bound =
-                    self.glance(split.members(part), room, part.bound.cost + limit - total)?;
+                let bound = self.shallow_bound(
+                    split.members(part),
+                    limits,
+                    part.bound.cost + cutoff - total,
+                )?;
                 total += bound.cost - part.bound.cost;
                 split.parts[index].bound = bound;
             }
         }
-        // The last points of a bound are by far the dearest, so no part is asked for all that is
-        // missing while others can give some. Small parts come first, and get more than their share.
+        // The closer a bound comes to the true cost, the more work each further unit takes. So what
+        // is missing is divided among the parts by size. Small parts go first, and are asked for
+        // more than their share.
         loop {
             let open = split.parts.iter().filter(|part| !part.bound.exact);
             let mut waiting: u64 = open.map(|part| u64::from(part.size)).sum();
@@ -314,16 +354,16 @@ impl Worker<'_> {
             }
             for index in 0..split.parts.len() {
                 let part = split.parts[index];
-                if total >= limit {
+                if total >= cutoff {
                     return Ok(Bound::at_least(total));
                 }
                 if !part.bound.exact {
                     let size = u64::from(part.size);
                     waiting -= size;
-                    let missing = (limit - total).min(1 << 32);
+                    let missing = (cutoff - total).min(1 << 32);
                     let share = (missing * size).div_ceil(size + waiting / 2);
                     let target = (part.bound.cost + share).min(NEVER);
-                    let bound = self.solve(split.members(part), room, target, Goal::Cheapest)?;
+                    let bound = self.solve(split.members(part), limits, target, Goal::Cheapest)?;
                     total += bound.cost - part.bound.cost;
                     split.parts[index].bound = bound;
                 }

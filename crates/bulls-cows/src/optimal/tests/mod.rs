@@ -1,4 +1,6 @@
-//! Holds the search, and each of its short cuts, to plain twins.
+//! Compares the search's bounds and tables with plain versions of them.
+//!
+//! Whole searches are compared in `tests/`, so that this binary need not compile the greedy solver.
 
 mod against_plain;
 mod pieces;
@@ -7,7 +9,10 @@ mod plain;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::{Board, Code};
+use super::bounds::{NEVER, SearchLimits};
+use crate::rules::{Board, Code, Reply};
+
+const UNLIMITED: u32 = SearchLimits::UNLIMITED;
 
 fn config(cases: u32) -> ProptestConfig {
     ProptestConfig {

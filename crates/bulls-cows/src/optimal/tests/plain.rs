@@ -2,16 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::optimal::bounds::{Cost, NEVER, Room};
-use crate::{Board, Code, Reply};
+use super::{Board, Code, NEVER, Reply, UNLIMITED};
 
 /// Sets are bit masks over at most 128 secrets.
 pub struct Plain {
     /// For each guess: the secret that it is, if any, and its other parts.
     guesses: Vec<(u128, Vec<u128>)>,
     candidates_only: bool,
-    known: HashMap<(u128, u32), Cost>,
-    pub everything: u128,
+    known: HashMap<(u128, u32), u64>,
+    pub all_secrets: u128,
 }
 
 impl Plain {
@@ -28,11 +27,11 @@ impl Plain {
             guesses: board.codes().map(split).collect(),
             candidates_only,
             known: HashMap::new(),
-            everything: u128::MAX >> (128 - secrets.len()),
+            all_secrets: u128::MAX >> (128 - secrets.len()),
         }
     }
 
-    pub fn cost(&mut self, set: u128, guesses: u32) -> Cost {
+    pub fn cost(&mut self, set: u128, guesses: u32) -> u64 {
         if set == 0 {
             return 0;
         }
@@ -49,12 +48,12 @@ impl Plain {
     }
 
     /// The cost of opening with the board's code number `guess`.
-    pub fn cost_after(&mut self, set: u128, guess: usize, guesses: u32) -> Cost {
+    pub fn cost_after(&mut self, set: u128, guess: usize, guesses: u32) -> u64 {
         if self.candidates_only && self.guesses[guess].0 & set == 0 {
             return NEVER;
         }
-        let left = guesses - u32::from(guesses != Room::UNLIMITED);
-        let mut cost = Cost::from(set.count_ones());
+        let left = guesses - u32::from(guesses != UNLIMITED);
+        let mut cost = u64::from(set.count_ones());
         for reply in 0..self.guesses[guess].1.len() {
             let part = self.guesses[guess].1[reply] & set;
             // A guess that tells nothing would never end.

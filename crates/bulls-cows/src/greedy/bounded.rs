@@ -1,0 +1,352 @@
+//! Branch and bound over the guesses of one position, for the built-in measures.
+//!
+//! The sizes of a family's classes give a lower bound on the cost of all its guesses, which prunes
+//! most families. In the others, classes are counted one at a time. A vector of guesses is dropped
+//! once its estimated cost so far, plus the lower bounds of the remaining classes, exceeds the best
+//! cost. Only the guesses that survive every class get an exact cost.
+
+use std::ops::Range;
+use std::sync::Mutex;
+
+use fearless_simd::prelude::*;
+
+use super::best::{Best, Preference};
+use super::cost::{Cost, Estimator};
+use super::stop::LatchedStop;
+use crate::kernel::{
+    BATCH, Backend, ClassSizes, Counter, Families, Family, Slices, Vectorised, ones, threads,
+};
+use crate::rules::{MAX_LENGTH, Reply};
+use crate::symmetry::Symmetry;
+
+/// From this many candidates, it pays to try the families with the lowest bounds first.
+const WORTH_SORTING: usize = 24;
+
+/// From this many candidates, a family takes long enough to justify polling the stop condition.
+const WORTH_POLLING: usize = 256;
+
+/// The most guesses in one piece of work. A thread polls the stop condition between pieces.
+const PIECE: usize = 32 * BATCH;
+
+/// What stays the same while one guess is sought.
+pub(super) struct Position<'a> {
+    pub backend: Backend,
+    pub length: usize,
+    pub cost: &'a Cost,
+    pub estimator: Estimator,
+    pub guesses: &'a Families,
+    pub slices: &'a Slices,
+    pub candidates: usize,
+    pub symmetry: Symmetry,
+    /// Whether the candidates have already been offered as guesses.
+    pub candidates_tried: bool,
+    /// Whether the work is worth sharing among threads.
+    pub large: bool,
+    pub stop: &'a LatchedStop<'a>,
+}
+
+/// The memory that is kept from one position to the next.
+pub(super) struct BoundScratch {
+    sizes: ClassSizes,
+    family_scratch: FamilyScratch,
+    bounds: Vec<u64>,
+    /// The families to score. Each key holds a rounded lower bound in its high half, and the
+    /// index of the family in its low half.
+    queue: Vec<u64>,
+}
+
+impl BoundScratch {
+    pub fn new(length: usize) -> Self {
+        Self {
+            sizes: ClassSizes::default(),
+            family_scratch: FamilyScratch::new(length),
+            bounds: Vec::new(),
+            queue: Vec::new(),
+        }
+    }
+
+    pub fn for_kernel(&mut self) -> (&mut ClassSizes, &mut Counter) {
+        (&mut self.sizes, &mut self.family_scratch.counter)
+    }
+
+    /// Offers `best` every guess that could become the best.
+    #[inline(always)]
+    pub fn search<S: Simd>(&mut self, simd: S, position: &Position<'_>, best: &mut Best) {
+        let Position {
+            guesses,
+            cost,
+            candidates,
+            ..
+        } = *position;
+        self.sizes.count(simd, guesses, position.slices);
+        self.bounds.clear();
+        self.bounds.resize(guesses.len(), 0);
+        for shared in 0..=position.length {
+            cost.join_bounds(
+                shared,
+                self.sizes.of_class(shared),
+                candidates,
+                &mut self.bounds,
+            );
+        }
+        // Written without a branch, which could not be predicted.
+        let (cutoff, mut kept) = (best.cutoff(), 0);
+        self.queue.resize(guesses.len(), 0);
+        for (index, (&bound, family)) in self.bounds.iter().zip(guesses.iter()).enumerate() {
+            self.queue[kept] = (position.estimator.limit(bound) as u64) << 32 | index as u64;
+            kept += usize::from((bound < cutoff) & position.symmetry.keeps(family.symbol_set));
+        }
+        let queue = &mut self.queue[..kept];
+        if candidates >= WORTH_SORTING {
+            queue.sort_unstable();
+        }
+        if position.large && threads::count() > 1 {
+            return share(position, &self.sizes, queue, &self.bounds, best);
+        }
+        for &key in &*queue {
+            let index = key as u32 as usize;
+            let bound = self.bounds[index];
+            if bound >= best.cutoff() {
+                continue;
+            }
+            for lanes in pieces(&guesses[index]) {
+                if candidates >= WORTH_POLLING && position.stop.is_stopped() {
+                    return;
+                }
+                let sizes = &self.sizes;
+                ScoreFamily {
+                    family_scratch: &mut self.family_scratch,
+                    position,
+                    sizes,
+                    index,
+                    bound,
+                    lanes,
+                    best,
+                }
+                .run_outlined(simd);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn pieces(family: &Family) -> impl Iterator<Item = Range<usize>> {
+    let Range { start, end } = family.lanes;
+    (start..end)
+        .step_by(PIECE)
+        .map(move |start| start..end.min(start + PIECE))
+}
+
+/// Shares the queue among threads. Each merges its best guess into the shared one between pieces.
+
+#[inline(never)]
+fn share(
+    position: &Position<'_>,
+    sizes: &ClassSizes,
+    queue: &[u64],
+    bounds: &[u64],
+    best: &mut Best,
+) {
+    let work = queue.iter().flat_map(|&key| {
+        let index = key as u32 as usize;
+        pieces(&position.guesses[index]).map(move |lanes| (bounds[index], index, lanes))
+    });
+    let pool = Mutex::new((work, best));
+    threads::for_each(0..threads::count(), &|_| {
+        let (mut family_scratch, mut own) = (FamilyScratch::new(position.length), Best::default());
+        while !position.stop.is_stopped() {
+            let (bound, index, lanes) = {
+                let (work, best) = &mut *threads::lock(&pool);
+                best.merge(&own);
+                own.clone_from(best);
+                match work.find(|&(bound, ..)| bound < best.cutoff()) {
+                    Some(piece) => piece,
+                    None => break,
+                }
+            };
+            let (family_scratch, best) = (&mut family_scratch, &mut own);
+            position.backend.run(ScoreFamily {
+                family_scratch,
+                position,
+                sizes,
+                index,
+                bound,
+                lanes,
+                best,
+            });
+        }
+    });
+}
+
+/// The memory for scoring one family.
+struct FamilyScratch {
+    counter: Counter,
+    /// By guess of the batch, the estimate of the classes counted so far.
+    estimates: [i32; BATCH],
+}
+
+impl FamilyScratch {
+    fn new(length: usize) -> Self {
+        Self {
+            counter: Counter::new(length),
+            estimates: [0; BATCH],
+        }
+    }
+}
+
+/// Offers `best` each guess in some lanes of one family that could become the best.
+struct ScoreFamily<'a> {
+    family_scratch: &'a mut FamilyScratch,
+    position: &'a Position<'a>,
+    sizes: &'a ClassSizes,
+    index: usize,
+    bound: u64,
+    lanes: Range<usize>,
+    best: &'a mut Best,
+}
+
+impl Vectorised for ScoreFamily<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) {
+        self.run_outlined(simd);
+    }
+}
+
+impl ScoreFamily<'_> {
+    /// Not inlined, so that it is compiled once for each back end.
+    #[inline(never)]
+    fn run_outlined<S: Simd>(self, simd: S) {
+        simd.vectorize(
+            #[inline(always)]
+            || self.score(simd),
+        );
+    }
+
+    #[inline(always)]
+    fn score<S: Simd>(self, simd: S) {
+        let Self {
+            family_scratch: FamilyScratch { counter, estimates },
+            position,
+            sizes,
+            index,
+            bound,
+            lanes,
+            best,
+        } = self;
+        let Position {
+            length,
+            cost,
+            estimator,
+            guesses,
+            slices,
+            ..
+        } = *position;
+        let family = &guesses[index];
+        let cannot_win = position.candidates_tried || sizes.of_class(length)[index] == 0;
+        // Lanes are in the order of the codes, so a tie that `guess` would lose is lost by all
+        // later guesses of the family too.
+        let cutoff_from = |best: &Best, guess| best.cutoff_after(Preference { cannot_win, guess });
+        let mut cutoff = cutoff_from(best, family.first.code);
+        if bound >= cutoff {
+            return;
+        }
+
+        // `open` has a bit for each class that a guess can split, and `settled` is the cost of the
+        // others. `below[shared]` bounds the open classes that share fewer than `shared` symbols.
+        counter.sizes = sizes.of_family(index, length);
+        let (mut open, mut settled) = (0u32, cost.part(counter.sizes[0]));
+        let (mut below, mut bounds) = ([0; MAX_LENGTH + 1], 0);
+        for (shared, &size) in counter.sizes[..=length].iter().enumerate().skip(1) {
+            let is_open = size > u32::from(shared < length || cannot_win);
+            let bound = cost.bound(shared, size);
+            open |= u32::from(is_open) << shared;
+            below[shared] = bounds;
+            bounds = cost.join(bounds, if is_open { bound } else { 0 });
+            settled = cost.join(settled, if is_open { 0 } else { bound });
+        }
+        counter.select(simd, family, slices);
+
+        for start in lanes.clone().step_by(BATCH) {
+            let mut end = lanes.end.min(start + BATCH);
+            if start > lanes.start {
+                cutoff = cutoff_from(best, guesses.code(family, start));
+                if bound >= cutoff {
+                    return;
+                }
+            }
+            // If the family can at best tie, score only the vectors with codes that would win the tie.
+            if end - start > S::u8s::LEN && !best.is_beaten_by(bound) {
+                let mut firsts = (start + S::u8s::LEN..end).step_by(S::u8s::LEN);
+                end = firsts
+                    .find(|&lane| bound >= cutoff_from(best, guesses.code(family, lane)))
+                    .unwrap_or(end);
+            }
+            let mut vectors = counter.load(simd, guesses, family, start..end, slices);
+            let mut alive = [u64::MAX; BATCH / 16];
+
+            // Classes that share more symbols go first: they split less evenly, and so prune more.
+            let mut rest = open;
+            while rest != 0 && vectors != 0 {
+                let (shared, first) = (rest.ilog2() as usize, rest == open);
+                rest ^= 1 << shared;
+                counter.count(simd, slices, shared, vectors);
+                let allowance = cost.allowance(cutoff - 1, cost.join(settled, below[shared]));
+                let limit = S::i32s::splat(simd, estimator.limit(allowance));
+                for vector in ones(vectors) {
+                    let at = usize::from(vector) * S::u8s::LEN % BATCH;
+                    let class = estimator.class(simd, counter, shared, at);
+                    let mut over = 0;
+                    for (quarter, &class) in class.iter().enumerate() {
+                        let kept = &mut estimates[at + quarter * S::i32s::LEN..][..S::i32s::LEN];
+                        let sum = if first {
+                            class
+                        } else {
+                            estimator.join::<S>(S::i32s::from_slice(simd, kept), class)
+                        };
+                        sum.store_slice(kept);
+                        over |= sum.simd_gt(limit).to_bitmask() << (quarter * S::i32s::LEN);
+                    }
+                    let left = &mut alive[at / S::u8s::LEN];
+                    *left &= !over & u64::MAX >> (64 - S::u8s::LEN.min(end - start - at));
+                    vectors ^= u64::from(*left == 0) << vector;
+                }
+            }
+
+            for vector in ones(vectors) {
+                for lane in ones(alive[usize::from(vector)]) {
+                    let at = usize::from(vector) * S::u8s::LEN + usize::from(lane);
+                    if usize::from(lane) >= S::u8s::LEN || start + at >= end {
+                        break;
+                    }
+                    if open != 0
+                        && estimates[at] > estimator.limit(cost.allowance(cutoff - 1, settled))
+                    {
+                        continue;
+                    }
+                    let mut exact = settled;
+                    for shared in ones(open.into()) {
+                        exact = cost.join(exact, cost.class(counter, shared.into(), at));
+                    }
+                    if exact < cutoff {
+                        let guess = guesses.code(family, start + at);
+                        let wins =
+                            !cannot_win && counter.size(length, Reply::count(length) - 1, at) > 0;
+                        best.offer(
+                            exact,
+                            Preference {
+                                cannot_win: !wins,
+                                guess,
+                            },
+                        );
+                        cutoff = cutoff_from(best, guess);
+                        if bound >= cutoff {
+                            return;
+                        }
+                    }
+                }
+            }
+        }
+    }
+}

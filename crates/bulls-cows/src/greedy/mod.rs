@@ -1,0 +1,22 @@
+//! The greedy solver: at each position it plays the guess whose partition is best by a measure.
+//!
+//! [`Solver`] is a facade over [`moves`] (one move, or a ranking) and [`grow`] (a whole tree). Both
+//! call [`pick`], which finds the best guess by the branch and bound of [`bounded`].
+
+mod best;
+mod bounded;
+mod choice;
+mod cost;
+mod grow;
+mod moves;
+mod options;
+mod pick;
+mod search;
+mod solver;
+mod stop;
+mod strategy;
+
+pub use choice::{Choice, Progress, Sample, Turn};
+pub use solver::Solver;
+pub use strategy::Strategy;
+pub(crate) use strategy::TOLERANCE;

@@ -1,0 +1,158 @@
+//! The best guess in one position: the very guess that scoring every pair would give.
+
+use fearless_simd::Simd;
+
+use super::best::{Best, Preference, TopGuesses};
+use super::bounded::{BoundScratch, Position};
+use super::cost::Cost;
+use super::search::{Greedy, Scope};
+use super::stop::LatchedStop;
+use crate::kernel::{Entry, Families, Packer, Slices, Vectorised};
+use crate::rules::{Code, Reply};
+use crate::symmetry::{self, Symmetry};
+
+/// In a set of up to this size, the candidates are tried first. One of them is often the best guess.
+const FEW: usize = 16;
+
+/// The number of pairs of a guess and a candidate from which one move is shared among threads.
+const PAIRS_FOR_THREADS: u64 = 1 << 28;
+
+/// One thread's memory, kept from one position to the next.
+pub(super) struct MoveScratch {
+    pub slices: Slices,
+    pub listed: Families,
+    pub scratch: BoundScratch,
+    best: Best,
+    pub top_guesses: TopGuesses,
+}
+
+impl MoveScratch {
+    pub fn new(packer: Packer) -> Self {
+        Self {
+            slices: Slices::new(packer),
+            listed: Families::new(packer),
+            scratch: BoundScratch::new(packer.length),
+            best: Best::default(),
+            top_guesses: TopGuesses::default(),
+        }
+    }
+}
+
+/// Finds the best guess in a scope. The result means nothing if `stop` has fired.
+pub(super) struct Pick<'a> {
+    pub search: &'a Greedy<'a>,
+    pub buffers: &'a mut MoveScratch,
+    pub candidates: &'a [Entry],
+    pub scope: Scope<'a>,
+    /// The symbols of the clues. `None` if the guesses are a sample, which has no symmetry.
+    pub tried: Option<u64>,
+    pub stop: &'a LatchedStop<'a>,
+}
+
+impl Pick<'_> {
+    #[inline(never)]
+    pub fn guess(self) -> Code {
+        self.search.options.backend.run(self)
+    }
+}
+
+impl Vectorised for Pick<'_> {
+    type Output = Code;
+
+    #[inline(always)]
+    fn run<S: Simd>(self, simd: S) -> Code {
+        let Self {
+            search,
+            candidates,
+            scope,
+            stop,
+            ..
+        } = self;
+        let (options, board, packer, cost) =
+            (search.options, search.board, search.packer, search.cost());
+        let MoveScratch {
+            slices,
+            listed,
+            scratch,
+            best,
+            top_guesses,
+        } = self.buffers;
+        best.reset(cost.tolerance(candidates.len()));
+
+        let candidates_tried = options.measure.is_none()
+            && candidates.len() <= FEW
+            && !matches!(scope, Scope::Listed(_));
+        if candidates_tried {
+            try_candidates(packer, cost, candidates, best);
+            if scope == Scope::Candidates || !best.is_beaten_by(cost.perfect(candidates.len())) {
+                return best.guess().unwrap_or(candidates[0].code);
+            }
+        }
+
+        let (guesses, guess_count) = match scope {
+            Scope::All => (search.all(), board.code_count()),
+            Scope::Candidates => (listed.fill(candidates), candidates.len()),
+            Scope::Listed(entries) => (listed.fill(entries), entries.len()),
+        };
+        let symmetry = self.tried.map_or_else(Symmetry::default, |tried| {
+            Symmetry::new(board, tried, symmetry::present(candidates))
+        });
+        slices.fill(candidates);
+
+        if options.measure.is_some() {
+            let wanted = |symbols| symmetry.keeps(symbols) && !stop.is_stopped();
+            top_guesses.reset(1);
+            search.rate(
+                guesses,
+                slices,
+                scratch,
+                &wanted,
+                candidates.len(),
+                top_guesses,
+            );
+            return top_guesses.finish().next().unwrap_or(candidates[0].code);
+        }
+
+        let position = Position {
+            backend: options.backend,
+            length: packer.length,
+            cost,
+            estimator: cost.estimator(candidates.len()),
+            guesses,
+            slices,
+            candidates: candidates.len(),
+            symmetry,
+            candidates_tried,
+            large: guess_count as u64 * candidates.len() as u64 >= PAIRS_FOR_THREADS,
+            stop,
+        };
+        scratch.search(simd, &position, best);
+        best.guess().unwrap_or(candidates[0].code)
+    }
+}
+
+/// Offers `best` each of a few candidates.
+#[inline(always)]
+fn try_candidates(packer: Packer, cost: &Cost, candidates: &[Entry], best: &mut Best) {
+    let mut sizes = [0u8; Reply::COUNT.next_power_of_two()];
+    for &guess in candidates {
+        let preference = Preference {
+            cannot_win: false,
+            guess: guess.code,
+        };
+        if cost.perfect(candidates.len()) >= best.cutoff_after(preference) {
+            continue;
+        }
+        let mut replies = [0u8; FEW];
+        for (reply, &secret) in replies.iter_mut().zip(candidates) {
+            *reply = packer.score(secret, guess).index() as u8;
+            sizes[usize::from(*reply) % sizes.len()] += 1;
+        }
+        // Taking a size leaves 0, so each part is counted once.
+        let total = replies[..candidates.len()].iter().fold(0, |total, &reply| {
+            let size = std::mem::take(&mut sizes[usize::from(reply) % sizes.len()]);
+            cost.join(total, cost.part(size.into()))
+        });
+        best.offer(total, preference);
+    }
+}

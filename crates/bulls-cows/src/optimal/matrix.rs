@@ -1,0 +1,216 @@
+//! The reply of every secret to every guess: stored if it fits in memory, and computed on demand if not.
+
+use std::borrow::Cow;
+
+use super::bounds::SearchLimits;
+use super::budget::{Stopped, WorkMeter};
+use super::scan::{BLOCK, Find, HOPELESS, Rows, Scan, Summary};
+use crate::kernel::Backend;
+use crate::kernel::matrix::{ReplyNumber, Score};
+use crate::rules::{Board, Code};
+
+/// How many guesses are scored between two polls of the stop condition.
+const STRIP: usize = 16 * BLOCK;
+
+/// Secrets and guesses are given as indices into two sorted lists.
+pub(super) struct ReplyMatrix<'a> {
+    pub board: &'a Board,
+    pub secrets: &'a [Code],
+    pub guesses: Cow<'a, [Code]>,
+    /// Each secret's index among the guesses. `None` if the two lists are equal.
+    indices: Option<Vec<u32>>,
+    backend: Backend,
+    /// The number of guesses, rounded up to a block with copies of the last.
+    width: usize,
+    /// The guesses' symbols, a plane for each place.
+    planes: Vec<Vec<u8>>,
+    stored: Option<Stored>,
+}
+
+struct Stored {
+    bytes: Vec<u8>,
+    /// Where the first row begins, at the start of a cache line.
+    start: usize,
+    /// An odd number of cache lines, so that a column spreads over all the sets of a cache.
+    stride: usize,
+}
+
+impl<'a> ReplyMatrix<'a> {
+    /// The guesses are the board's codes, or just the secrets if `candidates_only`.
+    pub fn new(
+        board: &'a Board,
+        secrets: &'a [Code],
+        candidates_only: bool,
+        max_bytes: usize,
+        backend: Backend,
+        meter: &mut WorkMeter<'_>,
+    ) -> Result<Self, Stopped> {
+        let (mut guesses, mut indices) = (Cow::Borrowed(secrets), None);
+        if !candidates_only && secrets.len() < board.code_count() {
+            let (mut codes, mut found) = (Vec::with_capacity(board.code_count()), Vec::new());
+            for code in board.codes() {
+                meter.spend(8)?;
+                if secrets.get(found.len()) == Some(&code) {
+                    found.push(codes.len() as u32);
+                }
+                codes.push(code);
+            }
+            (guesses, indices) = (Cow::Owned(codes), Some(found));
+        }
+        let width = guesses.len().next_multiple_of(BLOCK);
+        let mut planes = Vec::new();
+        for place in 0..board.length() {
+            meter.spend(width)?;
+            let mut plane = Vec::with_capacity(width);
+            plane.extend(guesses.iter().map(|guess| guess.symbol(place)));
+            plane.resize(width, plane[guesses.len() - 1]);
+            planes.push(plane);
+        }
+        let mut matrix = Self {
+            board,
+            secrets,
+            guesses,
+            indices,
+            backend,
+            width,
+            planes,
+            stored: None,
+        };
+        let stride = width + 64;
+        if secrets.len() <= max_bytes / stride {
+            let mut bytes = vec![0; secrets.len() * stride + 63];
+            let start = bytes.as_ptr().addr().wrapping_neg() % 64;
+            for (secrets, rows) in secrets
+                .chunks(512)
+                .zip(bytes[start..].chunks_mut(512 * stride))
+            {
+                for first in (0..width).step_by(STRIP) {
+                    meter.spend(secrets.len() * STRIP / 8)?;
+                    matrix.score(first, secrets, &mut rows[first..], stride);
+                }
+            }
+            matrix.stored = Some(Stored {
+                bytes,
+                start,
+                stride,
+            });
+        }
+        Ok(matrix)
+    }
+
+    /// The memory that the stored replies take.
+    pub fn bytes(&self) -> usize {
+        self.stored.as_ref().map_or(0, |stored| stored.bytes.len())
+    }
+
+    pub fn reply_count(&self) -> usize {
+        ReplyNumber::count(self.planes.len())
+    }
+
+    /// The guess that is `secret`.
+    #[inline]
+    pub fn guess_of(&self, secret: u32) -> u32 {
+        self.indices
+            .as_ref()
+            .map_or(secret, |indices| indices[secret as usize])
+    }
+
+    /// About how many nanoseconds one reply takes in [`replies`](Self::replies).
+    pub fn effort(&self) -> usize {
+        if self.stored.is_some() { 1 } else { 16 }
+    }
+
+    /// Calls `each` with the reply of every secret of `set` to `guess`, in order.
+    #[inline(always)]
+    pub fn replies(&self, set: &[u32], guess: u32, mut each: impl FnMut(ReplyNumber)) {
+        if let Some(stored) = &self.stored {
+            let column = &stored.bytes[stored.start + guess as usize..];
+            for &secret in set {
+                each(ReplyNumber(column[secret as usize * stored.stride]));
+            }
+        } else {
+            let guess = self.guesses[guess as usize];
+            for &secret in set {
+                let reply = self.secrets[secret as usize].score(guess);
+                each(ReplyNumber::of(reply, self.planes.len()));
+            }
+        }
+    }
+
+    /// Writes the penalty of every guess on `set`, of at most 255 secrets. Without `sizes` it
+    /// counts only the parts, which is several times as fast.
+    pub fn scan(
+        &self,
+        set: &[u32],
+        limits: SearchLimits,
+        sizes: bool,
+        penalties: &mut Vec<u8>,
+        meter: &mut WorkMeter<'_>,
+    ) -> Result<Summary, Stopped> {
+        let kernel = |rows: Rows<'_>, out: &mut [u8]| {
+            self.backend.run(Scan {
+                rows,
+                limits,
+                sizes,
+                out,
+            })
+        };
+        penalties.resize(self.width, 0);
+        if let Some(stored) = &self.stored {
+            meter.spend(set.len() * self.width / if sizes { 32 } else { 128 })?;
+            let rows = Rows {
+                bytes: &stored.bytes[stored.start..],
+                stride: stored.stride,
+                rows: set,
+                numbers: self.reply_count(),
+            };
+            return Ok(kernel(rows, penalties));
+        }
+        let secrets: Vec<Code> = set.iter().map(|&s| self.secrets[s as usize]).collect();
+        let in_order: Vec<u32> = (0..set.len() as u32).collect();
+        let stride = STRIP.min(self.width) + 64;
+        let mut bytes = vec![0; set.len() * stride];
+        let mut summary = Summary {
+            penalty: HOPELESS,
+            spread: 0,
+        };
+        for (strip, penalties) in penalties.chunks_mut(STRIP).enumerate() {
+            meter.spend((set.len() + 64) * penalties.len() / 8)?;
+            self.score(strip * STRIP, &secrets, &mut bytes, stride);
+            let rows = Rows {
+                bytes: &bytes,
+                stride,
+                rows: &in_order,
+                numbers: self.reply_count(),
+            };
+            let found = kernel(rows, penalties);
+            summary.penalty = summary.penalty.min(found.penalty);
+            summary.spread = summary.spread.max(found.spread);
+        }
+        Ok(summary)
+    }
+
+    /// Lists the guesses that have `penalty`, and gives the next penalty above it that any has.
+    pub fn find(&self, penalties: &[u8], penalty: u8, out: &mut Vec<u32>) -> u8 {
+        out.clear();
+        let next = self.backend.run(Find {
+            penalties,
+            penalty,
+            out,
+        });
+        out.truncate(out.partition_point(|&guess| (guess as usize) < self.guesses.len()));
+        next
+    }
+
+    /// Scores one strip of guesses.
+    fn score(&self, first: usize, secrets: &[Code], out: &mut [u8], stride: usize) {
+        let strip = first..self.width.min(first + STRIP);
+        let planes: Vec<&[u8]> = self.planes.iter().map(|p| &p[strip.clone()]).collect();
+        self.backend.run(Score {
+            planes: &planes,
+            secrets,
+            out,
+            stride,
+        });
+    }
+}

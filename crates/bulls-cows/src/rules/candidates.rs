@@ -1,0 +1,158 @@
+//! The secrets that are still possible.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use itertools::Either;
+
+use super::scorer::GuessScorer;
+use super::{Board, Clue, Code, Error, Partition};
+
+/// The secrets that fit some clues. There is always at least one. Cloning is cheap.
+#[derive(Clone, PartialEq, Eq, Hash)]
+#[doc(alias("consistent", "eligible"))]
+pub struct Candidates {
+    board: Board,
+    clues: Vec<Clue>,
+    /// In order. `None` before the first clue, to avoid listing millions of codes.
+    listed: Option<Arc<Vec<Code>>>,
+}
+
+impl Candidates {
+    /// Every code of the board.
+    pub fn all(board: &Board) -> Self {
+        Self {
+            board: board.clone(),
+            clues: Vec::new(),
+            listed: None,
+        }
+    }
+
+    /// The codes that fit all of `clues`.
+    ///
+    /// # Errors
+    ///
+    /// As [`with`](Self::with), for the first clue that fails.
+    pub fn after(board: &Board, clues: impl IntoIterator<Item = Clue>) -> Result<Self, Error> {
+        clues
+            .into_iter()
+            .try_fold(Self::all(board), |candidates, clue| candidates.with(clue))
+    }
+
+    /// Those of these candidates that also fit `clue`.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Contradiction`] if none does, and [`Error::ForeignCode`] if the guess breaks this
+    /// board's rules.
+    pub fn with(&self, clue: Clue) -> Result<Self, Error> {
+        self.board.check(clue.guess())?;
+        let (scorer, mut codes) = (GuessScorer::new(clue.guess()), Vec::new());
+        self.iter()
+            .filter(|&code| scorer.score(code) == clue.reply())
+            .for_each(|code| codes.push(code));
+        if codes.is_empty() {
+            return Err(Error::Contradiction {
+                number: self.clues.len() + 1,
+                clue: self.board.spell_clue(clue),
+            });
+        }
+        Ok(Self {
+            board: self.board.clone(),
+            clues: [&self.clues[..], &[clue]].concat(),
+            listed: Some(Arc::new(codes)),
+        })
+    }
+
+    /// The rules.
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// The clues so far, in the order in which they came.
+    pub fn clues(&self) -> &[Clue] {
+        &self.clues
+    }
+
+    /// The number of candidates.
+    #[expect(clippy::len_without_is_empty, reason = "there is always a candidate")]
+    pub fn len(&self) -> usize {
+        self.listed
+            .as_ref()
+            .map_or_else(|| self.board.code_count(), |codes| codes.len())
+    }
+
+    /// What is still unknown, after Hartley: log₂ of the number of candidates.
+    pub fn bits(&self) -> f64 {
+        (self.len() as f64).log2()
+    }
+
+    /// Whether one of the clues was the winning guess.
+    pub fn is_won(&self) -> bool {
+        self.clues.iter().any(|clue| clue.is_win())
+    }
+
+    /// The candidates, in order.
+    pub fn iter(&self) -> impl Iterator<Item = Code> + Clone {
+        match &self.listed {
+            Some(codes) => Either::Left(codes.iter().copied()),
+            None => Either::Right(self.board.codes()),
+        }
+    }
+
+    /// The first candidate.
+    pub fn first(&self) -> Code {
+        self.get(0).expect("there is always a candidate")
+    }
+
+    /// The candidate that has `index` candidates before it, if there are so many.
+    pub fn get(&self, index: usize) -> Option<Code> {
+        match &self.listed {
+            Some(codes) => codes.get(index).copied(),
+            None => self.board.code_at(index),
+        }
+    }
+
+    /// Whether `code` can be the secret.
+    pub fn contains(&self, code: Code) -> bool {
+        self.board.contains(code) && self.clues.iter().all(|clue| clue.admits(code))
+    }
+
+    /// The candidates as a sorted slice.
+    pub(crate) fn codes(&self) -> Cow<'_, [Code]> {
+        match &self.listed {
+            Some(codes) => Cow::Borrowed(codes),
+            None => self.board.codes().collect(),
+        }
+    }
+
+    /// How `guess` would split the candidates.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignCode`] if the guess breaks this board's rules.
+    pub fn partition(&self, guess: Code) -> Result<Partition, Error> {
+        self.board.check(guess)?;
+        let mut partition = Partition::empty(self.board.length());
+        let (scorer, sizes) = (GuessScorer::new(guess), partition.slots_mut());
+        self.iter()
+            .for_each(|code| sizes[scorer.score(code).index()] += 1);
+        Ok(partition)
+    }
+}
+
+impl fmt::Debug for Candidates {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let clues: Vec<_> = self
+            .clues
+            .iter()
+            .map(|&clue| self.board.spell_clue(clue))
+            .collect();
+        f.debug_struct("Candidates")
+            .field("board", &format_args!("{}", self.board))
+            .field("clues", &clues)
+            .field("len", &self.len())
+            .finish()
+    }
+}

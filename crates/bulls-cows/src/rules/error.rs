@@ -1,0 +1,152 @@
+//! What can go wrong.
+
+use fsm_core::StopReason;
+
+use super::{Board, Code};
+
+/// An error of the board, the notation or the solver. Places and clues are counted from 1.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each field is named in its variant's message")]
+pub enum Error {
+    /// A board of length 0.
+    #[error("the length must be at least 1")]
+    ZeroLength,
+    /// A board longer than [`Board::MAX_LENGTH`].
+    #[error("the length {length} is past the limit of {}", Board::MAX_LENGTH)]
+    #[non_exhaustive]
+    TooLong { length: usize },
+    /// A board with more than [`Board::MAX_SYMBOLS`] symbols.
+    #[error("{symbols} symbols are past the limit of {}", Board::MAX_SYMBOLS)]
+    #[non_exhaustive]
+    TooManySymbols { symbols: usize },
+    /// A board with more than [`Board::MAX_CODES`] codes.
+    #[error("this board has {codes} codes, past the limit of {}", Board::MAX_CODES)]
+    #[non_exhaustive]
+    TooManyCodes { codes: u64 },
+    /// A board whose rules allow no code.
+    #[error(
+        "no code of length {length} fits these rules: it takes {needed} or more symbols, not {symbols}"
+    )]
+    #[non_exhaustive]
+    TooFewSymbols {
+        length: usize,
+        symbols: usize,
+        needed: usize,
+    },
+    /// An alphabet that lists a symbol twice.
+    #[error("the alphabet has {symbol:?} twice")]
+    #[non_exhaustive]
+    DuplicateInAlphabet { symbol: char },
+    /// An alphabet with white space, a control character, `=` or `,`.
+    #[error(
+        "{symbol:?} cannot be a symbol: white space, control characters, '=' and ',' are reserved"
+    )]
+    #[non_exhaustive]
+    ReservedSymbol { symbol: char },
+    /// An alphabet and a number of symbols that disagree.
+    #[error("the alphabet has {letters} symbols, but {symbols} were asked for")]
+    #[non_exhaustive]
+    AlphabetSize { letters: usize, symbols: usize },
+    /// A code of the wrong length.
+    #[error("{code:?} has length {found}, but a code has length {expected}")]
+    #[non_exhaustive]
+    WrongLength {
+        code: String,
+        found: usize,
+        expected: usize,
+    },
+    /// A code with a symbol that is not in the alphabet.
+    #[error("{code:?} has {symbol:?} at place {place}, but the symbols are {alphabet}")]
+    #[non_exhaustive]
+    UnknownSymbol {
+        code: String,
+        symbol: char,
+        place: usize,
+        alphabet: String,
+    },
+    /// A code with a repeat, on a board without them.
+    #[error("{code:?} repeats {symbol:?} at place {place}, but this board has no repeated symbols")]
+    #[non_exhaustive]
+    RepeatedSymbol {
+        code: String,
+        symbol: char,
+        place: usize,
+    },
+    /// A code that starts with the alphabet's first symbol, on a board that forbids it.
+    #[error("{code:?} starts with {symbol:?}, but this board has no leading zero")]
+    #[non_exhaustive]
+    LeadingZero { code: String, symbol: char },
+    /// A code that was made on another board and breaks this one's rules.
+    #[error("{code:?} is not a code of this board")]
+    #[non_exhaustive]
+    ForeignCode { code: Code },
+    /// Text that is not a reply.
+    #[error("{text:?} is not a reply; write bulls then cows, as in 01 or 0,1 or 0b1c or 0A1B")]
+    #[non_exhaustive]
+    MalformedReply { text: String },
+    /// A reply that no two codes of the board give.
+    #[error("the reply {bulls},{cows} (bulls, cows) is impossible: {reason}")]
+    #[non_exhaustive]
+    ImpossibleReply {
+        bulls: usize,
+        cows: usize,
+        reason: &'static str,
+    },
+    /// Text that is not a clue.
+    #[error("{text:?} is not a clue; write GUESS=REPLY, as in {example}=01")]
+    #[non_exhaustive]
+    MalformedClue { text: String, example: String },
+    /// A name that no strategy has.
+    #[error(
+        "no strategy is called {name:?}; there are entropy, structural, minimax, expected, parts and first"
+    )]
+    #[non_exhaustive]
+    UnknownStrategy { name: String },
+    /// A clue that no remaining candidate fits.
+    #[error("clue {number}, {clue}, is a contradiction: {}", if *.number == 1 { "no secret gives that reply" } else { "no secret fits both it and the clues before it" })]
+    #[non_exhaustive]
+    Contradiction { number: usize, clue: String },
+    /// A strategy was asked for after the secret had been guessed.
+    #[error("the clues already hold the winning guess, so nothing is left to play")]
+    AlreadyWon,
+    /// The time limit passed, or the work was cancelled, before a tree was complete.
+    #[error("{} with {solved} of {secrets} secrets solved", if *.cancelled { "cancelled" } else { "the time limit passed" })]
+    #[non_exhaustive]
+    Stopped {
+        cancelled: bool,
+        solved: u64,
+        secrets: u64,
+    },
+}
+
+impl Error {
+    /// Whether the input is valid, but a limit of size or time was reached, or the work cancelled.
+    pub fn is_limit(&self) -> bool {
+        matches!(
+            self,
+            Self::TooLong { .. }
+                | Self::TooManySymbols { .. }
+                | Self::TooManyCodes { .. }
+                | Self::Stopped { .. }
+        )
+    }
+
+    /// Why the work was stopped, if this is [`Error::Stopped`].
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        let &Self::Stopped { cancelled, .. } = self else {
+            return None;
+        };
+        Some(if cancelled {
+            StopReason::Cancelled
+        } else {
+            StopReason::TimeLimit
+        })
+    }
+
+    /// Whether each clue is valid, but no secret fits them all.
+    /// [`Conflict::find`](crate::game::Conflict::find) tells which of them are to blame.
+    pub fn is_contradiction(&self) -> bool {
+        matches!(self, Self::Contradiction { .. })
+    }
+}

@@ -1,0 +1,297 @@
+//! Text to nodes, in two passes: the rules may stand after the guesses that they govern.
+//!
+//! The first pass skips the nodes without recursion. The second streams them into one flat list,
+//! so memory follows the number of nodes, and the stack is bounded by [`MAX_DEPTH`].
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
+
+use super::{Error, FORMAT, MAX_DEPTH};
+use crate::rules::{Board, Candidates, Clue, Code, Reply};
+use crate::tree::TreeBuilder;
+
+/// A well-formed strategy that has not been played yet. No node is marked as winning, and children
+/// are in the file's order.
+pub(super) struct Draft {
+    pub board: Board,
+    pub clues: Vec<Clue>,
+    pub nodes: TreeBuilder,
+}
+
+#[derive(Deserialize)]
+#[serde(expecting = "a strategy: an object with \"format\", \"rules\", \"clues\" and \"root\"")]
+struct Header {
+    format: u64,
+    rules: Rules,
+    #[serde(default)]
+    clues: Vec<String>,
+    #[serde(rename = "root")]
+    _root: IgnoredAny,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    format: u64,
+}
+
+// An unknown rule is refused: ignoring it would silently change the game.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "the rules, as an object")]
+struct Rules {
+    length: usize,
+    alphabet: String,
+    repeats: bool,
+    leading_zero: bool,
+}
+
+pub(super) fn parse(text: &str) -> Result<Draft, Error> {
+    let text = fsm_core::support::without_bom(text);
+    if text.trim().is_empty() {
+        return Err(Error::Empty);
+    }
+    let header = header(text)?;
+    let board = Board::builder()
+        .length(header.rules.length)
+        .alphabet(&header.rules.alphabet)
+        .repeats(header.rules.repeats)
+        .leading_zero(header.rules.leading_zero)
+        .build()
+        .map_err(|cause| Error::Rules { cause })?;
+    let clues = clues(&board, &header.clues).map_err(|cause| Error::Clues { cause })?;
+
+    let mut reader = Reader {
+        board: &board,
+        filler: Candidates::all(&board).first(),
+        nodes: TreeBuilder::default(),
+        fault: None,
+    };
+    serde_json::Deserializer::from_str(text)
+        .deserialize_map(File(&mut reader))
+        .map_err(|error| locate(text, &error, reader.fault.take()))?;
+    let nodes = reader.nodes;
+    Ok(Draft {
+        board,
+        clues,
+        nodes,
+    })
+}
+
+fn header(text: &str) -> Result<Header, Error> {
+    match serde_json::from_str::<Header>(text) {
+        Ok(header) if header.format == FORMAT => Ok(header),
+        Ok(Header { format: found, .. }) => Err(Error::UnknownFormat { found }),
+        // Another format may have another shape, so an unknown format number is reported first.
+        Err(error) => Err(match serde_json::from_str(text) {
+            Ok(Version { format: found }) if found != FORMAT => Error::UnknownFormat { found },
+            _ => locate(text, &error, None),
+        }),
+    }
+}
+
+fn clues(board: &Board, texts: &[String]) -> Result<Vec<Clue>, crate::rules::Error> {
+    let clues: Vec<Clue> = texts
+        .iter()
+        .map(|text| board.parse_clue(text))
+        .collect::<Result<_, _>>()?;
+    if Candidates::after(board, clues.iter().copied())?.is_won() {
+        return Err(crate::rules::Error::AlreadyWon);
+    }
+    Ok(clues)
+}
+
+/// Combines the line and column from serde's error with our own fault, which that error cannot hold.
+fn locate(text: &str, error: &serde_json::Error, fault: Option<Fault>) -> Error {
+    let line = error.line();
+    let on_line = text.split('\n').nth(line.saturating_sub(1)).unwrap_or("");
+    let before = |&(at, _): &(usize, char)| at < error.column();
+    let column = on_line.char_indices().take_while(before).count().max(1);
+    match fault {
+        Some(Fault::Move(cause)) => Error::Move {
+            line,
+            column,
+            cause,
+        },
+        Some(Fault::DuplicateReply(reply)) => Error::DuplicateReply {
+            line,
+            column,
+            reply,
+        },
+        Some(Fault::PlaysOn) => Error::PlaysOn { line, column },
+        Some(Fault::TooDeep) => Error::TooDeep { line, column },
+        None if error.is_eof() => Error::CutOff { line },
+        None => Error::Malformed {
+            line,
+            column,
+            reason: reason(error),
+        },
+    }
+}
+
+/// The JSON reader's message without its place. It can quote the file, so it is kept short and plain.
+fn reason(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let message = message
+        .rsplit_once(" at line ")
+        .map_or(&*message, |(before, _)| before);
+    let message = (message.replace("expected u64", "expected a whole number"))
+        .replace("expected usize", "expected a whole number");
+    let lead = if error.is_syntax() { "not JSON: " } else { "" };
+    let plain = message.chars().filter(|letter| !letter.is_control());
+    lead.chars().chain(plain.take(200)).collect()
+}
+
+enum Fault {
+    Move(crate::rules::Error),
+    DuplicateReply(Reply),
+    PlaysOn,
+    TooDeep,
+}
+
+struct Reader<'b> {
+    board: &'b Board,
+    /// Stands in a node until its guess has been read.
+    filler: Code,
+    nodes: TreeBuilder,
+    fault: Option<Fault>,
+}
+
+impl Reader<'_> {
+    fn fail<E: de::Error>(&mut self, fault: Fault) -> E {
+        self.fault = Some(fault);
+        E::custom("a fault")
+    }
+}
+
+/// The whole file, of which the second pass reads only `root`.
+struct File<'r, 'b>(&'r mut Reader<'b>);
+
+impl<'de> Visitor<'de> for File<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a strategy, as an object")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<(), M::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            if key == "root" {
+                map.next_value_seed(Subtree {
+                    reader: self.0,
+                    reply: TreeBuilder::ROOT,
+                    depth: 1,
+                })?;
+            } else {
+                map.next_value::<IgnoredAny>()?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// A guess and all that follows it.
+struct Subtree<'r, 'b> {
+    reader: &'r mut Reader<'b>,
+    reply: Reply,
+    depth: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(field_identifier, rename_all = "lowercase")]
+enum Field {
+    Guess,
+    Next,
+}
+
+impl<'de> DeserializeSeed<'de> for Subtree<'_, '_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        json.deserialize_map(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Subtree<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object with \"guess\" and \"next\"")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<(), M::Error> {
+        let Self {
+            reader,
+            reply,
+            depth,
+        } = self;
+        if depth > MAX_DEPTH {
+            return Err(reader.fail(Fault::TooDeep));
+        }
+        // `next` may come before `guess`, so the node takes its place first and is filled in last.
+        let node = reader.nodes.open(reply, reader.filler, false);
+        let (mut guess, mut next) = (None, None);
+        while let Some(field) = map.next_key()? {
+            match field {
+                Field::Guess if guess.is_some() => return Err(de::Error::duplicate_field("guess")),
+                Field::Next if next.is_some() => return Err(de::Error::duplicate_field("next")),
+                Field::Guess => {
+                    let code = reader.board.parse_code(&map.next_value::<String>()?);
+                    guess = Some(code.map_err(|cause| reader.fail(Fault::Move(cause)))?);
+                }
+                Field::Next => next = Some(map.next_value_seed(Branches { reader, depth })?),
+            }
+        }
+        let guess = guess.ok_or_else(|| de::Error::missing_field("guess"))?;
+        if u32::try_from(reader.nodes.slots.len()).is_err() {
+            return Err(de::Error::custom("the strategy has 2³² nodes or more"));
+        }
+        reader.nodes.set_guess(node, guess);
+        reader.nodes.close(node);
+        Ok(())
+    }
+}
+
+/// The value of `next`.
+struct Branches<'r, 'b> {
+    reader: &'r mut Reader<'b>,
+    depth: usize,
+}
+
+impl<'de> DeserializeSeed<'de> for Branches<'_, '_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        json.deserialize_map(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Branches<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object that maps replies to guesses")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<(), M::Error> {
+        let Self { reader, depth } = self;
+
+        let mut replies = Vec::new();
+        while let Some(key) = map.next_key::<String>()? {
+            let reply = match reader.board.parse_reply(&key) {
+                Err(cause) => Err(Fault::Move(cause)),
+                Ok(reply) if reply == reader.board.winning_reply() => Err(Fault::PlaysOn),
+                Ok(reply) if replies.contains(&reply) => Err(Fault::DuplicateReply(reply)),
+                Ok(reply) => Ok(reply),
+            }
+            .map_err(|fault| reader.fail(fault))?;
+            replies.push(reply);
+            map.next_value_seed(Subtree {
+                reader,
+                reply,
+                depth: depth + 1,
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,160 @@
+//! A whole strategy: the guess to make after every run of replies.
+
+mod builder;
+#[cfg(feature = "draw")]
+mod diagram;
+#[cfg(feature = "json")]
+pub mod file;
+
+use std::fmt;
+
+pub(crate) use builder::TreeBuilder;
+
+use crate::rules::{Board, Clue, Code, Reply};
+
+/// A strategy for every secret that fits some clues.
+///
+/// All counts of guesses include the clues.
+#[derive(Clone, PartialEq, Eq)]
+#[doc(alias("DecisionTree", "StrategyTree"))]
+pub struct Tree {
+    board: Board,
+    clues: Vec<Clue>,
+    slots: Vec<Slot>,
+    distribution: Vec<u64>,
+}
+
+/// A node as stored. Nodes lie in preorder, with siblings in the order of their replies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Slot {
+    guess: Code,
+    /// The number of nodes in this subtree, this one included.
+    span: u32,
+    /// The reply that leads here. The root's is [`TreeBuilder::ROOT`].
+    reply: Reply,
+    /// Whether the guess is a candidate here.
+    wins: bool,
+}
+
+impl Tree {
+    /// The rules.
+    pub fn board(&self) -> &Board {
+        &self.board
+    }
+
+    /// The clues that come before the root.
+    pub fn clues(&self) -> &[Clue] {
+        &self.clues
+    }
+
+    /// The first guess after the clues.
+    pub fn root(&self) -> Node<'_> {
+        Node { slots: &self.slots }
+    }
+
+    /// The number of nodes.
+    pub fn node_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// How many games are won in 1, 2, … guesses.
+    pub fn distribution(&self) -> &[u64] {
+        &self.distribution
+    }
+
+    /// The number of secrets.
+    pub fn secrets(&self) -> u64 {
+        self.distribution.iter().sum()
+    }
+
+    /// The number of guesses, summed over all secrets.
+    pub fn total(&self) -> u64 {
+        self.distribution
+            .iter()
+            .zip(1..)
+            .map(|(games, guesses)| games * guesses)
+            .sum()
+    }
+
+    /// The mean number of guesses in a game.
+    pub fn mean(&self) -> f64 {
+        self.total() as f64 / self.secrets() as f64
+    }
+
+    /// The number of guesses in the longest game.
+    pub fn worst(&self) -> usize {
+        self.distribution.len()
+    }
+
+    /// The guesses made after the clues against `secret`, the secret last, if the tree finds it.
+    pub fn play(&self, secret: Code) -> Option<Vec<Code>> {
+        let mut node = self.root();
+        let mut guesses = vec![node.guess()];
+        while node.guess() != secret {
+            node = node.next(secret.score(node.guess()))?;
+            guesses.push(node.guess());
+        }
+        node.can_win().then_some(guesses)
+    }
+}
+
+impl fmt::Debug for Tree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tree")
+            .field("board", &self.board)
+            .field("clues", &self.clues)
+            .field("root", &self.root())
+            .field("distribution", &self.distribution)
+            .finish()
+    }
+}
+
+/// A point in a [`Tree`]: a guess, and what follows each reply.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Node<'t> {
+    /// The whole subtree.
+    slots: &'t [Slot],
+}
+
+impl<'t> Node<'t> {
+    /// The guess to make here.
+    pub fn guess(self) -> Code {
+        self.slots[0].guess
+    }
+
+    /// Whether the guess can be the secret.
+    pub fn can_win(self) -> bool {
+        self.slots[0].wins
+    }
+
+    /// The number of secrets that lead here. This walks the subtree.
+    pub fn secrets(self) -> u64 {
+        self.slots.iter().filter(|slot| slot.wins).count() as u64
+    }
+
+    /// The replies that can come, in order, and where each leads. The winning reply is left out.
+    pub fn children(self) -> impl Iterator<Item = (Reply, Node<'t>)> + Clone {
+        let mut rest = &self.slots[1..];
+        std::iter::from_fn(move || {
+            let (slots, later) = rest.split_at(rest.first()?.span as usize);
+            rest = later;
+            Some((slots[0].reply, Node { slots }))
+        })
+    }
+
+    /// Where `reply` leads: nowhere if it wins, or if no secret gives it here.
+    pub fn next(self, reply: Reply) -> Option<Node<'t>> {
+        self.children()
+            .find(|&(found, _)| found == reply)
+            .map(|(_, node)| node)
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Node")
+            .field("guess", &self.guess())
+            .field("nodes", &self.slots.len())
+            .finish()
+    }
+}
