@@ -4,18 +4,20 @@ use std::io::Write;
 
 use bulls_cows::game::{Assistant, Explanation};
 use bulls_cows::{Choice, Clue, Code, Partition};
-use serde_json::{Value, json};
+use fsm_core::support::plural;
+use serde::Serialize;
 
 use super::dialogue::{self, Dialogue};
 use super::flags::{GameFlags, Setup};
+use super::json::{Contradiction, Left};
 use super::request::{HELP, Request};
-use super::show::{self, count};
+use super::show;
 use super::{explain, position};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::terminal::{BAD, DIM, GOOD, HEADING, busy};
 
-/// With this few candidates they are listed unasked.
+/// Up to this many candidates are listed at every move.
 const FEW: usize = 20;
 
 #[derive(Debug, clap::Args)]
@@ -24,6 +26,19 @@ pub struct Args {
     clues: Vec<String>,
     #[command(flatten)]
     game: GameFlags,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    /// One of these two is present.
+    #[serde(flatten)]
+    contradiction: Option<Contradiction>,
+    #[serde(flatten)]
+    left: Option<Left>,
+    secret: Option<String>,
+    won: bool,
+    clues: &'a [String],
+    seed: u64,
 }
 
 pub fn run(args: Args, context: &Context) -> Outcome {
@@ -44,25 +59,25 @@ pub fn run(args: Args, context: &Context) -> Outcome {
 
     let (assistant, candidates) = (&session.assistant, session.assistant.candidates());
     let won = session.is_won();
-    let clues: Vec<_> = (assistant.clues().iter().map(|&c| board.spell_clue(c))).collect();
+    let (clues, conflict) = (
+        show::spell_clues(board, assistant.clues()),
+        assistant.conflict(),
+    );
     context.report(
-        || {
-            let mut report = match assistant.conflict() {
-                Some(conflict) => position::conflict_json(board, conflict),
-                None => json!({ "candidates": candidates.len(), "bits": candidates.bits() }),
-            };
-            let known = candidates.len() == 1 && assistant.conflict().is_none();
-            report["secret"] = known.then(|| board.spell(candidates.first())).into();
-            report["won"] = won.into();
-            report["clues"] = Value::from(clues.clone());
-            report["seed"] = context.seed().into();
-            report
+        || Report {
+            contradiction: conflict.map(|conflict| Contradiction::of(board, conflict, None)),
+            left: conflict.is_none().then(|| Left::of(candidates)),
+            secret: (candidates.len() == 1 && conflict.is_none())
+                .then(|| board.spell(candidates.first())),
+            won,
+            clues: &clues,
+            seed: context.seed(),
         },
         |out| {
             if won {
                 // A corrected reply can win a game at an earlier move than its last.
                 let misses = assistant.clues().iter().take_while(|clue| !clue.is_win());
-                let guesses = count(misses.count() + 1, "guess");
+                let guesses = plural(misses.count() + 1, "guess");
                 let secret = board.spell(candidates.first());
                 return writeln!(
                     out,
@@ -108,8 +123,9 @@ impl Session<'_> {
         self.advise()?;
         while !self.is_won() {
             let guess = self.at_prompt.map(|guess| board.spell(guess));
-            let Some(line) =
-                (self.dialogue).ask(format_args!("Reply to {}", guess.unwrap_or_default()))?
+            let Some(line) = self
+                .dialogue
+                .ask(format_args!("Reply to {}", guess.unwrap_or_default()))?
             else {
                 break;
             };
@@ -203,8 +219,7 @@ impl Session<'_> {
 
     fn enter(&mut self, clue: Clue) -> Result<(), Failure> {
         let board = self.setup.board();
-        let disputed = self.assistant.disputed().iter();
-        let dropped: Vec<_> = disputed.map(|&clue| board.spell_clue(clue)).collect();
+        let dropped = show::spell_clues(board, self.assistant.disputed());
         let learnt = match busy("checking the reply", || self.assistant.enter(clue)) {
             Ok(learnt) => learnt,
             Err(error) => return Ok(self.dialogue.object(error)?),
@@ -222,7 +237,7 @@ impl Session<'_> {
         self.advise()
     }
 
-    /// Takes stock of a new position.
+    /// Prints a new position and the suggestion for it.
     fn advise(&mut self) -> Result<(), Failure> {
         self.suggestion = None;
         writeln!(self.dialogue.out)?;

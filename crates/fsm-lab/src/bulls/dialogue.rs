@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use bulls_cows::{Board, Clue};
+use fsm_core::support::without_bom;
 
 use crate::context::Context;
 use crate::terminal::{self, DIM, GOOD, HEADING, Table, WARN};
@@ -47,8 +48,7 @@ impl Dialogue {
             if bytes.len() as u64 == MAX_LINE && !bytes.ends_with(b"\n") {
                 input.skip_until(b'\n')?;
             }
-            let unseen = |letter: char| letter.is_control() || letter == '\u{feff}';
-            let line = String::from_utf8_lossy(&bytes).replace(unseen, " ");
+            let line = without_bom(&String::from_utf8_lossy(&bytes)).replace(char::is_control, " ");
             let line = line.trim();
             if !input.is_terminal() {
                 // No terminal has echoed it, and a transcript should show both sides.
@@ -95,7 +95,10 @@ pub fn command(line: &str) -> (String, &str) {
 /// How many of the characters of `line` are symbols of the board.
 pub fn symbols_in(board: &Board, line: &str) -> usize {
     let is_symbol = |letter: &char| {
-        (board.alphabet().iter()).any(|symbol| symbol.to_lowercase().eq(letter.to_lowercase()))
+        board
+            .alphabet()
+            .iter()
+            .any(|symbol| symbol.to_lowercase().eq(letter.to_lowercase()))
     };
     line.chars().filter(is_symbol).count()
 }

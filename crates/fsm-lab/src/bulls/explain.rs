@@ -4,8 +4,10 @@ use std::io::{self, Write};
 
 use bulls_cows::game::{Explanation, Separator};
 use bulls_cows::{Board, Candidates};
+use fsm_core::support::plural;
+use itertools::Itertools;
 
-use super::show::{count, write_words};
+use super::show::write_words;
 use crate::terminal::{DIM, HEADING, Table, bar};
 
 /// How many of the largest structures are listed.
@@ -38,7 +40,7 @@ fn write_structures(out: &mut dyn Write, board: &Board, found: &Explanation) -> 
     writeln!(
         out,
         "{HEADING}Structures.{HEADING:#} The candidates use {} of symbols.{}",
-        count(structures.len(), "set"),
+        plural(structures.len(), "set"),
         match structures.last() {
             _ if structures.len() == 1 => "",
             Some(last) if last.size() == largest => " All are equally likely.",
@@ -47,9 +49,8 @@ fn write_structures(out: &mut dyn Write, board: &Board, found: &Explanation) -> 
     )?;
     let mut table = Table::new(&["Symbols", "Such as", ">Candidates", ""]);
     for structure in structures.iter().take(STRUCTURES) {
-        let symbols: Vec<_> = structure.symbols().iter().map(char::to_string).collect();
         table.row(&[
-            &symbols.join(" "),
+            &structure.symbols().iter().join(" "),
             &board.spell(structure.first()),
             &structure.size(),
             &bar(structure.size() as f64, largest.max(10) as f64, 20),
@@ -84,7 +85,8 @@ fn write_shares(
             absent.push(symbol.to_string());
             continue;
         }
-        let places: String = (explanation.shares_by_place())
+        let places: String = explanation
+            .shares_by_place()
             .map(|place| if place[index] > 0 { *symbol } else { '·' })
             .collect();
         let certain = if share == total { " certain" } else { "" };
@@ -109,7 +111,9 @@ fn write_separator(out: &mut dyn Write, board: &Board, separator: &Separator) ->
             "but cannot win"
         },
     )?;
-    let outcomes = (separator.outcomes().iter())
+    let outcomes = separator
+        .outcomes()
+        .iter()
         .map(|&(reply, secret)| format!("{reply} → {}", board.spell(secret)));
     write_words(out, outcomes)
 }

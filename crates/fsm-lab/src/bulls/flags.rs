@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use bulls_cows::game::Assistant;
 use bulls_cows::{Backend, Board, Candidates, Code, Solver, Strategy, Tree, file};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use itertools::Itertools;
 
 use crate::context::Context;
 use crate::failure::Failure;
@@ -97,8 +98,8 @@ pub const BACKEND: &str =
 pub fn backend(name: &str) -> Result<Backend, String> {
     let found = Backend::available().find(|backend| backend.name().eq_ignore_ascii_case(name));
     found.ok_or_else(|| {
-        let names: Vec<_> = Backend::available().map(Backend::name).collect();
-        format!("this processor can run {}", names.join(", "))
+        let names = Backend::available().join(", ");
+        format!("this processor can run {names}")
     })
 }
 
@@ -151,12 +152,14 @@ pub struct Setup {
 
 impl GameFlags {
     pub fn setup(&self, context: &Context) -> Result<Setup, Failure> {
-        let tree = (self.strategy_file.as_deref())
+        let tree = self
+            .strategy_file
+            .as_deref()
             .map(|path| super::open(path, file::read))
             .transpose()?;
         let start = match &tree {
             Some(tree) => {
-                // Board flags may repeat what the file says, but not gainsay it.
+                // Board flags may repeat what the file says, but not contradict it.
                 let asked = self.board.change(tree.board())?;
                 Assistant::new(&Candidates::all(&asked)).follow(tree)?;
                 Candidates::after(tree.board(), tree.clues().iter().copied())?

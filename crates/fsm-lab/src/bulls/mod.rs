@@ -4,6 +4,7 @@ mod assist;
 mod dialogue;
 mod explain;
 mod flags;
+mod json;
 mod optimal;
 mod play;
 mod position;

@@ -8,10 +8,11 @@ use std::time::{Duration, Instant};
 
 use bulls_cows::optimal::{self, Optimizer, Verdict};
 use bulls_cows::{Backend, Candidates};
-use serde_json::{Value, json};
+use fsm_core::support::plural;
+use serde::Serialize;
 
 use super::flags::{self, BoardFlags};
-use super::show::count;
+use super::json::Totals;
 use super::{position, tree};
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
@@ -94,7 +95,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         tree::save(path, found)?;
     }
     context.report(
-        || json(&candidates, &outcome),
+        || Report::of(&candidates, &outcome),
         |out| write_report(out, &args, &candidates, &outcome, seconds),
     )?;
     Ok(match outcome.verdict() {
@@ -104,29 +105,33 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     })
 }
 
-fn json(candidates: &Candidates, outcome: &optimal::Outcome) -> Value {
-    let mut report = outcome.tree().map_or_else(
-        || {
-            json!({
-                "secrets": candidates.len(),
-                "total": null,
-                "worst": null,
-                "distribution": null,
-                "mean": null,
-                "opening": null,
-            })
-        },
-        tree::json,
-    );
-    report["proven"] = outcome.is_proven().into();
-    report["lower_bound"] = outcome.lower_bound().into();
-    report["verdict"] = json!(match outcome.verdict() {
-        Verdict::Optimal => "optimal",
-        Verdict::Impossible => "impossible",
-        Verdict::TimedOut => "timed-out",
-        _ => "interrupted",
-    });
-    report
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    totals: Totals<'a>,
+    proven: bool,
+    lower_bound: Option<u64>,
+    verdict: &'static str,
+}
+
+impl<'a> Report<'a> {
+    fn of(candidates: &Candidates, outcome: &'a optimal::Outcome) -> Self {
+        let no_strategy = Totals {
+            secrets: candidates.len() as u64,
+            ..Totals::default()
+        };
+        Self {
+            totals: outcome.tree().map_or(no_strategy, Totals::of),
+            proven: outcome.is_proven(),
+            lower_bound: outcome.lower_bound(),
+            verdict: match outcome.verdict() {
+                Verdict::Optimal => "optimal",
+                Verdict::Impossible => "impossible",
+                Verdict::TimedOut => "timed-out",
+                _ => "interrupted",
+            },
+        }
+    }
 }
 
 fn write_report(
@@ -138,7 +143,7 @@ fn write_report(
 ) -> io::Result<()> {
     let mut terms = String::new();
     if let Some(guesses) = args.max_guesses {
-        terms += &format!(" within {}", count(guesses, "guess"));
+        terms += &format!(" within {}", plural(guesses, "guess"));
     }
     if args.candidates_only {
         terms += " from candidates only";
@@ -151,7 +156,7 @@ fn write_report(
         };
         tree::write_report(out, &format!("{name}{terms}"), found)?;
     }
-    let secrets = count(candidates.len(), "secret");
+    let secrets = plural(candidates.len(), "secret");
     match (outcome.verdict(), outcome.lower_bound()) {
         (_, None) => writeln!(
             out,

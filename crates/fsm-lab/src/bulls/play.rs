@@ -4,11 +4,12 @@ use std::io::{self, Write};
 
 use bulls_cows::game::{Challenge, Review};
 use bulls_cows::{Board, Clue, Code, Turn};
-use serde_json::{Value, json};
+use fsm_core::support::plural;
+use serde::Serialize;
 
 use super::dialogue::{self, Dialogue};
 use super::flags::{self, GameFlags, Setup};
-use super::show::{self, count};
+use super::show;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::terminal::{DIM, GOOD, HEADING, Table, bar, busy};
@@ -36,6 +37,43 @@ pub struct Args {
     game: GameFlags,
 }
 
+#[derive(Serialize)]
+struct Report<'a> {
+    seed: u64,
+    secret: &'a str,
+    won: bool,
+    moves: Vec<Move>,
+    solver: Vec<String>,
+    sampled: bool,
+}
+
+#[derive(Serialize)]
+struct Move {
+    guess: String,
+    reply: String,
+    bits: f64,
+    possible: bool,
+    best: String,
+    best_bits: f64,
+    gained: f64,
+    candidates: usize,
+}
+
+impl Move {
+    fn of(board: &Board, review: &Review) -> Self {
+        Self {
+            guess: board.spell(review.clue().guess()),
+            reply: review.clue().reply().to_string(),
+            bits: review.partition().bits(),
+            possible: review.partition().can_win(),
+            best: board.spell(review.best().guess()),
+            best_bits: review.best().partition().bits(),
+            gained: review.learnt().bits(),
+            candidates: review.learnt().after(),
+        }
+    }
+}
+
 pub fn run(args: Args, context: &Context) -> Outcome {
     let setup = args.game.setup(context)?;
     let board = setup.board();
@@ -49,39 +87,35 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let assistant = setup.assistant(&setup.start)?;
     let rival = busy("playing the same secret", || assistant.solve(game.secret()))?;
     let given = setup.start.clues().len();
-    let rival_guesses = rival.iter().map(|turn| board.spell(turn.clue().guess()));
     let secret = board.spell(game.secret());
+    let sample = rival.iter().find_map(|turn| turn.choice().sample());
     context.report(
-        || {
-            let moves = reviews.iter().map(|review| review_json(board, review));
-            let mut report = json!({
-                "seed": context.seed(),
-                "secret": secret,
-                "won": game.is_won(),
-                "moves": Value::from_iter(moves),
-                "solver": Value::from_iter(rival_guesses.clone()),
-            });
-            let choices = (reviews.iter().map(Review::best)).chain(rival.iter().map(Turn::choice));
-            show::note_sampling(&mut report, choices);
-            report
+        || Report {
+            seed: context.seed(),
+            secret: &secret,
+            won: game.is_won(),
+            moves: reviews
+                .iter()
+                .map(|review| Move::of(board, review))
+                .collect(),
+            solver: rival
+                .iter()
+                .map(|turn| board.spell(turn.clue().guess()))
+                .collect(),
+            sampled: sample.is_some() || reviews.iter().any(|r| r.best().sample().is_some()),
         },
         |out| {
-            let guesses = count(given + reviews.len(), "guess");
+            let guesses = plural(given + reviews.len(), "guess");
             match game.is_won() {
                 true => writeln!(out, "\n{GOOD}You found {secret} in {guesses}.{GOOD:#}")?,
                 false => writeln!(out, "\nThe secret was {HEADING}{secret}{HEADING:#}.")?,
             }
             write_review(out, board, &reviews, given)?;
-            let guesses = count(given + rival.len(), "guess");
+            let guesses = plural(given + rival.len(), "guess");
             writeln!(out, "{} takes {guesses}:", setup.player())?;
-            let clues = setup
-                .start
-                .clues()
-                .iter()
-                .copied()
-                .chain(rival.iter().map(Turn::clue));
+            let clues = setup.start.clues().iter().copied();
+            let clues = clues.chain(rival.iter().map(Turn::clue));
             show::write_words(out, clues.map(|clue| board.spell_clue(clue)))?;
-            let sample = rival.iter().find_map(|turn| turn.choice().sample());
             show::write_sample(out, "Some are", sample)?;
             match args.secret {
                 Some(_) => Ok(()),
@@ -174,19 +208,6 @@ fn hint(setup: &Setup, game: &Challenge, out: &mut dyn Write) -> Result<(), Fail
     Ok(show::write_sample(out, "  It is", choice.sample())?)
 }
 
-fn review_json(board: &Board, review: &Review) -> Value {
-    json!({
-        "guess": board.spell(review.clue().guess()),
-        "reply": review.clue().reply().to_string(),
-        "bits": review.partition().bits(),
-        "possible": review.partition().can_win(),
-        "best": board.spell(review.best().guess()),
-        "best_bits": review.best().partition().bits(),
-        "gained": review.learnt().bits(),
-        "candidates": review.learnt().after(),
-    })
-}
-
 fn write_review(
     out: &mut dyn Write,
     board: &Board,
@@ -228,7 +249,8 @@ fn write_review(
         show::write_sample(out, &format!("Best {number} is"), review.best().sample())?;
     }
     let lost: f64 = reviews.iter().map(Review::shortfall).sum();
-    let luck: f64 = (reviews.iter())
+    let luck: f64 = reviews
+        .iter()
         .map(|review| review.learnt().bits() - review.partition().bits())
         .sum();
     writeln!(

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use bulls_cows::game::Conflict;
 use bulls_cows::{Board, Candidates, Clue};
-use serde_json::{Value, json};
+use fsm_core::support::plural;
 
-use super::show::count;
+use super::json::Contradiction;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::terminal::{DIM, Table, busy};
@@ -40,34 +40,10 @@ pub fn candidates(
     };
     crate::failure::print_error(&error);
     context.report(
-        || {
-            let mut report = conflict_json(board, &conflict);
-            report["error"] = error.to_string().into();
-            report
-        },
+        || Contradiction::of(board, &conflict, Some(error.to_string())),
         |out| write_conflict(out, board, &conflict, false),
     )?;
     Ok(None)
-}
-
-pub fn conflict_json(board: &Board, conflict: &Conflict) -> Value {
-    let clues = conflict.clues();
-    let members = (conflict.members().iter())
-        .map(|&index| json!({ "number": index + 1, "clue": board.spell_clue(clues[index]) }));
-    let corrections = conflict.corrections().iter().map(|correction| {
-        let mended = Clue::new(clues[correction.index()].guess(), correction.reply());
-        json!({
-            "number": correction.index() + 1,
-            "clue": board.spell_clue(mended),
-            "candidates": correction.candidates(),
-        })
-    });
-    json!({
-        "candidates": 0,
-        "conflict": Value::from_iter(members),
-        "smallest": conflict.is_smallest(),
-        "corrections": Value::from_iter(corrections),
-    })
 }
 
 /// In a game, each correction is shown as the command that makes it.
@@ -112,7 +88,7 @@ pub fn write_conflict(
             format!("clue {number}:")
         };
         let change = format!("{guess}={reply} {DIM}instead of {}{DIM:#}", clue.reply());
-        let left = format!("leaves {}", count(correction.candidates(), "candidate"));
+        let left = format!("leaves {}", plural(correction.candidates(), "candidate"));
         table.row(&[&label, &change, &left]);
     }
     write!(out, "{table}")

@@ -1,9 +1,10 @@
 //! `bulls rank`.
 
-use bulls_cows::{Board, Choice};
-use serde_json::{Map, Value, json};
+use bulls_cows::{Choice, Partition};
+use serde::{Serialize, Serializer};
 
 use super::flags::{self, BoardFlags, StrategyFlags};
+use super::json::{Left, SampleSize, Sampling};
 use super::{position, show};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
@@ -28,6 +29,33 @@ pub struct Args {
     strategy: StrategyFlags,
 }
 
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    left: Left,
+    guesses: Vec<Guess<'a>>,
+    sample: Option<SampleSize>,
+    #[serde(flatten)]
+    sampling: Sampling,
+}
+
+#[derive(Serialize)]
+struct Guess<'a> {
+    guess: String,
+    bits: f64,
+    possible: bool,
+    #[serde(serialize_with = "sizes_by_reply")]
+    partition: &'a Partition,
+}
+
+fn sizes_by_reply<S: Serializer>(partition: &Partition, json: S) -> Result<S::Ok, S::Error> {
+    json.collect_map(
+        partition
+            .parts()
+            .map(|(reply, size)| (reply.to_string(), size)),
+    )
+}
+
 pub fn run(args: Args, context: &Context) -> Outcome {
     let board = args.board.board()?;
     if args.strategy.opening.is_some() {
@@ -36,7 +64,9 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         ));
     }
     let solver = args.strategy.solver(&board, context)?;
-    let guesses: Vec<_> = (args.guesses.iter())
+    let guesses: Vec<_> = args
+        .guesses
+        .iter()
         .map(|text| flags::code(&board, "--guess", text))
         .collect::<Result<_, _>>()?;
     let top = args.top.unwrap_or(guesses.len().max(10));
@@ -55,11 +85,18 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let sample = ranked.first().and_then(Choice::sample);
     context.report(
         || {
-            let mut report = json!({ "candidates": candidates.len(), "bits": candidates.bits() });
-            report["guesses"] = ranked.iter().map(|choice| entry(&board, choice)).collect();
-            report["sample"] = show::sample_json(sample);
-            show::note_sampling(&mut report, ranked.iter());
-            report
+            let guesses = ranked.iter().map(|choice| Guess {
+                guess: board.spell(choice.guess()),
+                bits: choice.partition().bits(),
+                possible: choice.partition().can_win(),
+                partition: choice.partition(),
+            });
+            Report {
+                left: Left::of(&candidates),
+                guesses: guesses.collect(),
+                sample: sample.map(SampleSize::of),
+                sampling: Sampling::of(ranked.iter()),
+            }
         },
         |out| {
             writeln!(out, "{HEADING}{}{HEADING:#}", show::left(&candidates))?;
@@ -78,15 +115,4 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         },
     )?;
     Ok(Exit::Done)
-}
-
-fn entry(board: &Board, choice: &Choice) -> Value {
-    let split = choice.partition();
-    let parts = (split.parts()).map(|(reply, size)| (reply.to_string(), size.into()));
-    json!({
-        "guess": board.spell(choice.guess()),
-        "bits": split.bits(),
-        "possible": split.can_win(),
-        "partition": Map::from_iter(parts),
-    })
 }

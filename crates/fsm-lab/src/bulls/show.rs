@@ -1,27 +1,19 @@
 //! The pieces that several reports share.
 
-use std::fmt::Display;
 use std::io::{self, Write};
 
-use bulls_cows::{Board, Candidates, Choice, Partition, Reply, Sample};
-use serde_json::{Value, json};
+use bulls_cows::{Board, Candidates, Choice, Clue, Partition, Reply, Sample};
+use fsm_core::support::plural;
 
 use crate::terminal::{DIM, GOOD, Table, bar};
 
-/// As in `1 cow`, `2 cows`, `2 guesses`.
-pub fn count(number: impl Display, noun: &str) -> String {
-    let number = number.to_string();
-    let ending = match noun {
-        _ if number == "1" => "",
-        _ if noun.ends_with('s') => "es",
-        _ => "s",
-    };
-    format!("{number} {noun}{ending}")
+pub fn in_words(reply: Reply) -> String {
+    let (bulls, cows) = (plural(reply.bulls(), "bull"), plural(reply.cows(), "cow"));
+    format!("{bulls}, {cows}")
 }
 
-pub fn in_words(reply: Reply) -> String {
-    let (bulls, cows) = (count(reply.bulls(), "bull"), count(reply.cows(), "cow"));
-    format!("{bulls}, {cows}")
+pub fn spell_clues(board: &Board, clues: &[Clue]) -> Vec<String> {
+    clues.iter().map(|&clue| board.spell_clue(clue)).collect()
 }
 
 /// As in `4 of 0123456789, all different`.
@@ -40,7 +32,7 @@ pub fn rules(board: &Board) -> String {
 
 /// As in `1440 candidates, 10.49 bits left`.
 pub fn left(candidates: &Candidates) -> String {
-    let number = count(candidates.len(), "candidate");
+    let number = plural(candidates.len(), "candidate");
     format!("{number}, {:.2} bits left", candidates.bits())
 }
 
@@ -111,25 +103,9 @@ pub fn write_sample(out: &mut dyn Write, subject: &str, sample: Option<Sample>) 
         writeln!(
             out,
             "{DIM}{subject} from a sample of {} and {} (--seed {}).{DIM:#}",
-            count(sample.guesses(), "guess"),
-            count(sample.candidates(), "candidate"),
+            plural(sample.guesses(), "guess"),
+            plural(sample.candidates(), "candidate"),
             sample.seed()
         )
     })
-}
-
-pub fn sample_json(sample: Option<Sample>) -> Value {
-    sample.map_or(
-        Value::Null,
-        |sample| json!({ "guesses": sample.guesses(), "candidates": sample.candidates() }),
-    )
-}
-
-/// Says whether any of `choices` came from a sample, and if so with which seed.
-pub fn note_sampling<'c>(report: &mut Value, mut choices: impl Iterator<Item = &'c Choice>) {
-    let sample = choices.find_map(Choice::sample);
-    report["sampled"] = sample.is_some().into();
-    if let Some(sample) = sample {
-        report["seed"] = sample.seed().into();
-    }
 }

@@ -1,9 +1,11 @@
 //! `bulls score` and `bulls solve`: one secret.
 
 use bulls_cows::Turn;
-use serde_json::{Value, json};
+use fsm_core::support::plural;
+use serde::Serialize;
 
 use super::flags::{self, BoardFlags, GameFlags};
+use super::json::{SampleSize, Sampling};
 use super::show;
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
@@ -20,12 +22,21 @@ pub struct ScoreArgs {
     board: BoardFlags,
 }
 
+#[derive(Serialize)]
+struct Score {
+    bulls: usize,
+    cows: usize,
+}
+
 pub fn score(args: ScoreArgs, context: &Context) -> Outcome {
     let board = args.board.board()?;
     let secret = flags::code(&board, "the secret", &args.secret)?;
     let reply = secret.score(flags::code(&board, "the guess", &args.guess)?);
     context.report(
-        || json!({ "bulls": reply.bulls(), "cows": reply.cows() }),
+        || Score {
+            bulls: reply.bulls(),
+            cows: reply.cows(),
+        },
         |out| writeln!(out, "{}", show::in_words(reply)),
     )?;
     Ok(Exit::Done)
@@ -39,6 +50,24 @@ pub struct Args {
     game: GameFlags,
     #[command(flatten)]
     html: HtmlFlag,
+}
+
+#[derive(Serialize)]
+struct Report {
+    guesses: Vec<String>,
+    moves: Vec<Move>,
+    #[serde(flatten)]
+    sampling: Sampling,
+}
+
+#[derive(Serialize)]
+struct Move {
+    guess: String,
+    reply: String,
+    bits: f64,
+    gained: f64,
+    candidates: usize,
+    sample: Option<SampleSize>,
 }
 
 pub fn run(args: Args, context: &Context) -> Outcome {
@@ -58,22 +87,19 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     context.report(
         || {
             let clues = given.iter().copied().chain(turns.iter().map(Turn::clue));
-            let moves = turns.iter().map(|turn| {
-                json!({
-                    "guess": board.spell(turn.clue().guess()),
-                    "reply": turn.clue().reply().to_string(),
-                    "bits": turn.choice().partition().bits(),
-                    "gained": turn.learnt().bits(),
-                    "candidates": turn.learnt().after(),
-                    "sample": show::sample_json(turn.choice().sample()),
-                })
+            let moves = turns.iter().map(|turn| Move {
+                guess: board.spell(turn.clue().guess()),
+                reply: turn.clue().reply().to_string(),
+                bits: turn.choice().partition().bits(),
+                gained: turn.learnt().bits(),
+                candidates: turn.learnt().after(),
+                sample: turn.choice().sample().map(SampleSize::of),
             });
-            let mut report = json!({
-                "guesses": Value::from_iter(clues.map(|clue| board.spell(clue.guess()))),
-                "moves": Value::from_iter(moves),
-            });
-            show::note_sampling(&mut report, turns.iter().map(Turn::choice));
-            report
+            Report {
+                guesses: clues.map(|clue| board.spell(clue.guess())).collect(),
+                moves: moves.collect(),
+                sampling: Sampling::of(turns.iter().map(Turn::choice)),
+            }
         },
         |out| {
             writeln!(out, "{}", show::left(&setup.start))?;
@@ -107,7 +133,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
                 show::write_sample(out, &format!("Move {number} is"), turn.choice().sample())?;
             }
             let (player, secret) = (setup.player(), board.spell(secret));
-            let guesses = show::count(given.len() + turns.len(), "guess");
+            let guesses = plural(given.len() + turns.len(), "guess");
             writeln!(out, "{player} found {GOOD}{secret}{GOOD:#} in {guesses}.")
         },
     )?;

@@ -3,12 +3,44 @@
 use std::time::Instant;
 
 use bulls_cows::{Backend, Board, Candidates, Choice, Solver, Strategy};
-use serde_json::json;
+use itertools::Itertools;
+use serde::Serialize;
 
-use super::tree;
+use super::json::{Left, Totals};
 use crate::failure::Failure;
 use crate::terminal::{GOOD, Table};
 use crate::tour::Stop;
+
+#[derive(Serialize)]
+struct Report<'a> {
+    codes: usize,
+    bits: f64,
+    replies: usize,
+    first: Guess<'a>,
+    after: After,
+    best: Guess<'a>,
+    poor: Guess<'a>,
+    entropy: Totals<'a>,
+    structural: Totals<'a>,
+    backend: &'a str,
+}
+
+#[derive(Serialize)]
+struct Guess<'a> {
+    guess: &'a str,
+    bits: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ties: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct After {
+    clue: String,
+    #[serde(flatten)]
+    left: Left,
+}
 
 pub fn tour() -> Result<Stop, Failure> {
     let (board, solver) = (Board::bulls(), Solver::new());
@@ -45,9 +77,9 @@ pub fn tour() -> Result<Stop, Failure> {
         (Strategy::Entropy, &entropy),
         (Strategy::Structural, &structural),
     ] {
-        let games: Vec<_> = tree.distribution().iter().map(u64::to_string).collect();
+        let games = tree.distribution().iter().join(", ");
         let mean = format!("{:.3}", tree.mean());
-        table.row(&[&strategy, &tree.total(), &mean, &games.join(", ")]);
+        table.row(&[&strategy, &tree.total(), &mean, &games]);
     }
     let lines = [
         format!(
@@ -73,20 +105,30 @@ pub fn tour() -> Result<Stop, Failure> {
             seconds * 1e3,
         ),
     ];
+    let guess = |guess, bits, ties, total| Guess {
+        guess,
+        bits,
+        ties,
+        total,
+    };
+    let report = Report {
+        codes: all.len(),
+        bits: all.bits(),
+        replies,
+        first: guess(&first, first_bits, None, None),
+        after: After {
+            clue: board.spell_clue(clue),
+            left: Left::of(&left),
+        },
+        best: guess(&best, best_bits, Some(ties), Some(best_total)),
+        poor: guess(&poor, poor_bits, None, Some(poor_total)),
+        entropy: Totals::of(&entropy),
+        structural: Totals::of(&structural),
+        backend,
+    };
     Ok(Stop {
         title: "Bulls and Cows, by entropy",
-        json: json!({
-            "codes": all.len(),
-            "bits": all.bits(),
-            "replies": replies,
-            "first": { "guess": first, "bits": first_bits },
-            "after": { "clue": board.spell_clue(clue), "candidates": left.len(), "bits": left.bits() },
-            "best": { "guess": best, "bits": best_bits, "ties": ties, "total": best_total },
-            "poor": { "guess": poor, "bits": poor_bits, "total": poor_total },
-            "entropy": tree::json(&entropy),
-            "structural": tree::json(&structural),
-            "backend": backend,
-        }),
+        json: serde_json::json!(report),
         text: lines.map(|line| format!("  {line}\n")).concat() + &table.to_string(),
     })
 }

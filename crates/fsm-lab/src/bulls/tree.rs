@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bulls_cows::{Board, Clue, Tree, file};
-use serde_json::{Value, json};
+use fsm_core::support::plural;
+use serde::Serialize;
 
 use super::flags::{BoardFlags, StrategyFlags};
+use super::json::Totals;
 use super::position;
-use super::show::count;
+use super::show::spell_clues;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::files;
@@ -55,7 +57,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     };
     save(path, &tree)?;
     context.report(
-        || json(&tree),
+        || Totals::of(&tree),
         |out| {
             write_report(out, &args.strategy.name(), &tree)?;
             path.map_or(Ok(()), |path| {
@@ -73,25 +75,14 @@ pub fn save(path: Option<&Path>, tree: &Tree) -> Result<(), Failure> {
     })
 }
 
-pub fn json(tree: &Tree) -> Value {
-    json!({
-        "secrets": tree.secrets(),
-        "total": tree.total(),
-        "worst": tree.worst(),
-        "distribution": tree.distribution(),
-        "mean": tree.mean(),
-        "opening": tree.board().spell(tree.root().guess()),
-    })
-}
-
 /// The heading, the totals and a chart of the games, for the strategy called `name`.
 pub fn write_report(out: &mut dyn Write, name: &str, tree: &Tree) -> io::Result<()> {
     write_heading(out, name, tree.board(), tree.clues())?;
     writeln!(
         out,
         "{} in {HEADING}{}{HEADING:#}: {:.4} a game, {} at worst. It {} {}.",
-        count(tree.secrets(), "secret"),
-        count(tree.total(), "guess"),
+        plural(tree.secrets(), "secret"),
+        plural(tree.total(), "guess"),
         tree.mean(),
         tree.worst(),
         if tree.clues().is_empty() {
@@ -102,10 +93,6 @@ pub fn write_report(out: &mut dyn Write, name: &str, tree: &Tree) -> io::Result<
         tree.board().spell(tree.root().guess()),
     )?;
     write!(out, "{}", games(tree.distribution(), tree.clues().len()))
-}
-
-fn spell_clues(board: &Board, clues: &[Clue]) -> Vec<String> {
-    clues.iter().map(|&clue| board.spell_clue(clue)).collect()
 }
 
 fn write_heading(out: &mut dyn Write, name: &str, board: &Board, clues: &[Clue]) -> io::Result<()> {
@@ -130,13 +117,37 @@ pub struct CheckArgs {
     file: PathBuf,
 }
 
+/// `T` is [`Totals`] if every secret was found, and otherwise [`GamesWon`].
+#[derive(Serialize)]
+struct CheckReport<'a, T> {
+    #[serde(flatten)]
+    totals: T,
+    missed: u64,
+    misses: &'a [Miss],
+    unreached: usize,
+}
+
+#[derive(Serialize)]
+struct GamesWon<'a> {
+    secrets: u64,
+    total: u64,
+    worst: usize,
+    distribution: &'a [u64],
+}
+
+#[derive(Serialize)]
+struct Miss {
+    secret: String,
+    after: Vec<String>,
+}
+
 pub fn check(args: CheckArgs, context: &Context) -> Outcome {
     let check = super::open(&args.file, file::check)?;
     let (name, unreached) = (args.file.display().to_string(), check.unreached());
     let write_unreached = |out: &mut dyn Write| match unreached {
         0 => Ok(()),
         _ => {
-            let guesses = count(unreached, "guess");
+            let guesses = plural(unreached, "guess");
             writeln!(
                 out,
                 "{WARN}No secret leads to {guesses} in the file.{WARN:#}"
@@ -146,12 +157,11 @@ pub fn check(args: CheckArgs, context: &Context) -> Outcome {
     if check.missed() == 0 {
         let tree = check.into_tree().map_err(Failure::bad_input)?;
         context.report(
-            || {
-                let mut report = json(&tree);
-                report["missed"] = 0.into();
-                report["misses"] = json!([]);
-                report["unreached"] = unreached.into();
-                report
+            || CheckReport {
+                totals: Totals::of(&tree),
+                missed: 0,
+                misses: &[],
+                unreached,
             },
             |out| {
                 write_report(out, &name, &tree)?;
@@ -162,29 +172,30 @@ pub fn check(args: CheckArgs, context: &Context) -> Outcome {
         return Ok(Exit::Done);
     }
     let board = check.board();
-    let misses = (check.misses().iter())
-        .map(|miss| (board.spell(miss.secret()), spell_clues(board, miss.clues())));
+    let miss = |miss: &file::Miss| Miss {
+        secret: board.spell(miss.secret()),
+        after: spell_clues(board, miss.clues()),
+    };
+    let misses: Vec<Miss> = check.misses().iter().map(miss).collect();
     context.report(
-        || {
-            let misses =
-                (misses.clone()).map(|(secret, after)| json!({ "secret": secret, "after": after }));
-            json!({
-                "secrets": check.secrets(),
-                "total": check.total(),
-                "worst": check.worst(),
-                "distribution": check.distribution(),
-                "missed": check.missed(),
-                "misses": Value::from_iter(misses),
-                "unreached": unreached,
-            })
+        || CheckReport {
+            totals: GamesWon {
+                secrets: check.secrets(),
+                total: check.total(),
+                worst: check.worst(),
+                distribution: check.distribution(),
+            },
+            missed: check.missed(),
+            misses: &misses,
+            unreached,
         },
         |out| {
             write_heading(out, &name, board, check.clues())?;
-            let (missed, secrets) = (check.missed(), count(check.secrets(), "secret"));
+            let (missed, secrets) = (check.missed(), plural(check.secrets(), "secret"));
             writeln!(out, "{BAD}Not found: {missed} of {secrets}.{BAD:#}")?;
             let mut table = Table::new(&["Secret", "The file has no guess after"]);
-            for (secret, after) in misses.clone() {
-                table.row(&[&secret, &after.join(" ")]);
+            for Miss { secret, after } in &misses {
+                table.row(&[secret, &after.join(" ")]);
             }
             write!(out, "{table}")?;
             if let more @ 1.. = missed - check.misses().len() as u64 {
