@@ -97,7 +97,7 @@ impl Best {
 #[derive(Default)]
 pub(super) struct TopGuesses {
     top: usize,
-    held: Vec<(f64, Preference)>,
+    held: Vec<Rated<()>>,
     /// A merit below this cannot reach the top.
     cutoff: f64,
     /// The length at which to prune `held` again.
@@ -113,7 +113,7 @@ impl TopGuesses {
     #[inline]
     pub fn offer(&mut self, merit: f64, preference: Preference) {
         if merit >= self.cutoff && self.top > 0 {
-            self.held.push((merit, preference));
+            self.held.push((merit, preference, ()));
             if self.held.len() >= self.prune_at {
                 self.prune();
             }
@@ -125,7 +125,7 @@ impl TopGuesses {
         sort(&mut self.held);
         self.cutoff = self.held[self.top - 1].0 - TOLERANCE;
         let mut preferred = BinaryHeap::with_capacity(self.top + 1);
-        self.held.retain(|&(merit, preference)| {
+        self.held.retain(|&(merit, preference, ())| {
             preferred.push(preference);
             merit >= self.cutoff
                 && (preferred.len() <= self.top || preferred.pop() != Some(preference))
@@ -136,20 +136,26 @@ impl TopGuesses {
     /// The guesses, best first.
     pub fn finish(&mut self) -> impl Iterator<Item = Code> {
         put_in_order(&mut self.held);
-        self.held.iter().take(self.top).map(|(_, held)| held.guess)
+        self.held
+            .iter()
+            .take(self.top)
+            .map(|(_, held, ())| held.guess)
     }
 }
 
+/// A guess's merit and preference, and whatever the caller keeps with them.
+type Rated<T> = (f64, Preference, T);
+
 /// Sorts by falling merit, and then by preference.
-fn sort(guesses: &mut [(f64, Preference)]) {
+fn sort<T>(guesses: &mut [Rated<T>]) {
     guesses.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
 }
 
 /// As [`sort`], but merits within the tolerance of the best remaining one are raised to equal it.
-pub(super) fn put_in_order(guesses: &mut [(f64, Preference)]) {
+pub(super) fn put_in_order<T>(guesses: &mut [Rated<T>]) {
     sort(guesses);
     let mut rest = guesses;
-    while let Some(&(best, _)) = rest.first() {
+    while let Some(&(best, ..)) = rest.first() {
         let (equals, later) =
             rest.split_at_mut(rest.partition_point(|guess| guess.0 >= best - TOLERANCE));
         equals.iter_mut().for_each(|guess| guess.0 = best);

@@ -14,9 +14,10 @@ use super::best::{Best, Preference};
 use super::cost::{Cost, Estimator};
 use super::stop::LatchedStop;
 use crate::kernel::{
-    BATCH, Backend, ClassSizes, Counter, Families, Family, Slices, Vectorised, ones, threads,
+    BATCH, Backend, ClassSizes, Counter, Families, Family, Slices, dispatch, for_each_partition,
+    ones, threads,
 };
-use crate::rules::{MAX_LENGTH, Reply};
+use crate::rules::{Code, MAX_LENGTH, Partition, Reply};
 use crate::symmetry::Symmetry;
 
 /// From this many candidates, it pays to try the families with the lowest bounds first.
@@ -30,7 +31,6 @@ const PIECE: usize = 32 * BATCH;
 
 /// What stays the same while one guess is sought.
 pub(super) struct Position<'a> {
-    pub backend: Backend,
     pub length: usize,
     pub cost: &'a Cost,
     pub estimator: Estimator,
@@ -47,6 +47,7 @@ pub(super) struct Position<'a> {
 
 /// The memory that is kept from one position to the next.
 pub(super) struct BoundScratch {
+    backend: Backend,
     sizes: ClassSizes,
     family_scratch: FamilyScratch,
     bounds: Vec<u64>,
@@ -56,8 +57,9 @@ pub(super) struct BoundScratch {
 }
 
 impl BoundScratch {
-    pub fn new(length: usize) -> Self {
+    pub fn new(backend: Backend, length: usize) -> Self {
         Self {
+            backend,
             sizes: ClassSizes::default(),
             family_scratch: FamilyScratch::new(length),
             bounds: Vec::new(),
@@ -65,29 +67,28 @@ impl BoundScratch {
         }
     }
 
-    pub fn for_kernel(&mut self) -> (&mut ClassSizes, &mut Counter) {
-        (&mut self.sizes, &mut self.family_scratch.counter)
+    /// Scores each `wanted` family in full, with no bounds.
+    pub fn partitions(
+        &mut self,
+        guesses: &Families,
+        slices: &Slices,
+        wanted: &dyn Fn(&Family) -> bool,
+        visit: &mut dyn FnMut(Code, &Partition),
+    ) {
+        let scratch = (&mut self.sizes, &mut self.family_scratch.counter);
+        for_each_partition(self.backend, guesses, slices, scratch, wanted, visit);
     }
 
     /// Offers `best` every guess that could become the best.
     #[inline(always)]
     pub fn search<S: Simd>(&mut self, simd: S, position: &Position<'_>, best: &mut Best) {
-        let Position {
-            guesses,
-            cost,
-            candidates,
-            ..
-        } = *position;
+        let (guesses, cost, candidates) = (position.guesses, position.cost, position.candidates);
         self.sizes.count(simd, guesses, position.slices);
         self.bounds.clear();
         self.bounds.resize(guesses.len(), 0);
         for shared in 0..=position.length {
-            cost.join_bounds(
-                shared,
-                self.sizes.of_class(shared),
-                candidates,
-                &mut self.bounds,
-            );
+            let sizes = self.sizes.of_class(shared);
+            cost.join_bounds(shared, sizes, candidates, &mut self.bounds);
         }
         // Written without a branch, which could not be predicted.
         let (cutoff, mut kept) = (best.cutoff(), 0);
@@ -101,7 +102,7 @@ impl BoundScratch {
             queue.sort_unstable();
         }
         if position.large && threads::count() > 1 {
-            return share(position, &self.sizes, queue, &self.bounds, best);
+            return self.share(position, kept, best);
         }
         for &key in &*queue {
             let index = key as u32 as usize;
@@ -109,73 +110,50 @@ impl BoundScratch {
             if bound >= best.cutoff() {
                 continue;
             }
-            for lanes in pieces(&guesses[index]) {
+            for piece in pieces(&guesses[index], index, bound) {
                 if candidates >= WORTH_POLLING && position.stop.is_stopped() {
                     return;
                 }
-                let sizes = &self.sizes;
-                ScoreFamily {
-                    family_scratch: &mut self.family_scratch,
-                    position,
-                    sizes,
-                    index,
-                    bound,
-                    lanes,
-                    best,
-                }
-                .run_outlined(simd);
+
+                self.family_scratch
+                    .score(simd, position, &self.sizes, piece, best);
             }
         }
     }
+
+    /// Shares the first `kept` families of the queue among threads. Each merges its best guess
+    /// into the shared one between pieces.
+    #[inline(never)]
+    fn share(&self, position: &Position<'_>, kept: usize, best: &mut Best) {
+        let work = self.queue[..kept].iter().flat_map(|&key| {
+            let index = key as u32 as usize;
+            pieces(&position.guesses[index], index, self.bounds[index])
+        });
+        let pool = Mutex::new((work, best));
+        threads::for_each(0..threads::count(), &|_| {
+            let (mut scratch, mut own) = (FamilyScratch::new(position.length), Best::default());
+            while !position.stop.is_stopped() {
+                let piece = {
+                    let (work, best) = &mut *threads::lock(&pool);
+                    best.merge(&own);
+                    own.clone_from(best);
+                    work.find(|&(_, bound, _)| bound < best.cutoff())
+                };
+                let Some(piece) = piece else { break };
+                dispatch!(self.backend, simd => scratch.score(simd, position, &self.sizes, piece, &mut own));
+            }
+        });
+    }
 }
+
+/// Some lanes of the family at `index`, and the lower bound on its costs.
+type Piece = (usize, u64, Range<usize>);
 
 #[inline(always)]
-fn pieces(family: &Family) -> impl Iterator<Item = Range<usize>> {
+fn pieces(family: &Family, index: usize, bound: u64) -> impl Iterator<Item = Piece> {
     let Range { start, end } = family.lanes;
-    (start..end)
-        .step_by(PIECE)
-        .map(move |start| start..end.min(start + PIECE))
-}
-
-/// Shares the queue among threads. Each merges its best guess into the shared one between pieces.
-
-#[inline(never)]
-fn share(
-    position: &Position<'_>,
-    sizes: &ClassSizes,
-    queue: &[u64],
-    bounds: &[u64],
-    best: &mut Best,
-) {
-    let work = queue.iter().flat_map(|&key| {
-        let index = key as u32 as usize;
-        pieces(&position.guesses[index]).map(move |lanes| (bounds[index], index, lanes))
-    });
-    let pool = Mutex::new((work, best));
-    threads::for_each(0..threads::count(), &|_| {
-        let (mut family_scratch, mut own) = (FamilyScratch::new(position.length), Best::default());
-        while !position.stop.is_stopped() {
-            let (bound, index, lanes) = {
-                let (work, best) = &mut *threads::lock(&pool);
-                best.merge(&own);
-                own.clone_from(best);
-                match work.find(|&(bound, ..)| bound < best.cutoff()) {
-                    Some(piece) => piece,
-                    None => break,
-                }
-            };
-            let (family_scratch, best) = (&mut family_scratch, &mut own);
-            position.backend.run(ScoreFamily {
-                family_scratch,
-                position,
-                sizes,
-                index,
-                bound,
-                lanes,
-                best,
-            });
-        }
-    });
+    let piece = move |start| (index, bound, start..end.min(start + PIECE));
+    (start..end).step_by(PIECE).map(piece)
 }
 
 /// The memory for scoring one family.
@@ -192,57 +170,36 @@ impl FamilyScratch {
             estimates: [0; BATCH],
         }
     }
-}
 
-/// Offers `best` each guess in some lanes of one family that could become the best.
-struct ScoreFamily<'a> {
-    family_scratch: &'a mut FamilyScratch,
-    position: &'a Position<'a>,
-    sizes: &'a ClassSizes,
-    index: usize,
-    bound: u64,
-    lanes: Range<usize>,
-    best: &'a mut Best,
-}
-
-impl Vectorised for ScoreFamily<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        self.run_outlined(simd);
-    }
-}
-
-impl ScoreFamily<'_> {
-    /// Not inlined, so that it is compiled once for each back end.
+    /// Offers `best` each guess of the piece that could become the best. It is not inlined, so
+    /// that it is compiled once for each back end.
     #[inline(never)]
-    fn run_outlined<S: Simd>(self, simd: S) {
+    fn score<S: Simd>(
+        &mut self,
+        simd: S,
+        position: &Position<'_>,
+        sizes: &ClassSizes,
+        piece: Piece,
+        best: &mut Best,
+    ) {
         simd.vectorize(
             #[inline(always)]
-            || self.score(simd),
+            || self.score_inline(simd, position, sizes, piece, best),
         );
     }
 
     #[inline(always)]
-    fn score<S: Simd>(self, simd: S) {
-        let Self {
-            family_scratch: FamilyScratch { counter, estimates },
-            position,
-            sizes,
-            index,
-            bound,
-            lanes,
-            best,
-        } = self;
-        let Position {
-            length,
-            cost,
-            estimator,
-            guesses,
-            slices,
-            ..
-        } = *position;
+    fn score_inline<S: Simd>(
+        &mut self,
+        simd: S,
+        position: &Position<'_>,
+        sizes: &ClassSizes,
+        (index, bound, lanes): Piece,
+        best: &mut Best,
+    ) {
+        let Self { counter, estimates } = self;
+        let (length, cost, estimator) = (position.length, position.cost, position.estimator);
+        let (guesses, slices) = (position.guesses, position.slices);
         let family = &guesses[index];
         let cannot_win = position.candidates_tried || sizes.of_class(length)[index] == 0;
         // Lanes are in the order of the codes, so a tie that `guess` would lose is lost by all
@@ -331,15 +288,9 @@ impl ScoreFamily<'_> {
                     }
                     if exact < cutoff {
                         let guess = guesses.code(family, start + at);
-                        let wins =
-                            !cannot_win && counter.size(length, Reply::count(length) - 1, at) > 0;
-                        best.offer(
-                            exact,
-                            Preference {
-                                cannot_win: !wins,
-                                guess,
-                            },
-                        );
+                        let win = Reply::count(length) - 1;
+                        let cannot_win = cannot_win || counter.size(length, win, at) == 0;
+                        best.offer(exact, Preference { cannot_win, guess });
                         cutoff = cutoff_from(best, guess);
                         if bound >= cutoff {
                             return;

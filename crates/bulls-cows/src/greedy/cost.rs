@@ -241,10 +241,8 @@ impl Estimator {
         for part in Counter::parts(shared) {
             let mut sizes = [S::u32s::splat(simd, 0); 4];
             if size < 256 {
-                sizes = widen::<S>(S::u8s::from_slice(
-                    simd,
-                    &counter.narrow(part)[lanes.clone()],
-                ));
+                let row = &counter.narrow(part)[lanes.clone()];
+                sizes = widen::<S>(S::u8s::from_slice(simd, row));
             } else {
                 let row = &counter.wide(part)[lanes.clone()];
                 for (index, sizes) in sizes.iter_mut().enumerate() {
@@ -253,10 +251,8 @@ impl Estimator {
                 }
             }
             for index in 0..4 {
-                let (size, sum) = (
-                    sizes[index].bitcast::<S::i32s>().to_float::<S::f32s>(),
-                    sums[index],
-                );
+                let size = sizes[index].bitcast::<S::i32s>().to_float::<S::f32s>();
+                let sum = sums[index];
                 sums[index] = match self.kind {
                     Kind::Entropy => size.mul_add(log2_from_below(simd, size), sum),
                     Kind::Squares => size.mul_add(size, sum),
@@ -290,27 +286,22 @@ fn log2_from_below<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::kernel::{Backend, Vectorised};
+    use crate::kernel::{Backend, dispatch};
 
-    struct Logarithm(f32);
-
-    impl Vectorised for Logarithm {
-        type Output = f32;
-
-        #[inline(always)]
-        fn run<S: Simd>(self, simd: S) -> f32 {
-            log2_from_below(simd, S::f32s::splat(simd, self.0))[0]
-        }
+    #[inline(always)]
+    fn first_lane<S: Simd>(simd: S, x: f32) -> f32 {
+        log2_from_below(simd, S::f32s::splat(simd, x))[0]
     }
 
     #[test]
     fn the_quick_logarithm_is_just_below_the_true_one() {
         for backend in Backend::available() {
+            let log2 = |x: f32| dispatch!(backend, simd => first_lane(simd, x));
             for size in (1..70_000).chain((70_000..=1 << 24).step_by(997)) {
-                let gap = f64::from(size).log2() - f64::from(backend.run(Logarithm(size as f32)));
+                let gap = f64::from(size).log2() - f64::from(log2(size as f32));
                 assert!((0.0005..0.011).contains(&gap), "{size} on {backend}: {gap}");
             }
-            assert!(backend.run(Logarithm(0.0)).is_finite());
+            assert!(log2(0.0).is_finite());
         }
     }
 }

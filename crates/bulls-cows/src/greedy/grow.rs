@@ -2,7 +2,6 @@
 
 use std::sync::Mutex;
 
-use fearless_simd::Simd;
 use fsm_core::StopReason;
 use fsm_core::support::Control;
 
@@ -11,7 +10,7 @@ use super::pick::{MoveScratch, Pick};
 use super::search::{Greedy, History, Scope, StructureScratch};
 use super::stop::LatchedStop;
 use crate::kernel::threads::{self, lock};
-use crate::kernel::{Entry, Packer, Vectorised};
+use crate::kernel::{Entry, Packer, dispatch};
 use crate::rules::{Candidates, Code, Error, Reply};
 use crate::tree::{Tree, TreeBuilder};
 
@@ -40,9 +39,9 @@ struct TreeScratch {
 }
 
 impl TreeScratch {
-    fn new(packer: Packer) -> Self {
+    fn new(search: &Greedy<'_>) -> Self {
         Self {
-            buffers: MoveScratch::new(packer),
+            buffers: MoveScratch::new(search),
             structures: StructureScratch::default(),
             replies: Vec::new(),
             solved: 0,
@@ -63,11 +62,8 @@ struct PendingNode<'a> {
 
 impl Greedy<'_> {
     pub fn tree(&self, start: &Candidates, control: &Control<'_, Progress>) -> Result<Tree, Error> {
-        let opening = self
-            .options
-            .opening
-            .map(|guess| self.board.check(guess))
-            .transpose()?;
+        let opening = self.options.opening;
+        opening.map(|guess| self.board.check(guess)).transpose()?;
         let secrets = start.len() as u64;
         let job = TreeJob {
             search: self,
@@ -79,10 +75,8 @@ impl Greedy<'_> {
         };
         let mut candidates = self.entries(start);
         let mut spare = candidates.clone();
-        let (mut scratch, mut tree) = (
-            TreeScratch::new(self.packer),
-            TreeBuilder::for_secrets(start.len()),
-        );
+        let mut scratch = TreeScratch::new(self);
+        let mut tree = TreeBuilder::for_secrets(start.len());
         let root = PendingNode {
             candidates: &mut candidates,
             spare: &mut spare,
@@ -117,12 +111,8 @@ impl TreeJob<'_> {
         forced: Option<Code>,
         tree: &mut TreeBuilder,
     ) {
-        let PendingNode {
-            candidates,
-            spare,
-            reply,
-            history,
-        } = pending;
+        let (candidates, spare) = (pending.candidates, pending.spare);
+        let (reply, history) = (pending.reply, pending.history);
         let packer = self.search.packer;
         if scratch.solved >= self.report_every {
             self.report(scratch);
@@ -143,15 +133,8 @@ impl TreeJob<'_> {
         }
 
         let guess = forced.unwrap_or_else(|| self.pick(scratch, candidates, history));
-        let mut sizes = [0; Reply::COUNT];
-        self.search.options.backend.run(SortByReply {
-            packer,
-            guess,
-            candidates,
-            parts: spare,
-            replies: &mut scratch.replies,
-            sizes: &mut sizes,
-        });
+        let (backend, replies) = (self.search.options.backend, &mut scratch.replies);
+        let sizes = dispatch!(backend, _ => split(packer, guess, candidates, spare, replies));
         let wins = sizes[Reply::count(packer.length) - 1] > 0;
         scratch.solved += u64::from(wins);
         let node = tree.open(reply, guess, wins);
@@ -193,7 +176,7 @@ impl TreeJob<'_> {
             let (pending, tree) = &mut *lock(&jobs[job]);
             let pending = pending.take().expect("each job runs once");
             let idle = lock(&self.idle).pop();
-            let mut scratch = idle.unwrap_or_else(|| TreeScratch::new(self.search.packer));
+            let mut scratch = idle.unwrap_or_else(|| TreeScratch::new(self.search));
             self.grow(&mut scratch, pending, None, tree);
             self.report(&mut scratch);
             lock(&self.idle).push(scratch);
@@ -203,9 +186,8 @@ impl TreeJob<'_> {
     fn pick(&self, scratch: &mut TreeScratch, candidates: &[Entry], history: History) -> Code {
         let search = self.search;
         if search.takes_first(candidates.len()) {
-            return candidates
-                .iter()
-                .fold(candidates[0].code, |first, entry| first.min(entry.code));
+            let first = |first: Code, entry: &Entry| first.min(entry.code);
+            return candidates.iter().fold(candidates[0].code, first);
         }
         let openings = search.openings(history);
         let scope = match openings.as_deref() {
@@ -226,39 +208,31 @@ impl TreeJob<'_> {
     }
 }
 
-/// Sorts the candidates by their reply to a guess, keeping their order within each part.
-struct SortByReply<'a> {
+/// A stable counting sort of `candidates` into `parts`, by their reply to `guess`. Gives the sizes
+/// by [`Reply::index`]. It uses no vectors, but the wider back ends have a popcount instruction.
+#[inline(always)]
+fn split(
     packer: Packer,
     guess: Code,
-    candidates: &'a [Entry],
-    parts: &'a mut [Entry],
-    replies: &'a mut Vec<u8>,
-    /// By [`Reply::index`].
-    sizes: &'a mut [u32; Reply::COUNT],
-}
-
-impl Vectorised for SortByReply<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, _: S) {
-        let (packer, candidates, replies, sizes) =
-            (self.packer, self.candidates, self.replies, self.sizes);
-        let guess = packer.entry(self.guess);
-        replies.resize(candidates.len(), 0);
-        for (reply, &secret) in replies.iter_mut().zip(candidates) {
-            *reply = packer.score(secret, guess).index() as u8;
-            sizes[usize::from(*reply)] += 1;
-        }
-        let (mut next, mut start) = ([0; Reply::COUNT], 0);
-        for reply in Reply::up_to(packer.length) {
-            next[reply.index()] = start;
-            start += sizes[reply.index()];
-        }
-        for (&reply, &secret) in replies.iter().zip(candidates) {
-            let next = &mut next[usize::from(reply)];
-            self.parts[*next as usize] = secret;
-            *next += 1;
-        }
+    candidates: &[Entry],
+    parts: &mut [Entry],
+    replies: &mut Vec<u8>,
+) -> [u32; Reply::COUNT] {
+    let (guess, mut sizes) = (packer.entry(guess), [0; Reply::COUNT]);
+    replies.resize(candidates.len(), 0);
+    for (reply, &secret) in replies.iter_mut().zip(candidates) {
+        *reply = packer.score(secret, guess).index() as u8;
+        sizes[usize::from(*reply)] += 1;
     }
+    let (mut next, mut start) = ([0; Reply::COUNT], 0);
+    for reply in Reply::up_to(packer.length) {
+        next[reply.index()] = start;
+        start += sizes[reply.index()];
+    }
+    for (&reply, &secret) in replies.iter().zip(candidates) {
+        let next = &mut next[usize::from(reply)];
+        parts[*next as usize] = secret;
+        *next += 1;
+    }
+    sizes
 }

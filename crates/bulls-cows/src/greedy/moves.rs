@@ -9,7 +9,7 @@ use super::pick::{MoveScratch, Pick};
 use super::search::{Greedy, History, Scope, StructureScratch};
 use super::stop::LatchedStop;
 use super::{Choice, Sample, Strategy};
-use crate::kernel::{self, Entry};
+use crate::kernel::Entry;
 use crate::rules::{Candidates, Code, Error, Partition};
 use crate::symmetry::Symmetry;
 
@@ -36,7 +36,7 @@ impl Greedy<'_> {
     pub fn choose(&self, candidates: &Candidates) -> Result<Choice, Error> {
         let history = History::of(candidates);
         let openings = self.openings(history);
-        let (guess, sample) = match (self.options.opening, openings.as_deref()) {
+        let (mut guess, sample) = match (self.options.opening, openings.as_deref()) {
             (Some(opening), _) if history.guesses == 0 => (opening, None),
             _ if self.takes_first(candidates.len()) => (candidates.first(), None),
             (_, Some([only])) => (only.code, None),
@@ -45,7 +45,7 @@ impl Greedy<'_> {
                 let plan = self.plan(candidates, openings, symmetry);
                 let pick = Pick {
                     search: self,
-                    buffers: &mut MoveScratch::new(self.packer),
+                    buffers: &mut MoveScratch::new(self),
                     candidates: &plan.candidates,
                     scope: match &plan.guesses {
                         _ if plan.among_candidates => Scope::Candidates,
@@ -60,15 +60,11 @@ impl Greedy<'_> {
                 (pick.guess(), plan.sample)
             }
         };
-        let partition = candidates.partition(guess)?;
+        let mut partition = candidates.partition(guess)?;
         if sample.is_some() && partition.part_count() == 1 {
             // No guess of a tiny sample split the candidates. A candidate always does.
-            let guess = candidates.first();
-            return Ok(Choice {
-                guess,
-                partition: candidates.partition(guess)?,
-                sample,
-            });
+            guess = candidates.first();
+            partition = candidates.partition(guess)?;
         }
         Ok(Choice {
             guess,
@@ -84,25 +80,24 @@ impl Greedy<'_> {
         }
         let plan = self.plan(candidates, None, Symmetry::default());
         let affordable = (self.options.max_pairs / candidates.len() as u64).max(1);
-        let mut buffers = MoveScratch::new(self.packer);
-        let MoveScratch {
-            slices,
-            listed,
-            scratch,
-            top_guesses,
-            ..
-        } = &mut buffers;
-        top_guesses.reset(
-            plan.sample
-                .map_or(top, |_| affordable.min(top as u64) as usize),
-        );
-        slices.fill(&plan.candidates);
+        let mut buffers = MoveScratch::new(self);
+        let top = plan
+            .sample
+            .map_or(top, |_| affordable.min(top as u64) as usize);
+        buffers.top_guesses.reset(top);
+        buffers.slices.fill(&plan.candidates);
         let guesses = match &plan.guesses {
-            Some(guesses) => listed.fill(guesses),
+            Some(guesses) => buffers.listed.fill(guesses),
             None => self.all(),
         };
-        self.rate(guesses, slices, scratch, &|_| true, usize::MAX, top_guesses);
-        let best: Vec<Code> = top_guesses.finish().collect();
+        buffers
+            .scratch
+            .partitions(guesses, &buffers.slices, &|_| true, &mut |guess, split| {
+                buffers
+                    .top_guesses
+                    .offer(self.options.merit(split), Preference::of(guess, split));
+            });
+        let best: Vec<Code> = buffers.top_guesses.finish().collect();
         self.rank_among(candidates, &best, plan.sample)
     }
 
@@ -115,7 +110,7 @@ impl Greedy<'_> {
         let mut guesses = self.packer.entries(guesses.iter().copied());
         guesses.dedup();
         let mut partitions = vec![Partition::empty(self.packer.length); guesses.len()];
-        let mut buffers = MoveScratch::new(self.packer);
+        let mut buffers = MoveScratch::new(self);
         buffers.listed.fill(&guesses);
         // The candidates go in blocks that are small enough to be sorted within the cache.
         let mut rest = candidates.iter();
@@ -130,29 +125,23 @@ impl Greedy<'_> {
                     .zip(block.slots())
                     .for_each(|(sum, size)| *sum += size);
             };
-            let (backend, scratch) = (self.options.backend, buffers.scratch.for_kernel());
-            kernel::for_each_partition(
-                backend,
-                &buffers.listed,
-                &buffers.slices,
-                scratch,
-                &mut |_| true,
-                add,
-            );
+            buffers
+                .scratch
+                .partitions(&buffers.listed, &buffers.slices, &|_| true, add);
         }
-        let rate = |(guess, split): (&Entry, _)| {
-            (self.options.merit(split), Preference::of(guess.code, split))
-        };
-        let mut order: Vec<_> = guesses.iter().zip(&partitions).map(rate).collect();
+        let mut order = Vec::with_capacity(guesses.len());
+        for (guess, split) in guesses.iter().zip(&partitions) {
+            order.push((
+                self.options.merit(split),
+                Preference::of(guess.code, split),
+                split,
+            ));
+        }
         put_in_order(&mut order);
-        let choice = |&(_, Preference { guess, .. }): &(f64, Preference)| {
-            let entry = self.packer.entry(guess);
-            let partition = partitions[guesses.partition_point(|&other| other < entry)].clone();
-            Choice {
-                guess,
-                partition,
-                sample,
-            }
+        let choice = |&(_, Preference { guess, .. }, split): &(_, _, &Partition)| Choice {
+            guess,
+            partition: split.clone(),
+            sample,
         };
         order.iter().map(choice).collect()
     }
@@ -162,17 +151,11 @@ impl Greedy<'_> {
         candidates: &Candidates,
         visit: &mut dyn FnMut(Code, &Partition),
     ) {
-        let mut buffers = MoveScratch::new(self.packer);
+        let mut buffers = MoveScratch::new(self);
         buffers.slices.fill(&self.entries(candidates));
-        let (backend, scratch) = (self.options.backend, buffers.scratch.for_kernel());
-        kernel::for_each_partition(
-            backend,
-            self.all(),
-            &buffers.slices,
-            scratch,
-            &mut |_| true,
-            visit,
-        );
+        buffers
+            .scratch
+            .partitions(self.all(), &buffers.slices, &|_| true, visit);
     }
 
     /// Fits a move into the budget of pairs. Only the guesses that `symmetry` keeps are charged.

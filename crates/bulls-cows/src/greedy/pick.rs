@@ -7,8 +7,8 @@ use super::bounded::{BoundScratch, Position};
 use super::cost::Cost;
 use super::search::{Greedy, Scope};
 use super::stop::LatchedStop;
-use crate::kernel::{Entry, Families, Packer, Slices, Vectorised};
-use crate::rules::{Code, Reply};
+use crate::kernel::{Entry, Families, Family, Packer, Slices, dispatch};
+use crate::rules::{Code, Partition, Reply};
 use crate::symmetry::{self, Symmetry};
 
 /// In a set of up to this size, the candidates are tried first. One of them is often the best guess.
@@ -27,11 +27,12 @@ pub(super) struct MoveScratch {
 }
 
 impl MoveScratch {
-    pub fn new(packer: Packer) -> Self {
+    pub fn new(search: &Greedy<'_>) -> Self {
+        let packer = search.packer;
         Self {
             slices: Slices::new(packer),
             listed: Families::new(packer),
-            scratch: BoundScratch::new(packer.length),
+            scratch: BoundScratch::new(search.options.backend, packer.length),
             best: Best::default(),
             top_guesses: TopGuesses::default(),
         }
@@ -52,31 +53,16 @@ pub(super) struct Pick<'a> {
 impl Pick<'_> {
     #[inline(never)]
     pub fn guess(self) -> Code {
-        self.search.options.backend.run(self)
+        dispatch!(self.search.options.backend, simd => self.run(simd))
     }
-}
-
-impl Vectorised for Pick<'_> {
-    type Output = Code;
 
     #[inline(always)]
     fn run<S: Simd>(self, simd: S) -> Code {
-        let Self {
-            search,
-            candidates,
-            scope,
-            stop,
-            ..
-        } = self;
-        let (options, board, packer, cost) =
-            (search.options, search.board, search.packer, search.cost());
-        let MoveScratch {
-            slices,
-            listed,
-            scratch,
-            best,
-            top_guesses,
-        } = self.buffers;
+        let (search, candidates, scope, stop) =
+            (self.search, self.candidates, self.scope, self.stop);
+        let (options, board, packer) = (search.options, search.board, search.packer);
+        let (buffers, cost) = (self.buffers, search.cost());
+        let (slices, listed, best) = (&mut buffers.slices, &mut buffers.listed, &mut buffers.best);
         best.reset(cost.tolerance(candidates.len()));
 
         let candidates_tried = options.measure.is_none()
@@ -100,21 +86,22 @@ impl Vectorised for Pick<'_> {
         slices.fill(candidates);
 
         if options.measure.is_some() {
-            let wanted = |symbols| symmetry.keeps(symbols) && !stop.is_stopped();
-            top_guesses.reset(1);
-            search.rate(
-                guesses,
-                slices,
-                scratch,
-                &wanted,
-                candidates.len(),
-                top_guesses,
-            );
-            return top_guesses.finish().next().unwrap_or(candidates[0].code);
+            let top = &mut buffers.top_guesses;
+            top.reset(1);
+            let wanted = |family: &Family| symmetry.keeps(family.symbol_set) && !stop.is_stopped();
+            let mut offer = |guess, split: &Partition| {
+                if split.largest() < candidates.len() {
+                    top.offer(options.merit(split), Preference::of(guess, split));
+                }
+            };
+
+            buffers
+                .scratch
+                .partitions(guesses, slices, &wanted, &mut offer);
+            return top.finish().next().unwrap_or(candidates[0].code);
         }
 
         let position = Position {
-            backend: options.backend,
             length: packer.length,
             cost,
             estimator: cost.estimator(candidates.len()),
@@ -126,7 +113,7 @@ impl Vectorised for Pick<'_> {
             large: guess_count as u64 * candidates.len() as u64 >= PAIRS_FOR_THREADS,
             stop,
         };
-        scratch.search(simd, &position, best);
+        buffers.scratch.search(simd, &position, best);
         best.guess().unwrap_or(candidates[0].code)
     }
 }

@@ -4,11 +4,10 @@
 use std::sync::OnceLock;
 
 use super::Strategy;
-use super::best::{Preference, TopGuesses};
-use super::bounded::BoundScratch;
+
 use super::cost::Cost;
 use super::options::Options;
-use crate::kernel::{self, Entry, Families, Packer, Slices};
+use crate::kernel::{Entry, Families, Packer};
 use crate::rules::{Board, Candidates, Code};
 use crate::symmetry;
 
@@ -22,7 +21,7 @@ pub(super) struct Greedy<'a> {
 }
 
 /// What the search needs to know of the clues.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct History {
     pub guesses: usize,
     /// The symbols that have been tried, a bit each.
@@ -31,14 +30,8 @@ pub(super) struct History {
 
 impl History {
     pub fn of(candidates: &Candidates) -> Self {
-        let start = Self {
-            guesses: 0,
-            tried: 0,
-        };
-        candidates
-            .clues()
-            .iter()
-            .fold(start, |history, clue| history.after(clue.guess()))
+        let guesses = candidates.clues().iter().map(|clue| clue.guess());
+        guesses.fold(Self::default(), Self::after)
     }
 
     #[inline]
@@ -112,35 +105,6 @@ impl<'a> Greedy<'a> {
             .get_or_init(|| Cost::new(self.options.strategy, self.packer.length))
     }
 
-    /// Scores in full each family whose set of symbols is `wanted`, and offers `top_guesses` the
-    /// guesses whose parts are all smaller than `below`.
-    #[inline(never)]
-    pub fn rate(
-        &self,
-        guesses: &Families,
-        slices: &Slices,
-        scratch: &mut BoundScratch,
-        wanted: &dyn Fn(u64) -> bool,
-        below: usize,
-        top_guesses: &mut TopGuesses,
-    ) {
-        kernel::for_each_partition(
-            self.options.backend,
-            guesses,
-            slices,
-            scratch.for_kernel(),
-            &mut |family| wanted(family.symbol_set),
-            &mut |guess, partition| {
-                if below == usize::MAX || partition.largest() < below {
-                    top_guesses.offer(
-                        self.options.merit(partition),
-                        Preference::of(guess, partition),
-                    );
-                }
-            },
-        );
-    }
-
     /// The candidates, grouped by family and sorted within each.
     pub fn entries(&self, candidates: &Candidates) -> Vec<Entry> {
         if candidates.clues().is_empty() {
@@ -163,13 +127,10 @@ impl<'a> Greedy<'a> {
         candidates: &[Entry],
         structures: &'s mut StructureScratch,
     ) -> Scope<'s> {
-        if self
-            .options
-            .strategy
-            .aims_at_structures(history.guesses, candidates.len())
-        {
+        let strategy = self.options.strategy;
+        if strategy.aims_at_structures(history.guesses, candidates.len()) {
             Scope::Listed(structures.largest_structures(candidates))
-        } else if self.options.candidates_only || self.options.strategy == Strategy::First {
+        } else if self.options.candidates_only || strategy == Strategy::First {
             Scope::Candidates
         } else {
             Scope::All

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fearless_simd::{Level, Simd};
+use fearless_simd::Level;
 
 /// A set of vector instructions that this processor has. All of them give the same answers.
 ///
@@ -12,20 +12,38 @@ use fearless_simd::{Level, Simd};
 pub struct Backend(Kind);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Kind {
+pub(crate) enum Kind {
     Portable,
     Avx2,
     Avx512,
 }
 
-/// Work that is written once, for vectors of any width.
-pub(crate) trait Vectorised {
-    type Output;
-
-    /// Must be `#[inline(always)]`, like all that it calls with vectors: only code that is inlined
-    /// into [`Simd::vectorize`] is compiled for the wider instructions.
-    fn run<S: Simd>(self, simd: S) -> Self::Output;
+/// Evaluates `$work` with `$simd` as the token of a [`Backend`]. It is compiled once for each.
+///
+/// Whatever `$work` calls with vectors must be `#[inline(always)]`: only code that is inlined
+/// into `Simd::vectorize` is compiled for the wider instructions.
+macro_rules! dispatch {
+    (@on $token:expr, $simd:pat => $work:expr) => {{
+        let token = $token.expect("a back end exists only if the processor has it");
+        let $simd = token;
+        fearless_simd::Simd::vectorize(token, #[inline(always)] || $work)
+    }};
+    ($backend:expr, $simd:pat => $work:expr) => {{
+        let level = fearless_simd::Level::new();
+        match $backend.kind() {
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            $crate::kernel::Kind::Avx512 => dispatch!(@on level.as_avx512(), $simd => $work),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            $crate::kernel::Kind::Avx2 => dispatch!(@on level.as_avx2(), $simd => $work),
+            // The library's own macro would compile `$work` for every level of x86 once more.
+            #[cfg(target_arch = "x86_64")]
+            _ => dispatch!(@on level.as_sse2(), $simd => $work),
+            #[cfg(not(target_arch = "x86_64"))]
+            _ => fearless_simd::dispatch!(level, token => dispatch!(@on Some(token), $simd => $work)),
+        }
+    }};
 }
+pub(crate) use dispatch;
 
 impl Backend {
     /// What every processor of the target has: SSE2, NEON, or no vectors at all.
@@ -58,27 +76,8 @@ impl Backend {
         }
     }
 
-    #[inline]
-    pub(crate) fn run<W: Vectorised>(self, work: W) -> W::Output {
-        #[inline(always)]
-        fn on<S: Simd, W: Vectorised>(simd: S, work: W) -> W::Output {
-            simd.vectorize(
-                #[inline(always)]
-                || work.run(simd),
-            )
-        }
-        let level = Level::new();
-        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        match (self.0, level.as_avx2(), level.as_avx512()) {
-            (Kind::Avx512, _, Some(simd)) => return on(simd, work),
-            (Kind::Avx2, Some(simd), _) => return on(simd, work),
-            _ => {}
-        }
-        // `dispatch!` would compile the kernel for every level of x86 once more.
-        #[cfg(target_arch = "x86_64")]
-        return on(level.as_sse2().expect("SSE2 is part of x86-64"), work);
-        #[cfg(not(target_arch = "x86_64"))]
-        return fearless_simd::dispatch!(level, simd => on(simd, work));
+    pub(crate) fn kind(self) -> Kind {
+        self.0
     }
 }
 

@@ -3,7 +3,6 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
 
-use super::Vectorised;
 use crate::rules::{Code, MAX_LENGTH, MAX_SYMBOLS, Reply};
 
 /// A reply as a byte of the matrix. The numbers run opposite to [`Reply::index`], so that the win
@@ -37,62 +36,51 @@ pub(crate) fn lookup<S: Simd>(simd: S, entries: [u8; 16]) -> S::u8s {
 }
 
 /// Writes the [`ReplyNumber`] of each of `secrets` to some guesses, in rows `stride` bytes apart.
-pub(crate) struct Score<'a> {
-    /// The guesses' symbols, one slice for each place.
-    pub planes: &'a [&'a [u8]],
-    pub secrets: &'a [Code],
-    pub out: &'a mut [u8],
-    pub stride: usize,
-}
-
-impl Vectorised for Score<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        let Self {
-            planes,
-            secrets,
-            out,
-            stride,
-        } = self;
-        const RUN: usize = 512;
-        let lanes = S::u8s::LEN;
-        let (zero, one) = (S::u8s::splat(simd, 0), S::u8s::splat(simd, 1));
-        let triangle = lookup(
-            simd,
-            [0, 1, 3, 6, 10, 15, 21, 28, 36, 45, 55, 0, 0, 0, 0, 0],
-        );
-        let last = S::u8s::splat(simd, ReplyNumber::count(planes.len()) as u8 - 1);
-        for start in (0..planes[0].len()).step_by(RUN) {
-            let width = RUN.min(planes[0].len() - start);
-            let mut occurrences = [[0u8; RUN]; MAX_SYMBOLS];
-            for plane in planes {
-                for (guess, &symbol) in plane[start..][..width].iter().enumerate() {
-                    occurrences[usize::from(symbol)][guess] += 1;
-                }
+/// `planes` holds the guesses' symbols, one slice for each place.
+#[inline(always)]
+pub(crate) fn score<S: Simd>(
+    simd: S,
+    planes: &[&[u8]],
+    secrets: &[Code],
+    out: &mut [u8],
+    stride: usize,
+) {
+    const RUN: usize = 512;
+    let lanes = S::u8s::LEN;
+    let (zero, one) = (S::u8s::splat(simd, 0), S::u8s::splat(simd, 1));
+    let triangle = lookup(
+        simd,
+        [0, 1, 3, 6, 10, 15, 21, 28, 36, 45, 55, 0, 0, 0, 0, 0],
+    );
+    let last = S::u8s::splat(simd, ReplyNumber::count(planes.len()) as u8 - 1);
+    for start in (0..planes[0].len()).step_by(RUN) {
+        let width = RUN.min(planes[0].len() - start);
+        let mut occurrences = [[0u8; RUN]; MAX_SYMBOLS];
+        for plane in planes {
+            for (guess, &symbol) in plane[start..][..width].iter().enumerate() {
+                occurrences[usize::from(symbol)][guess] += 1;
             }
-            for (row, secret) in secrets.iter().enumerate() {
-                // The k-th of a symbol in the secret is shared if the guess has more than k − 1 of it.
-                let (mut seen, mut earlier) = ([0u8; MAX_SYMBOLS], [0u8; MAX_LENGTH]);
-                for (place, symbol) in secret.symbols().enumerate() {
-                    earlier[place] = seen[usize::from(symbol)];
-                    seen[usize::from(symbol)] += 1;
+        }
+        for (row, secret) in secrets.iter().enumerate() {
+            // The k-th of a symbol in the secret is shared if the guess has more than k − 1 of it.
+            let (mut seen, mut earlier) = ([0u8; MAX_SYMBOLS], [0u8; MAX_LENGTH]);
+            for (place, symbol) in secret.symbols().enumerate() {
+                earlier[place] = seen[usize::from(symbol)];
+                seen[usize::from(symbol)] += 1;
+            }
+            for at in (0..width).step_by(lanes) {
+                let (mut bulls, mut shared) = (zero, zero);
+                for (place, plane) in planes.iter().enumerate() {
+                    let symbol = secret.symbol(place);
+                    let guessed = S::u8s::from_slice(simd, &plane[start + at..][..lanes]);
+                    bulls += guessed.simd_eq(symbol).select(one, zero);
+                    let count = &occurrences[usize::from(symbol)][at..][..lanes];
+                    shared +=
+                        (S::u8s::from_slice(simd, count).saturating_sub(earlier[place])).min(one);
                 }
-                for at in (0..width).step_by(lanes) {
-                    let (mut bulls, mut shared) = (zero, zero);
-                    for (place, plane) in planes.iter().enumerate() {
-                        let symbol = secret.symbol(place);
-                        let guessed = S::u8s::from_slice(simd, &plane[start + at..][..lanes]);
-                        bulls += guessed.simd_eq(symbol).select(one, zero);
-                        let count = &occurrences[usize::from(symbol)][at..][..lanes];
-                        shared += (S::u8s::from_slice(simd, count).saturating_sub(earlier[place]))
-                            .min(one);
-                    }
-                    let index = triangle.swizzle_dyn_within_blocks(shared) + bulls;
-                    (last.saturating_sub(index))
-                        .store_slice(&mut out[row * stride + start + at..][..lanes]);
-                }
+                let index = triangle.swizzle_dyn_within_blocks(shared) + bulls;
+                (last.saturating_sub(index))
+                    .store_slice(&mut out[row * stride + start + at..][..lanes]);
             }
         }
     }

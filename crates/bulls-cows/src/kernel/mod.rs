@@ -16,7 +16,7 @@ mod sort;
 pub(crate) mod threads;
 
 pub use backend::Backend;
-pub(crate) use backend::Vectorised;
+pub(crate) use backend::{Kind, dispatch};
 pub(crate) use pair::{Entry, Packer};
 pub(crate) use sliced::{
     BATCH, ClassSizes, Counter, Families, Family, Slices, for_each_partition, ones, widen,

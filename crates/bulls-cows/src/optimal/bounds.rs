@@ -39,11 +39,7 @@ impl Bound {
 
     /// The stronger of two bounds on one cost.
     pub fn and(self, other: Self) -> Self {
-        if (other.cost, other.exact) > (self.cost, self.exact) {
-            other
-        } else {
-            self
-        }
+        std::cmp::max_by_key(self, other, |bound| (bound.cost, bound.exact))
     }
 
     /// Whether a search with this `cutoff` is finished: the cost is known, or is not below it.

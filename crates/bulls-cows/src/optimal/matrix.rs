@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::bounds::SearchLimits;
 use super::budget::{Stopped, WorkMeter};
-use super::scan::{BLOCK, Find, HOPELESS, Rows, Scan, Summary};
-use crate::kernel::Backend;
-use crate::kernel::matrix::{ReplyNumber, Score};
+use super::scan::{BLOCK, HOPELESS, Rows, Summary, find, scan};
+use crate::kernel::matrix::{ReplyNumber, score};
+use crate::kernel::{Backend, dispatch};
 use crate::rules::{Board, Code};
 
 /// How many guesses are scored between two polls of the stop condition.
@@ -147,24 +147,21 @@ impl<'a> ReplyMatrix<'a> {
         penalties: &mut Vec<u8>,
         meter: &mut WorkMeter<'_>,
     ) -> Result<Summary, Stopped> {
-        let kernel = |rows: Rows<'_>, out: &mut [u8]| {
-            self.backend.run(Scan {
+        let numbers = self.reply_count();
+        let kernel = |bytes: &[u8], stride, rows: &[u32], out: &mut [u8]| {
+            let rows = Rows {
+                bytes,
+                stride,
                 rows,
-                limits,
-                sizes,
-                out,
-            })
+                numbers,
+            };
+            dispatch!(self.backend, simd => scan(simd, rows, limits, sizes, out))
         };
         penalties.resize(self.width, 0);
         if let Some(stored) = &self.stored {
             meter.spend(set.len() * self.width / if sizes { 32 } else { 128 })?;
-            let rows = Rows {
-                bytes: &stored.bytes[stored.start..],
-                stride: stored.stride,
-                rows: set,
-                numbers: self.reply_count(),
-            };
-            return Ok(kernel(rows, penalties));
+            let bytes = &stored.bytes[stored.start..];
+            return Ok(kernel(bytes, stored.stride, set, penalties));
         }
         let secrets: Vec<Code> = set.iter().map(|&s| self.secrets[s as usize]).collect();
         let in_order: Vec<u32> = (0..set.len() as u32).collect();
@@ -177,13 +174,7 @@ impl<'a> ReplyMatrix<'a> {
         for (strip, penalties) in penalties.chunks_mut(STRIP).enumerate() {
             meter.spend((set.len() + 64) * penalties.len() / 8)?;
             self.score(strip * STRIP, &secrets, &mut bytes, stride);
-            let rows = Rows {
-                bytes: &bytes,
-                stride,
-                rows: &in_order,
-                numbers: self.reply_count(),
-            };
-            let found = kernel(rows, penalties);
+            let found = kernel(&bytes, stride, &in_order, penalties);
             summary.penalty = summary.penalty.min(found.penalty);
             summary.spread = summary.spread.max(found.spread);
         }
@@ -193,11 +184,7 @@ impl<'a> ReplyMatrix<'a> {
     /// Lists the guesses that have `penalty`, and gives the next penalty above it that any has.
     pub fn find(&self, penalties: &[u8], penalty: u8, out: &mut Vec<u32>) -> u8 {
         out.clear();
-        let next = self.backend.run(Find {
-            penalties,
-            penalty,
-            out,
-        });
+        let next = dispatch!(self.backend, simd => find(simd, penalties, penalty, out));
         out.truncate(out.partition_point(|&guess| (guess as usize) < self.guesses.len()));
         next
     }
@@ -206,11 +193,6 @@ impl<'a> ReplyMatrix<'a> {
     fn score(&self, first: usize, secrets: &[Code], out: &mut [u8], stride: usize) {
         let strip = first..self.width.min(first + STRIP);
         let planes: Vec<&[u8]> = self.planes.iter().map(|p| &p[strip.clone()]).collect();
-        self.backend.run(Score {
-            planes: &planes,
-            secrets,
-            out,
-            stride,
-        });
+        dispatch!(self.backend, simd => score(simd, &planes, secrets, out, stride));
     }
 }

@@ -107,13 +107,8 @@ impl Worker<'_> {
         batch: &mut Vec<u32>,
     ) -> Result<BestGuess, Stopped> {
         let matrix = &self.search.matrix;
-        let summary = matrix.scan(
-            set,
-            limits,
-            Self::needs_sizes(set, limits),
-            penalties,
-            &mut self.meter,
-        )?;
+        let sizes = Self::needs_sizes(set, limits);
+        let summary = matrix.scan(set, limits, sizes, penalties, &mut self.meter)?;
         let limits = limits.with_spread(summary.spread.into());
         let (mut cutoff, mut least, mut best) = (window.end, NEVER, None);
         let (mut penalty, mut filter, mut tried) = (summary.penalty, None, 0);

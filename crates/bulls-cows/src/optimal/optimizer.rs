@@ -1,7 +1,6 @@
 //! The entry type, and the steps from a greedy tree to a proof.
 
 use std::cell::Cell;
-use std::fmt;
 
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -27,7 +26,7 @@ const ALWAYS_PLAYED: usize = 1 << 16;
 ///
 /// The same options and candidates give the same strategy on any number of threads and with any
 /// memory budget, unless the search is stopped.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 #[doc(alias("exact", "BranchAndBound"))]
 pub struct Optimizer<'a> {
@@ -133,18 +132,6 @@ impl<'a> Optimizer<'a> {
     }
 }
 
-impl fmt::Debug for Optimizer<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Optimizer")
-            .field("candidates_only", &self.candidates_only)
-            .field("max_guesses", &self.max_guesses)
-            .field("max_memory", &self.max_memory)
-            .field("backend", &self.backend)
-            .field("time_limit", &self.control.time_limit)
-            .finish_non_exhaustive()
-    }
-}
-
 /// One search.
 struct Run<'a> {
     options: &'a Optimizer<'a>,
@@ -220,34 +207,16 @@ impl Run<'_> {
         }
 
         let (board, clues) = (self.candidates.board(), self.candidates.clues());
-        let Optimizer {
-            candidates_only,
-            max_memory,
-            backend,
-            ..
-        } = *self.options;
-        let secrets = self.candidates.codes();
+        let (only, memory) = (self.options.candidates_only, self.options.max_memory);
+        let (secrets, backend) = (self.candidates.codes(), self.options.backend);
         let meter = &mut self.budget.meter();
-        let matrix = ReplyMatrix::new(
-            board,
-            &secrets,
-            candidates_only,
-            max_memory / 2,
-            backend,
-            meter,
-        )?;
-        let memo_bytes = max_memory.saturating_sub(matrix.bytes());
-        let search = Search::new(matrix, candidates_only, memo_bytes, &self.budget);
-        let all_secrets: Vec<u32> = (0..secrets.len() as u32).collect();
+        let matrix = ReplyMatrix::new(board, &secrets, only, memory / 2, backend, meter)?;
+        let memory_left = memory.saturating_sub(matrix.bytes());
+        let search = Search::new(matrix, only, memory_left, &self.budget);
+        let all: Vec<u32> = (0..secrets.len() as u32).collect();
         let greedy = self.tree.take();
         let report = |lower, upper| self.report(lower, upper);
-        let mut proof = Proof::new(
-            search.worker(),
-            &self.budget,
-            &all_secrets,
-            self.limits,
-            &report,
-        );
+        let mut proof = Proof::new(&search, &all, self.limits, &report);
         let start = match greedy {
             Some(tree) => tree,
             None => match proof.any_strategy()? {

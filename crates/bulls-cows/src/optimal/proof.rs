@@ -10,10 +10,12 @@
 use super::bounds::{Bound, Cost, NEVER, SearchLimits};
 use super::budget::{Budget, Stopped};
 use super::moves::LARGE;
-use super::search::{FITS, Goal, Worker};
+use super::search::{FITS, Goal, Search, Worker};
 use crate::kernel::sort_by_number;
 use crate::rules::{Code, Reply};
 use crate::tree::{Node, TreeBuilder};
+
+const ROOT: Reply = TreeBuilder::ROOT;
 
 /// The lower bound gets the total work divided by this.
 const LOWER_BOUND_SHARE: u64 = 16;
@@ -30,7 +32,7 @@ const BATCH_PAIRS: usize = 16_000;
 pub(super) struct Proof<'a> {
     worker: Worker<'a>,
     budget: &'a Budget<'a>,
-    all_secrets: &'a [u32],
+    all: &'a [u32],
     limits: SearchLimits,
     /// No strategy costs less.
     lower: Cost,
@@ -44,18 +46,17 @@ pub(super) struct Proof<'a> {
 
 impl<'a> Proof<'a> {
     pub fn new(
-        worker: Worker<'a>,
-        budget: &'a Budget<'a>,
-        all_secrets: &'a [u32],
+        search: &'a Search<'a>,
+        all: &'a [u32],
         limits: SearchLimits,
         report: &'a dyn Fn(Cost, Cost),
     ) -> Self {
         Self {
-            worker,
-            budget,
-            all_secrets,
+            worker: search.worker(),
+            budget: search.budget,
+            all,
             limits,
-            lower: limits.size_bound(all_secrets.len()).cost,
+            lower: limits.size_bound(all.len()).cost,
             upper: NEVER,
             lower_work: 0,
             lower_needs: 0,
@@ -65,17 +66,14 @@ impl<'a> Proof<'a> {
 
     /// Finds some strategy within the depth, or proves that there is none.
     pub fn any_strategy(&mut self) -> Result<Option<TreeBuilder>, Stopped> {
-        let (all_secrets, limits) = (self.all_secrets, self.limits);
-        if self
-            .in_time_slices(|worker| worker.solve(all_secrets, limits, NEVER, Goal::Any))?
-            .cost
-            == NEVER
-        {
+        let (all, limits) = (self.all, self.limits);
+        let any = self.in_time_slices(|worker| worker.solve(all, limits, NEVER, Goal::Any))?;
+        if any.cost == NEVER {
             self.lower = NEVER;
             return Ok(None);
         }
         let mut tree = TreeBuilder::default();
-        self.write_part(TreeBuilder::ROOT, all_secrets, limits, Goal::Any, &mut tree)?;
+        self.write_part(ROOT, all, limits, Goal::Any, &mut tree)?;
         Ok(Some(tree))
     }
 
@@ -83,13 +81,7 @@ impl<'a> Proof<'a> {
     pub fn improve(&mut self, root: Node<'_>, cost: Cost) -> TreeBuilder {
         self.upper = cost;
         let mut tree = TreeBuilder::default();
-        let optimum = self.improve_subtree(
-            TreeBuilder::ROOT,
-            root,
-            self.all_secrets,
-            self.limits,
-            &mut tree,
-        );
+        let optimum = self.improve_subtree(ROOT, root, self.all, self.limits, &mut tree);
         if optimum.is_ok() {
             self.lower = self.upper;
         }
@@ -196,12 +188,12 @@ impl<'a> Proof<'a> {
             if allowed <= self.lower_needs {
                 return;
             }
-            let gap = (self.upper - self.lower).min(self.all_secrets.len() as Cost);
+            let gap = (self.upper - self.lower).min(self.all.len() as Cost);
             let target = self.lower + gap.div_ceil(8);
             self.budget.set_slice(Some(allowed));
             let bound = self
                 .worker
-                .solve(self.all_secrets, self.limits, target, Goal::Cheapest);
+                .solve(self.all, self.limits, target, Goal::Cheapest);
             self.budget.set_slice(None);
             self.lower_work += self.budget.work() - before;
             let Ok(bound) = bound else {

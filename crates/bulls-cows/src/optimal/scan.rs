@@ -17,8 +17,9 @@
 use fearless_simd::prelude::*;
 
 use super::bounds::SearchLimits;
-use crate::kernel::Vectorised;
+
 use crate::kernel::matrix::lookup;
+use crate::kernel::ones;
 
 /// Rows are padded to a multiple of this: two of the widest vectors.
 pub(super) const BLOCK: usize = 128;
@@ -47,62 +48,37 @@ pub(super) struct Summary {
 }
 
 /// Writes each guess's penalty. Without `sizes`, only the missing spread is counted.
-pub(super) struct Scan<'a> {
-    /// At most 255.
-    pub rows: Rows<'a>,
-    pub limits: SearchLimits,
-    pub sizes: bool,
-    pub out: &'a mut [u8],
-}
-
-impl Vectorised for Scan<'_> {
-    type Output = Summary;
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) -> Summary {
-        let Self {
-            rows, limits, out, ..
-        } = self;
-        match (self.sizes, rows.numbers > GROUP) {
-            (false, false) => count_parts::<S, false>(simd, rows, limits, out),
-            (false, true) => count_parts::<S, true>(simd, rows, limits, out),
-            (true, false) => weigh_parts::<S, false>(simd, rows, limits, out),
-            (true, true) => weigh_parts::<S, true>(simd, rows, limits, out),
-        }
+/// There are at most 255 rows.
+#[inline(always)]
+pub(super) fn scan<S: Simd>(
+    simd: S,
+    rows: Rows<'_>,
+    limits: SearchLimits,
+    sizes: bool,
+    out: &mut [u8],
+) -> Summary {
+    match (sizes, rows.numbers > GROUP) {
+        (false, false) => count_parts::<S, false>(simd, rows, limits, out),
+        (false, true) => count_parts::<S, true>(simd, rows, limits, out),
+        (true, false) => weigh_parts::<S, false>(simd, rows, limits, out),
+        (true, true) => weigh_parts::<S, true>(simd, rows, limits, out),
     }
 }
 
 /// Lists the guesses that have `penalty`, and gives the next penalty above it that any has.
-pub(super) struct Find<'a> {
-    pub penalties: &'a [u8],
-    pub penalty: u8,
-    pub out: &'a mut Vec<u32>,
-}
-
-impl Vectorised for Find<'_> {
-    type Output = u8;
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) -> u8 {
-        let Self {
-            penalties,
-            penalty,
-            out,
-        } = self;
-        let lanes = S::u8s::LEN;
-        let hopeless = S::u8s::splat(simd, HOPELESS);
-        let mut next = hopeless;
-        for (block, penalties) in penalties.chunks_exact(lanes).enumerate() {
-            let penalties = S::u8s::from_slice(simd, penalties);
-            next = next.min(penalties.simd_gt(penalty).select(penalties, hopeless));
-            let mut found = penalties.simd_eq(penalty).to_bitmask();
-            while found != 0 {
-                out.push((block * lanes) as u32 + found.trailing_zeros());
-                found &= found - 1;
-            }
+#[inline(always)]
+pub(super) fn find<S: Simd>(simd: S, penalties: &[u8], penalty: u8, out: &mut Vec<u32>) -> u8 {
+    let lanes = S::u8s::LEN;
+    let hopeless = S::u8s::splat(simd, HOPELESS);
+    let mut next = hopeless;
+    for (block, penalties) in penalties.chunks_exact(lanes).enumerate() {
+        let penalties = S::u8s::from_slice(simd, penalties);
+        next = next.min(penalties.simd_gt(penalty).select(penalties, hopeless));
+        for lane in ones(penalties.simd_eq(penalty).to_bitmask()) {
+            out.push((block * lanes) as u32 + u32::from(lane));
         }
-        next.reduce_min()
     }
+    next.reduce_min()
 }
 
 /// Numbers the replies of one group from 0, and gives all others the number after the last.
@@ -124,13 +100,8 @@ fn count_parts<S: Simd, const WIDE: bool>(
 ) -> Summary {
     let lanes = S::u8s::LEN;
     let zero = S::u8s::splat(simd, 0);
-    let low = |first| {
-        lookup(
-            simd,
-            [first, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0, 0],
-        )
-    };
-    let (with_win, without_win) = (low(3), low(1));
+    let low = |win| [win, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+    let (with_win, without_win) = (lookup(simd, low(3)), lookup(simd, low(1)));
     let high = lookup(simd, [0, 0, 0, 0, 0, 0, 0, 1, 2, 4, 8, 16, 32, 64, 0, 0]);
     let full = S::u8s::splat(simd, limits.replies as u8 + 1);
     let mut widest = zero;

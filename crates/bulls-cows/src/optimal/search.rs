@@ -40,7 +40,7 @@ pub(super) struct Search<'a> {
     pub matrix: ReplyMatrix<'a>,
     pub candidates_only: bool,
     transpositions: TranspositionTable,
-    budget: &'a Budget<'a>,
+    pub budget: &'a Budget<'a>,
     estimates: Vec<u64>,
 }
 
@@ -125,10 +125,7 @@ impl Worker<'_> {
         }
         let mut known = self.static_bound(set, limits);
         if goal == Goal::Any && known.cost < NEVER {
-            known = Bound {
-                cost: FITS,
-                exact: known.exact,
-            };
+            known.cost = FITS;
         }
         if known.settles(cutoff) {
             return Ok(known);
@@ -155,18 +152,11 @@ impl Worker<'_> {
         }
         let limits = limits.for_size(set.len());
         let known = limits.size_bound(set.len());
-        self.with_transpositions(
-            set,
-            limits,
-            Goal::Cheapest,
-            known,
-            |worker, known, was_stored| {
-                if was_stored {
-                    return Ok(known);
-                }
-                Ok(worker.best_guess(set, limits, 0..0, Goal::Cheapest)?.bound)
-            },
-        )
+        let scan = |worker: &mut Self, known, was_stored| match was_stored {
+            true => Ok(known),
+            false => Ok(worker.best_guess(set, limits, 0..0, Goal::Cheapest)?.bound),
+        };
+        self.with_transpositions(set, limits, Goal::Cheapest, known, scan)
     }
 
     /// A lower bound from the size of `set`. A small set also tries its own secrets as guesses.
@@ -233,11 +223,8 @@ impl Worker<'_> {
         canonical_form(matrix.board, matrix.secrets, set, &mut self.image);
         let question =
             u64::from(limits.guesses.wrapping_add(1)) << 1 | u64::from(goal == Goal::Any);
-        Ok(Some(self.search.transpositions.key(
-            question,
-            &self.image,
-            &mut self.bytes,
-        )))
+        let table = &self.search.transpositions;
+        Ok(Some(table.key(question, &self.image, &mut self.bytes)))
     }
 
     /// Groups `set` by its replies to `guess`, smallest part first. Each part stays sorted.
@@ -308,11 +295,8 @@ impl Worker<'_> {
 
     fn all_fit(&mut self, split: &Split, limits: SearchLimits) -> Result<Bound, Stopped> {
         for &part in split.parts.iter().rev() {
-            if self
-                .solve(split.members(part), limits, NEVER, Goal::Any)?
-                .cost
-                == NEVER
-            {
+            let any = self.solve(split.members(part), limits, NEVER, Goal::Any)?;
+            if any.cost == NEVER {
                 return Ok(Bound::exactly(NEVER));
             }
         }

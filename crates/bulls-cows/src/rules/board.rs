@@ -84,12 +84,7 @@ impl BoardBuilder {
     /// If the alphabet is faulty, if the rules allow no code, or if the board is past
     /// [`Board::MAX_LENGTH`], [`Board::MAX_SYMBOLS`] or [`Board::MAX_CODES`].
     pub fn build(self) -> Result<Board, Error> {
-        let Self {
-            length,
-            repeats,
-            leading_zero,
-            ..
-        } = self;
+        let (length, repeats, leading_zero) = (self.length, self.repeats, self.leading_zero);
         let letters = self.alphabet.as_deref().map(|text| text.chars().count());
         if let (Some(letters), Some(symbols)) = (letters, self.symbols)
             && letters != symbols
@@ -295,7 +290,7 @@ impl Board {
         Reply::up_to(self.length).filter(|r| self.why_impossible(r.bulls(), r.cows()).is_none())
     }
 
-    /// The reply with so many bulls and cows.
+    /// The reply with these numbers of bulls and cows.
     ///
     /// # Errors
     ///
@@ -342,16 +337,12 @@ impl fmt::Display for Board {
     /// As in `4 × 6 with repeats`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let repeats = if self.repeats { " with repeats" } else { "" };
-        let zero = if self.leading_zero {
-            ""
-        } else {
-            ", no leading zero"
+        let zero = match self.leading_zero {
+            true => "",
+            false => ", no leading zero",
         };
-        f.pad(&format!(
-            "{} × {}{repeats}{zero}",
-            self.length,
-            self.symbols()
-        ))
+        let (length, symbols) = (self.length, self.symbols());
+        f.pad(&format!("{length} × {symbols}{repeats}{zero}"))
     }
 }
 

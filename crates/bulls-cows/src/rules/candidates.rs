@@ -106,7 +106,7 @@ impl Candidates {
         self.get(0).expect("there is always a candidate")
     }
 
-    /// The candidate that has `index` candidates before it, if there are so many.
+    /// The candidate that has `index` candidates before it, or `None` past the last.
     pub fn get(&self, index: usize) -> Option<Code> {
         match &self.listed {
             Some(codes) => codes.get(index).copied(),
@@ -144,11 +144,8 @@ impl Candidates {
 
 impl fmt::Debug for Candidates {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let clues: Vec<_> = self
-            .clues
-            .iter()
-            .map(|&clue| self.board.spell_clue(clue))
-            .collect();
+        let spell = |&clue| self.board.spell_clue(clue);
+        let clues: Vec<_> = self.clues.iter().map(spell).collect();
         f.debug_struct("Candidates")
             .field("board", &format_args!("{}", self.board))
             .field("clues", &clues)

@@ -102,11 +102,9 @@ impl Partition {
     /// The information that the reply brings on average, after Shannon: Σ p·log₂(1/p).
     pub fn bits(&self) -> f64 {
         let table = &*WEIGHTED_LOGS;
-        let term = |size: u32| {
-            table
-                .get(size as usize)
-                .copied()
-                .unwrap_or_else(|| weighted_log(size))
+        let term = |size: u32| match table.get(size as usize) {
+            Some(&term) => term,
+            None => weighted_log(size),
         };
         let (total, sum) = self.slots().iter().fold((0, 0.0), |(total, sum), &size| {
             (total + size, sum + term(size))

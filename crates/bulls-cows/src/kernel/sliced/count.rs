@@ -9,7 +9,7 @@ use super::incidence::add_widened;
 use super::members::Members;
 use super::slices::Table;
 use super::{ClassSizes, Families, Family, Slices, ones, padded};
-use crate::kernel::{Backend, Vectorised};
+use crate::kernel::{Backend, dispatch};
 use crate::rules::{Code, MAX_LENGTH, Partition, Reply};
 
 /// The most guesses that are scored together.
@@ -235,83 +235,62 @@ pub(crate) fn for_each_partition(
     guesses: &Families,
     slices: &Slices,
     scratch: (&mut ClassSizes, &mut Counter),
-    wanted: &mut dyn FnMut(&Family) -> bool,
+    wanted: &dyn Fn(&Family) -> bool,
     visit: &mut dyn FnMut(Code, &Partition),
 ) {
-    let (sizes, counter) = scratch;
-    backend.run(AllPartitions {
-        guesses,
-        slices,
-        sizes,
-        counter,
-        wanted,
-        visit,
-    });
+    dispatch!(backend, simd => all_partitions(simd, guesses, slices, scratch, wanted, visit));
 }
 
-struct AllPartitions<'a> {
-    guesses: &'a Families,
-    slices: &'a Slices,
-    sizes: &'a mut ClassSizes,
-    counter: &'a mut Counter,
-    wanted: &'a mut dyn FnMut(&Family) -> bool,
-    visit: &'a mut dyn FnMut(Code, &Partition),
-}
-
-impl Vectorised for AllPartitions<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) {
-        const GROUP: usize = 8;
-        let Self {
-            guesses,
-            slices,
-            sizes,
-            counter,
-            ..
-        } = self;
-        let length = counter.length;
-        let mut partitions: [Partition; GROUP] = std::array::from_fn(|_| Partition::empty(length));
-        sizes.count(simd, guesses, slices);
-        for (index, family) in guesses.iter().enumerate() {
-            if !(self.wanted)(family) {
-                continue;
+#[inline(always)]
+fn all_partitions<S: Simd>(
+    simd: S,
+    guesses: &Families,
+    slices: &Slices,
+    (sizes, counter): (&mut ClassSizes, &mut Counter),
+    wanted: &dyn Fn(&Family) -> bool,
+    visit: &mut dyn FnMut(Code, &Partition),
+) {
+    const GROUP: usize = 8;
+    let length = counter.length;
+    let mut partitions: [Partition; GROUP] = std::array::from_fn(|_| Partition::empty(length));
+    sizes.count(simd, guesses, slices);
+    for (index, family) in guesses.iter().enumerate() {
+        if !wanted(family) {
+            continue;
+        }
+        counter.sizes = sizes.of_family(index, length);
+        counter.select(simd, family, slices);
+        for start in family.lanes.clone().step_by(BATCH) {
+            if !wanted(family) {
+                break;
             }
-            counter.sizes = sizes.of_family(index, length);
-            counter.select(simd, family, slices);
-            for start in family.lanes.clone().step_by(BATCH) {
-                if !(self.wanted)(family) {
-                    break;
-                }
-                let lanes = start..family.lanes.end.min(start + BATCH);
-                let vectors = counter.load(simd, guesses, family, lanes.clone(), slices);
-                for shared in 1..=length {
-                    counter.count(simd, slices, shared, vectors);
-                }
-                // Turn rows of parts into partitions, a few guesses at a time.
-                for first in (0..lanes.len()).step_by(GROUP) {
-                    for shared in 0..=length {
-                        for part in Counter::parts(shared) {
-                            let row: [u32; GROUP] = match counter.sizes[shared] {
-                                size if shared == 0 => [size; GROUP],
-                                ..256 => {
-                                    let row = &counter.narrow(part)[first..first + GROUP];
-                                    std::array::from_fn(|guess| row[guess].into())
-                                }
-                                _ => {
-                                    let row = &counter.wide(part)[first..first + GROUP];
-                                    std::array::from_fn(|guess| row[guess])
-                                }
-                            };
-                            for (partition, size) in partitions.iter_mut().zip(row) {
-                                partition.set(part, size);
+            let lanes = start..family.lanes.end.min(start + BATCH);
+            let vectors = counter.load(simd, guesses, family, lanes.clone(), slices);
+            for shared in 1..=length {
+                counter.count(simd, slices, shared, vectors);
+            }
+            // Turn rows of parts into partitions, a few guesses at a time.
+            for first in (0..lanes.len()).step_by(GROUP) {
+                for shared in 0..=length {
+                    for part in Counter::parts(shared) {
+                        let row: [u32; GROUP] = match counter.sizes[shared] {
+                            size if shared == 0 => [size; GROUP],
+                            ..256 => {
+                                let row = &counter.narrow(part)[first..first + GROUP];
+                                std::array::from_fn(|guess| row[guess].into())
                             }
+                            _ => {
+                                let row = &counter.wide(part)[first..first + GROUP];
+                                std::array::from_fn(|guess| row[guess])
+                            }
+                        };
+                        for (partition, size) in partitions.iter_mut().zip(row) {
+                            partition.set(part, size);
                         }
                     }
-                    for (lane, partition) in (start + first..lanes.end).zip(&partitions) {
-                        (self.visit)(guesses.code(family, lane), partition);
-                    }
+                }
+                for (lane, partition) in (start + first..lanes.end).zip(&partitions) {
+                    visit(guesses.code(family, lane), partition);
                 }
             }
         }

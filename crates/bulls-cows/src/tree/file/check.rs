@@ -6,7 +6,7 @@ use super::Error;
 use super::parse::Draft;
 use crate::rules::{Board, Clue, Code};
 use crate::tree::Tree;
-use crate::tree::builder::{NodeId, TreeBuilder};
+use crate::tree::builder::NodeId;
 
 /// How many [`Miss`]es a check keeps.
 const EXAMPLES: usize = 10;
@@ -46,6 +46,7 @@ impl Check {
             board,
             clues,
             mut nodes,
+            is_sorted,
         } = draft;
         let mut reached = vec![false; nodes.slots.len()];
         let (mut missed, mut misses, mut game) = (0, Vec::new(), Vec::new());
@@ -75,10 +76,11 @@ impl Check {
             }
         }
         let unreached = reached.iter().filter(|&&reached| !reached).count();
-        let mut tree = TreeBuilder::default();
-        nodes.copy_sorted(NodeId(0), &reached, &mut tree);
+        if unreached > 0 || !is_sorted {
+            std::mem::take(&mut nodes).copy_sorted(NodeId(0), &reached, &mut nodes);
+        }
         Self {
-            tree: tree.finish(&board, &clues),
+            tree: nodes.finish(&board, &clues),
             missed,
             misses,
             unreached,

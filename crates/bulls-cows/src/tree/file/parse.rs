@@ -12,12 +12,13 @@ use super::{Error, FORMAT, MAX_DEPTH};
 use crate::rules::{Board, Candidates, Clue, Code, Reply};
 use crate::tree::TreeBuilder;
 
-/// A well-formed strategy that has not been played yet. No node is marked as winning, and children
-/// are in the file's order.
+/// A well-formed strategy that has not been played yet. No node is marked as winning.
 pub(super) struct Draft {
     pub board: Board,
     pub clues: Vec<Clue>,
     pub nodes: TreeBuilder,
+    /// Whether the file lists all children in the order of their replies.
+    pub is_sorted: bool,
 }
 
 #[derive(Deserialize)]
@@ -65,16 +66,18 @@ pub(super) fn parse(text: &str) -> Result<Draft, Error> {
         board: &board,
         filler: Candidates::all(&board).first(),
         nodes: TreeBuilder::default(),
+        is_sorted: true,
         fault: None,
     };
     serde_json::Deserializer::from_str(text)
         .deserialize_map(File(&mut reader))
         .map_err(|error| locate(text, &error, reader.fault.take()))?;
-    let nodes = reader.nodes;
+    let (nodes, is_sorted) = (reader.nodes, reader.is_sorted);
     Ok(Draft {
         board,
         clues,
         nodes,
+        is_sorted,
     })
 }
 
@@ -108,18 +111,7 @@ fn locate(text: &str, error: &serde_json::Error, fault: Option<Fault>) -> Error 
     let before = |&(at, _): &(usize, char)| at < error.column();
     let column = on_line.char_indices().take_while(before).count().max(1);
     match fault {
-        Some(Fault::Move(cause)) => Error::Move {
-            line,
-            column,
-            cause,
-        },
-        Some(Fault::DuplicateReply(reply)) => Error::DuplicateReply {
-            line,
-            column,
-            reply,
-        },
-        Some(Fault::PlaysOn) => Error::PlaysOn { line, column },
-        Some(Fault::TooDeep) => Error::TooDeep { line, column },
+        Some(fault) => fault(line, column),
         None if error.is_eof() => Error::CutOff { line },
         None => Error::Malformed {
             line,
@@ -142,25 +134,41 @@ fn reason(error: &serde_json::Error) -> String {
     lead.chars().chain(plain.take(200)).collect()
 }
 
-enum Fault {
-    Move(crate::rules::Error),
-    DuplicateReply(Reply),
-    PlaysOn,
-    TooDeep,
-}
+/// An error that still lacks its line and column.
+type Fault = Box<dyn FnOnce(usize, usize) -> Error>;
 
 struct Reader<'b> {
     board: &'b Board,
     /// Stands in a node until its guess has been read.
     filler: Code,
     nodes: TreeBuilder,
+    is_sorted: bool,
     fault: Option<Fault>,
 }
 
 impl Reader<'_> {
-    fn fail<E: de::Error>(&mut self, fault: Fault) -> E {
-        self.fault = Some(fault);
+    fn fail<E: de::Error>(&mut self, fault: impl FnOnce(usize, usize) -> Error + 'static) -> E {
+        self.fault = Some(Box::new(fault));
         E::custom("a fault")
+    }
+
+    fn bad_move<E: de::Error>(&mut self, cause: crate::rules::Error) -> E {
+        self.fail(|line, column| Error::Move {
+            line,
+            column,
+            cause,
+        })
+    }
+}
+
+/// Gives a JSON object to a visitor.
+struct Object<V>(V);
+
+impl<'de, V: Visitor<'de>> DeserializeSeed<'de> for Object<V> {
+    type Value = V::Value;
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<V::Value, D::Error> {
+        json.deserialize_map(self.0)
     }
 }
 
@@ -177,11 +185,7 @@ impl<'de> Visitor<'de> for File<'_, '_> {
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<(), M::Error> {
         while let Some(key) = map.next_key::<String>()? {
             if key == "root" {
-                map.next_value_seed(Subtree {
-                    reader: self.0,
-                    reply: TreeBuilder::ROOT,
-                    depth: 1,
-                })?;
+                map.next_value_seed(Object(Subtree(self.0, TreeBuilder::ROOT, 1)))?;
             } else {
                 map.next_value::<IgnoredAny>()?;
             }
@@ -190,26 +194,14 @@ impl<'de> Visitor<'de> for File<'_, '_> {
     }
 }
 
-/// A guess and all that follows it.
-struct Subtree<'r, 'b> {
-    reader: &'r mut Reader<'b>,
-    reply: Reply,
-    depth: usize,
-}
+/// A guess and all that follows it, with the reply that leads to it and its depth.
+struct Subtree<'r, 'b>(&'r mut Reader<'b>, Reply, usize);
 
 #[derive(Deserialize)]
 #[serde(field_identifier, rename_all = "lowercase")]
 enum Field {
     Guess,
     Next,
-}
-
-impl<'de> DeserializeSeed<'de> for Subtree<'_, '_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_map(self)
-    }
 }
 
 impl<'de> Visitor<'de> for Subtree<'_, '_> {
@@ -220,13 +212,9 @@ impl<'de> Visitor<'de> for Subtree<'_, '_> {
     }
 
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<(), M::Error> {
-        let Self {
-            reader,
-            reply,
-            depth,
-        } = self;
+        let Self(reader, reply, depth) = self;
         if depth > MAX_DEPTH {
-            return Err(reader.fail(Fault::TooDeep));
+            return Err(reader.fail(|line, column| Error::TooDeep { line, column }));
         }
         // `next` may come before `guess`, so the node takes its place first and is filled in last.
         let node = reader.nodes.open(reply, reader.filler, false);
@@ -237,9 +225,9 @@ impl<'de> Visitor<'de> for Subtree<'_, '_> {
                 Field::Next if next.is_some() => return Err(de::Error::duplicate_field("next")),
                 Field::Guess => {
                     let code = reader.board.parse_code(&map.next_value::<String>()?);
-                    guess = Some(code.map_err(|cause| reader.fail(Fault::Move(cause)))?);
+                    guess = Some(code.map_err(|cause| reader.bad_move(cause))?);
                 }
-                Field::Next => next = Some(map.next_value_seed(Branches { reader, depth })?),
+                Field::Next => next = Some(map.next_value_seed(Object(Branches(reader, depth)))?),
             }
         }
         let guess = guess.ok_or_else(|| de::Error::missing_field("guess"))?;
@@ -252,19 +240,8 @@ impl<'de> Visitor<'de> for Subtree<'_, '_> {
     }
 }
 
-/// The value of `next`.
-struct Branches<'r, 'b> {
-    reader: &'r mut Reader<'b>,
-    depth: usize,
-}
-
-impl<'de> DeserializeSeed<'de> for Branches<'_, '_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
-        json.deserialize_map(self)
-    }
-}
+/// The value of `next`, with the depth of its guess.
+struct Branches<'r, 'b>(&'r mut Reader<'b>, usize);
 
 impl<'de> Visitor<'de> for Branches<'_, '_> {
     type Value = ();
@@ -274,24 +251,26 @@ impl<'de> Visitor<'de> for Branches<'_, '_> {
     }
 
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<(), M::Error> {
-        let Self { reader, depth } = self;
+        let Self(reader, depth) = self;
 
         let mut replies = Vec::new();
         while let Some(key) = map.next_key::<String>()? {
-            let reply = match reader.board.parse_reply(&key) {
-                Err(cause) => Err(Fault::Move(cause)),
-                Ok(reply) if reply == reader.board.winning_reply() => Err(Fault::PlaysOn),
-                Ok(reply) if replies.contains(&reply) => Err(Fault::DuplicateReply(reply)),
-                Ok(reply) => Ok(reply),
+            let reply = reader.board.parse_reply(&key);
+            let reply = reply.map_err(|cause| reader.bad_move(cause))?;
+            if reply == reader.board.winning_reply() {
+                return Err(reader.fail(|line, column| Error::PlaysOn { line, column }));
             }
-            .map_err(|fault| reader.fail(fault))?;
+            if replies.contains(&reply) {
+                return Err(reader.fail(move |line, column| Error::DuplicateReply {
+                    line,
+                    column,
+                    reply,
+                }));
+            }
             replies.push(reply);
-            map.next_value_seed(Subtree {
-                reader,
-                reply,
-                depth: depth + 1,
-            })?;
+            map.next_value_seed(Object(Subtree(reader, reply, depth + 1)))?;
         }
+        reader.is_sorted &= replies.is_sorted();
         Ok(())
     }
 }
