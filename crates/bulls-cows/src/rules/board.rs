@@ -3,6 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::notation::{excerpt, is_presentation_selector};
 use super::{Code, Error, MAX_LENGTH, Reply};
 
 const DIGITS: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
@@ -60,6 +63,10 @@ impl BoardBuilder {
 
     /// The symbols, one character each, in their order. White space, control characters, `=` and
     /// `,` cannot be symbols.
+    ///
+    /// The invisible selector in an emoji such as ❤️ is dropped. Any other symbol that is made of
+    /// several characters, such as a flag, is refused. To take each `char` as a symbol all the
+    /// same, give their number as [`symbols`](Self::symbols).
     pub fn alphabet(mut self, alphabet: &str) -> Self {
         self.alphabet = Some(alphabet.to_owned());
         self
@@ -77,6 +84,23 @@ impl BoardBuilder {
         self
     }
 
+    /// The characters of the given alphabet that are symbols.
+    fn letters(&self, text: &str) -> Result<Vec<char>, Error> {
+        if self.symbols == Some(text.chars().count()) {
+            return Ok(text.chars().collect());
+        }
+        let text = text.replace(is_presentation_selector, "");
+        // A line end is one cluster too, but is refused later, as white space.
+        let is_compound = |cluster: &&str| cluster.trim().chars().count() > 1;
+        match text.graphemes(true).find(is_compound) {
+            Some(cluster) => Err(Error::CompoundSymbol {
+                symbol: excerpt(cluster),
+                characters: cluster.chars().count(),
+            }),
+            None => Ok(text.chars().collect()),
+        }
+    }
+
     /// Checks the rules. This takes no time, however large the board.
     ///
     /// # Errors
@@ -85,7 +109,9 @@ impl BoardBuilder {
     /// [`Board::MAX_LENGTH`], [`Board::MAX_SYMBOLS`] or [`Board::MAX_CODES`].
     pub fn build(self) -> Result<Board, Error> {
         let (length, repeats, leading_zero) = (self.length, self.repeats, self.leading_zero);
-        let letters = self.alphabet.as_deref().map(|text| text.chars().count());
+        let given = self.alphabet.as_deref().map(|text| self.letters(text));
+        let given = given.transpose()?;
+        let letters = given.as_ref().map(Vec::len);
         if let (Some(letters), Some(symbols)) = (letters, self.symbols)
             && letters != symbols
         {
@@ -101,8 +127,7 @@ impl BoardBuilder {
         if symbols > Board::MAX_SYMBOLS {
             return Err(Error::TooManySymbols { symbols });
         }
-        let text = self.alphabet.as_deref().unwrap_or(DIGITS);
-        let alphabet: Arc<[char]> = text.chars().take(symbols).collect();
+        let alphabet = given.unwrap_or_else(|| DIGITS.chars().take(symbols).collect());
         for (index, &symbol) in alphabet.iter().enumerate() {
             if symbol.is_whitespace() || symbol.is_control() || "=,\u{feff}".contains(symbol) {
                 return Err(Error::ReservedSymbol { symbol });
@@ -121,7 +146,7 @@ impl BoardBuilder {
         }
         let board = Board {
             length,
-            alphabet,
+            alphabet: alphabet.into(),
             repeats,
             leading_zero,
         };

@@ -44,6 +44,12 @@ pub enum Error {
     )]
     #[non_exhaustive]
     ReservedSymbol { symbol: char },
+    /// An alphabet with a symbol that is made of several characters, such as a flag.
+    #[error(
+        "the alphabet's \"{symbol}\" looks like one symbol but is {characters} characters; a symbol must be one character"
+    )]
+    #[non_exhaustive]
+    CompoundSymbol { symbol: String, characters: usize },
     /// An alphabet and a number of symbols that disagree.
     #[error("the alphabet has {letters} symbols, but {symbols} were asked for")]
     #[non_exhaustive]

@@ -10,7 +10,7 @@ impl Board {
     /// If the length is wrong, a symbol is unknown, or the code breaks a rule of the board.
     pub fn parse_code(&self, text: &str) -> Result<Code, Error> {
         let code = || excerpt(text);
-        let (found, expected) = (visible(text).count(), self.length());
+        let (found, expected) = (self.visible(text).count(), self.length());
         if found != expected {
             return Err(Error::WrongLength {
                 code: code(),
@@ -19,7 +19,7 @@ impl Board {
             });
         }
         let mut symbols = [0; MAX_LENGTH];
-        for (index, symbol) in visible(text).enumerate() {
+        for (index, symbol) in self.visible(text).enumerate() {
             let place = index + 1;
             let Some(number) = self.symbol_number(symbol) else {
                 let alphabet = self.alphabet().iter().collect();
@@ -46,6 +46,11 @@ impl Board {
             symbols[index] = number;
         }
         Ok(Code::from_symbols(&symbols[..expected]))
+    }
+
+    fn visible(&self, text: &str) -> impl Iterator<Item = char> {
+        let is_unseen = |c| is_presentation_selector(c) && !self.alphabet().contains(&c);
+        text.chars().filter(move |&c| !is_blank(c) && !is_unseen(c))
     }
 
     fn symbol_number(&self, symbol: char) -> Option<u8> {
@@ -99,8 +104,9 @@ fn is_blank(character: char) -> bool {
     character.is_whitespace() || character == '\u{feff}'
 }
 
-fn visible(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|&character| !is_blank(character))
+/// U+FE0E and U+FE0F, which only choose whether the character before them is drawn as an emoji.
+pub(super) fn is_presentation_selector(character: char) -> bool {
+    matches!(character, '\u{fe0e}' | '\u{fe0f}')
 }
 
 /// As much of the user's text as an error message should repeat.

@@ -61,7 +61,9 @@ impl BoardFlags {
             (Some(alphabet), Some(symbols)) => builder.alphabet(alphabet).symbols(symbols),
             (Some(alphabet), None) => builder.alphabet(alphabet),
             (None, Some(symbols)) if symbols != preset.symbols() => builder.symbols(symbols),
-            (None, _) => builder.alphabet(&String::from_iter(preset.alphabet())),
+            (None, _) => builder
+                .alphabet(&String::from_iter(preset.alphabet()))
+                .symbols(preset.symbols()),
         };
         Ok(builder.build()?)
     }

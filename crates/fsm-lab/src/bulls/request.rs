@@ -86,7 +86,9 @@ impl Request {
     /// A guess with its reply, a reply, or a guess.
     fn parse_move(board: &Board, line: &str) -> Result<Self, String> {
         let pair = (line.split_once(char::is_whitespace))
-            .filter(|(guess, _)| guess.chars().count() == board.length())
+            .filter(|(guess, _)| {
+                guess.chars().count() == board.length() || board.parse_code(guess).is_ok()
+            })
             .map(|(guess, reply)| board.parse_clue(&format!("{guess}={reply}")));
         match (pair, board.parse_reply(line), board.parse_code(line)) {
             (Some(Ok(clue)), ..) => Ok(Self::Clue(clue)),

@@ -421,3 +421,12 @@ fn play_draws_its_secret_from_the_seed_and_reveals_it_at_the_end_of_input() {
         &["in 1 guess."],
     );
 }
+
+#[test]
+fn an_emoji_is_one_symbol_or_is_refused() {
+    let hearts = "--alphabet ❤\u{fe0f}💚💙💛";
+    assert_eq!(bulls(&format!("tree {hearts}"))["secrets"], 24);
+    let run = assist(&format!("{hearts} --json"), "💚❤\u{fe0f}💙💛 40\n");
+    assert_eq!(run.json(0)["secret"], "💚❤💙💛");
+    lab("bulls tree --alphabet 👍🏽💚💙💛").assert_refused(2, "looks like one symbol but is 2");
+}

@@ -56,6 +56,8 @@ pub(super) fn parse(text: &str) -> Result<Draft, Error> {
     let board = Board::builder()
         .length(header.rules.length)
         .alphabet(&header.rules.alphabet)
+        // A file lists exactly its symbols, whatever they look like side by side.
+        .symbols(header.rules.alphabet.chars().count())
         .repeats(header.rules.repeats)
         .leading_zero(header.rules.leading_zero)
         .build()

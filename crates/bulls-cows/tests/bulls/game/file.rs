@@ -78,6 +78,19 @@ fn any_alphabet_survives_the_file() {
 }
 
 #[test]
+fn a_file_whose_symbols_combine_on_the_screen_keeps_them_all() {
+    let board = Board::builder()
+        .length(2)
+        .alphabet("❤\u{fe0f}e\u{301}")
+        .symbols(4);
+    let tree = Solver::new()
+        .tree(&Candidates::all(&board.build().unwrap()))
+        .unwrap();
+    assert_eq!(tree.secrets(), 12);
+    assert_eq!(file::read(&written(&tree)), Ok(tree));
+}
+
+#[test]
 fn the_deepest_tree_of_the_solver_fits() {
     let board = Board::builder().length(1).symbols(36).build().unwrap();
     let tree = Solver::new().tree(&Candidates::all(&board)).unwrap();

@@ -154,6 +154,41 @@ fn the_alphabet_sets_the_order_and_the_zero() {
 }
 
 #[test]
+fn an_alphabet_has_as_many_symbols_as_it_shows_or_is_refused() {
+    let with = |alphabet| Board::builder().length(2).alphabet(alphabet);
+    let hearts = with("❤\u{fe0f}💚💙💛").build().unwrap();
+    assert_eq!(hearts.alphabet(), ['❤', '💚', '💙', '💛']);
+    assert_eq!(
+        with("❤\u{fe0f}💚💙💛").symbols(4).build().as_ref(),
+        Ok(&hearts)
+    );
+    assert_eq!(hearts.parse_code("❤\u{fe0f}💚").ok(), hearts.code_at(0));
+    assert_eq!(
+        with("❤\u{fe0f}☀\u{fe0f}✂\u{fe0e}")
+            .build()
+            .unwrap()
+            .symbols(),
+        3
+    );
+    // A skin tone, a flag, a keycap, a joined emoji and a combining accent.
+    for alphabet in [
+        "👍🏽ab",
+        "a🇫🇷b",
+        "1\u{fe0f}\u{20e3}ab",
+        "ab🐈\u{200d}⬛",
+        "e\u{301}ab",
+    ] {
+        let error = with(alphabet).build().unwrap_err();
+        assert!(matches!(error, Error::CompoundSymbol { .. }), "{error}");
+        let count = alphabet.chars().count();
+        assert_eq!(
+            with(alphabet).symbols(count).build().unwrap().symbols(),
+            count
+        );
+    }
+}
+
+#[test]
 fn faulty_boards_are_input_errors_and_large_ones_are_limits() {
     let new = Board::builder;
     for (builder, is_limit) in [
