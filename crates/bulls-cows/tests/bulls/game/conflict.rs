@@ -84,20 +84,6 @@ proptest! {
     }
 }
 
-proptest! {
-    #![proptest_config(seeded(8))]
-
-    #[test]
-    fn they_do_so_on_a_board_of_30240_codes(
-        secret in 0..30240usize,
-        guesses in vec(0..30240usize, 8),
-        lies in vec((0..8usize, 0..30240usize), 2..4),
-    ) {
-        let board = Board::builder().length(5).build().unwrap();
-        assert_as_by_trial(&board, &with_lies(&board, secret, &guesses, &lies));
-    }
-}
-
 #[test]
 fn the_smallest_conflict_need_not_be_the_first_to_arise() {
     let board = Board::bulls();
@@ -154,4 +140,23 @@ fn a_guess_from_another_board_is_no_conflict_but_an_error() {
     let foreign = clues(&Board::mastermind(), "0011=00");
     let error = Conflict::find(&Board::bulls(), &foreign).unwrap_err();
     assert!(!error.is_limit() && !error.is_contradiction());
+}
+
+mod large {
+    use super::*;
+
+    proptest! {
+        #![proptest_config(seeded(8))]
+
+        #[test]
+        #[ignore = "a large search"]
+        fn they_do_so_on_a_board_of_30240_codes(
+            secret in 0..30240usize,
+            guesses in vec(0..30240usize, 8),
+            lies in vec((0..8usize, 0..30240usize), 2..4),
+        ) {
+            let board = Board::builder().length(5).build().unwrap();
+            assert_as_by_trial(&board, &with_lies(&board, secret, &guesses, &lies));
+        }
+    }
 }

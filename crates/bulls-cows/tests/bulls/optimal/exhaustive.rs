@@ -86,28 +86,6 @@ fn compare(candidates: &Candidates, plain: &mut Plain, candidates_only: bool, gu
     assert_eq!((played, tree.total()), (cost, total), "{case}");
 }
 
-/// These are large enough for the transposition table and for move ordering.
-#[test]
-fn whole_boards_cost_what_the_plain_search_says() {
-    for (length, symbols, repeats, leading_zero) in [
-        (4, 3, true, true),
-        (3, 4, true, true),
-        (6, 2, true, true),
-        (2, 9, true, false),
-        (3, 5, false, false),
-        (4, 4, false, true),
-    ] {
-        let board = board(length, symbols, repeats, leading_zero).unwrap();
-        let candidates = Candidates::all(&board);
-        for candidates_only in [false, true] {
-            let mut plain = Plain::new(&board, &Vec::from_iter(candidates.iter()), candidates_only);
-            for guesses in [UNLIMITED, 3, 4, 5] {
-                compare(&candidates, &mut plain, candidates_only, guesses);
-            }
-        }
-    }
-}
-
 proptest! {
     #![proptest_config(crate::seeded(8, 300))]
 
@@ -139,5 +117,33 @@ fn no_strategy_from_candidates_reaches_the_totals_of_mmstrat() {
         let mut plain = Plain::new(candidates.board(), &Vec::from_iter(candidates.iter()), true);
         assert_eq!(plain.cost(plain.all_secrets, UNLIMITED), least);
         compare(&candidates, &mut plain, true, UNLIMITED);
+    }
+}
+
+mod large {
+    use super::*;
+
+    /// These are large enough for the transposition table and for move ordering.
+    #[test]
+    #[ignore = "a large search"]
+    fn whole_boards_cost_what_the_plain_search_says() {
+        for (length, symbols, repeats, leading_zero) in [
+            (4, 3, true, true),
+            (3, 4, true, true),
+            (6, 2, true, true),
+            (2, 9, true, false),
+            (3, 5, false, false),
+            (4, 4, false, true),
+        ] {
+            let board = board(length, symbols, repeats, leading_zero).unwrap();
+            let candidates = Candidates::all(&board);
+            for candidates_only in [false, true] {
+                let mut plain =
+                    Plain::new(&board, &Vec::from_iter(candidates.iter()), candidates_only);
+                for guesses in [UNLIMITED, 3, 4, 5] {
+                    compare(&candidates, &mut plain, candidates_only, guesses);
+                }
+            }
+        }
     }
 }

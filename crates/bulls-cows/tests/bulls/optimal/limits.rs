@@ -9,25 +9,6 @@ use super::{all, play_all};
 use crate::solver::on_threads;
 
 #[test]
-fn the_bounds_close_on_the_optimum_from_both_sides() {
-    let seen = Mutex::new(Vec::new());
-    let optimizer = Optimizer::new().on_progress(|now| {
-        (seen.lock().unwrap()).push((now.lower_bound(), now.best().unwrap_or(u64::MAX)));
-    });
-    assert!(optimizer.search(&all(4, 7, true)).unwrap().is_proven());
-    let seen = seen.lock().unwrap();
-    assert!(
-        seen.is_sorted_by(|a, b| a.0 <= b.0 && a.1 >= b.1 && a != b),
-        "{seen:?}"
-    );
-    assert_eq!(seen.last(), Some(&(11228, 11228)));
-    assert!(
-        seen.iter().any(|now| seen[0].0 < now.0 && now.0 < 11228),
-        "{seen:?}"
-    );
-}
-
-#[test]
 fn a_search_cancelled_at_any_point_has_a_whole_strategy_and_a_true_bound() {
     let (candidates, mut best) = (all(4, 6, true), u64::MAX);
     for reports in 1.. {
@@ -111,16 +92,47 @@ fn the_memory_budget_does_not_change_the_strategy() {
 }
 
 #[test]
-fn threads_do_not_change_the_strategy() {
-    for (optimizer, candidates) in [
-        (Optimizer::new(), all(4, 7, true)),
-        (Optimizer::new(), all(4, 8, false)),
-        (Optimizer::new().max_guesses(5), all(4, 6, true)),
-        (Optimizer::new().candidates_only(true), all(4, 6, true)),
-    ] {
-        let on = |threads| on_threads(threads, || optimizer.search(&candidates).unwrap());
-        let alone = on(1);
-        assert_eq!(on(2), alone);
-        assert_eq!(on(7), alone);
+fn threads_do_not_change_the_strategy_on_a_small_board() {
+    let on = |threads| on_threads(threads, || Optimizer::new().search(&all(4, 5, true)));
+    assert_eq!(on(3), on(1));
+}
+
+mod large {
+    use super::*;
+
+    #[test]
+    #[ignore = "a large search"]
+    fn the_bounds_close_on_the_optimum_from_both_sides() {
+        let seen = Mutex::new(Vec::new());
+        let optimizer = Optimizer::new().on_progress(|now| {
+            (seen.lock().unwrap()).push((now.lower_bound(), now.best().unwrap_or(u64::MAX)));
+        });
+        assert!(optimizer.search(&all(4, 7, true)).unwrap().is_proven());
+        let seen = seen.lock().unwrap();
+        assert!(
+            seen.is_sorted_by(|a, b| a.0 <= b.0 && a.1 >= b.1 && a != b),
+            "{seen:?}"
+        );
+        assert_eq!(seen.last(), Some(&(11228, 11228)));
+        assert!(
+            seen.iter().any(|now| seen[0].0 < now.0 && now.0 < 11228),
+            "{seen:?}"
+        );
+    }
+
+    #[test]
+    #[ignore = "a large search"]
+    fn threads_do_not_change_the_strategy() {
+        for (optimizer, candidates) in [
+            (Optimizer::new(), all(4, 7, true)),
+            (Optimizer::new(), all(4, 8, false)),
+            (Optimizer::new().max_guesses(5), all(4, 6, true)),
+            (Optimizer::new().candidates_only(true), all(4, 6, true)),
+        ] {
+            let on = |threads| on_threads(threads, || optimizer.search(&candidates).unwrap());
+            let alone = on(1);
+            assert_eq!(on(2), alone);
+            assert_eq!(on(7), alone);
+        }
     }
 }

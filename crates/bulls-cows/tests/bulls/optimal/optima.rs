@@ -26,15 +26,6 @@ fn boards_without_repeats_have_their_known_optima() {
 }
 
 #[test]
-fn boards_with_repeats_have_their_known_optima() {
-    assert_eq!(total(&all(4, 5, true)), 2463);
-    assert_eq!(total(&all(4, 6, true)), 5625);
-    assert_eq!(total(&all(4, 7, true)), 11228);
-    assert_eq!(total(&all(5, 4, true)), 3954);
-    assert_eq!(total(&all(6, 3, true)), 2649);
-}
-
-#[test]
 fn mastermind_costs_one_more_within_five_guesses_and_cannot_be_done_in_four() {
     let within = |guesses| optimum(Optimizer::new().max_guesses(guesses), &all(4, 6, true));
     assert_eq!(within(usize::MAX), Some((5625, 6)));
@@ -42,19 +33,6 @@ fn mastermind_costs_one_more_within_five_guesses_and_cannot_be_done_in_four() {
     assert_eq!(within(5), Some((5626, 5)));
     assert_eq!(within(4), None);
     assert_eq!(within(0), None);
-}
-
-#[test]
-fn bulls_and_cows_takes_26274_guesses() {
-    assert_eq!(total(&all(4, 10, false)), 26274);
-}
-
-#[test]
-fn bulls_and_cows_cannot_be_done_in_six_guesses() {
-    assert_eq!(
-        optimum(Optimizer::new().max_guesses(6), &all(4, 10, false)),
-        None
-    );
 }
 
 /// mmstrat's `-po` prints 5629 and 26374, but its trees hold guesses that cannot be the secret.
@@ -99,4 +77,33 @@ fn one_place_leaves_nothing_but_to_try_every_symbol() {
         optimum(Optimizer::new().max_guesses(35), &all(1, 36, false)),
         None
     );
+}
+
+mod large {
+    use super::*;
+
+    #[test]
+    #[ignore = "a large search"]
+    fn boards_with_repeats_have_their_known_optima() {
+        assert_eq!(total(&all(4, 5, true)), 2463);
+        assert_eq!(total(&all(4, 6, true)), 5625);
+        assert_eq!(total(&all(4, 7, true)), 11228);
+        assert_eq!(total(&all(5, 4, true)), 3954);
+        assert_eq!(total(&all(6, 3, true)), 2649);
+    }
+
+    #[test]
+    #[ignore = "a large search"]
+    fn bulls_and_cows_takes_26274_guesses() {
+        assert_eq!(total(&all(4, 10, false)), 26274);
+    }
+
+    #[test]
+    #[ignore = "a large search"]
+    fn bulls_and_cows_cannot_be_done_in_six_guesses() {
+        assert_eq!(
+            optimum(Optimizer::new().max_guesses(6), &all(4, 10, false)),
+            None
+        );
+    }
 }

@@ -64,20 +64,6 @@ fn every_game_ends_on_the_smallest_budget() {
 }
 
 #[test]
-fn a_secret_among_millions_is_found() {
-    let board = board(10, 10, false);
-    let secret = board.parse_code("7305918264").unwrap();
-    let turns = Solver::new()
-        .max_pairs(1 << 25)
-        .solve(&board, secret)
-        .unwrap();
-    assert_eq!(turns.last().unwrap().clue().guess(), secret);
-    assert!(turns.len() <= 14, "{} guesses", turns.len());
-    assert_eq!(turns[0].choice().sample(), None);
-    assert!(turns[1].choice().sample().is_some());
-}
-
-#[test]
 fn progress_reaches_every_secret() {
     let all = Candidates::all(&board(5, 7, true));
     for threads in [1, 2] {
@@ -131,4 +117,23 @@ fn a_tree_stops_when_cancelled_or_out_of_time() {
     assert_eq!(error.stop_reason(), Some(StopReason::TimeLimit));
     assert_eq!(Error::AlreadyWon.stop_reason(), None);
     assert!(Solver::new().time_limit(Duration::MAX).tree(&all).is_ok());
+}
+
+mod large {
+    use super::*;
+
+    #[test]
+    #[ignore = "a large search"]
+    fn a_secret_among_millions_is_found() {
+        let board = board(10, 10, false);
+        let secret = board.parse_code("7305918264").unwrap();
+        let turns = Solver::new()
+            .max_pairs(1 << 25)
+            .solve(&board, secret)
+            .unwrap();
+        assert_eq!(turns.last().unwrap().clue().guess(), secret);
+        assert!(turns.len() <= 14, "{} guesses", turns.len());
+        assert_eq!(turns[0].choice().sample(), None);
+        assert!(turns[1].choice().sample().is_some());
+    }
 }

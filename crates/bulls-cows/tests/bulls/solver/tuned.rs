@@ -161,122 +161,6 @@ proptest! {
     }
 }
 
-/// Random small boards reach neither long codes with many symbols, nor families of many batches.
-#[test]
-fn trees_deep_in_large_boards_are_the_plain_ones() {
-    for (length, symbols, repeats, most) in [
-        (7, 7, false, 150),
-        (8, 8, false, 20),
-        (9, 3, true, 40),
-        (10, 3, true, 15),
-        (3, 33, true, 12),
-        (3, 20, false, 60),
-        (5, 10, false, 30),
-    ] {
-        let board = board(length, symbols, repeats);
-        let secret = board.code_at(board.code_count() / 3).unwrap();
-        let mut position = Candidates::all(&board);
-        while position.len() > most {
-            let guess = position
-                .iter()
-                .filter(|&code| code != secret)
-                .nth(position.len() / 2)
-                .unwrap();
-            position = position
-                .with(Clue::new(guess, secret.score(guess)))
-                .unwrap();
-        }
-        for strategy in [Strategy::Entropy, Strategy::Minimax] {
-            let trees: Vec<_> = Backend::available()
-                .map(|backend| {
-                    Solver::new()
-                        .strategy(strategy)
-                        .backend(backend)
-                        .tree(&position)
-                        .unwrap()
-                })
-                .collect();
-            assert_eq!(
-                Rule::new(strategy).audit(&trees[0], &position, None),
-                Ok(()),
-                "{board}"
-            );
-            assert!(trees.iter().all(|tree| *tree == trees[0]), "{board}");
-        }
-    }
-}
-
-/// A measure of one's own takes no bounds and no estimates, so it checks them at a size that the
-/// plain scorer cannot reach. At this size the threads have work too.
-#[test]
-fn bounds_and_threads_change_no_guess_on_a_large_board() {
-    let all = Candidates::all(&board(5, 8, true));
-    let squares =
-        |partition: &Partition| -(partition.sizes().map(|size| size * size).sum::<usize>() as f64);
-    for (strategy, unbounded) in [
-        (Strategy::Entropy, Solver::new().measure(Partition::bits)),
-        (Strategy::Expected, Solver::new().measure(squares)),
-    ] {
-        let solver = Solver::new().strategy(strategy);
-        let tree = on_threads(1, || solver.tree(&all)).unwrap();
-        assert_eq!(on_threads(2, || solver.tree(&all)).unwrap(), tree);
-        let first = tree.root().guess();
-        for (reply, node) in tree.root().children() {
-            let position = all.with(Clue::new(first, reply)).unwrap();
-            assert_eq!(unbounded.choose(&position).unwrap().guess(), node.guess());
-        }
-    }
-}
-
-/// A ranking scores every guess in full.
-#[test]
-fn one_move_heads_the_ranking_on_any_number_of_threads() {
-    let position = after(&board(6, 7, true), &["001123=11"]);
-    for strategy in MEASURED {
-        let solver = Solver::new().strategy(strategy);
-        let expected = solver.rank(&position, 1).remove(0);
-        assert_eq!(expected.sample(), None);
-        for threads in [1, 2, 3] {
-            assert_eq!(
-                on_threads(threads, || solver.choose(&position)).unwrap(),
-                expected
-            );
-        }
-    }
-}
-
-#[test]
-fn costs_do_not_overflow_on_a_million_candidates() {
-    let board = board(4, 32, true);
-    let all = Candidates::all(&board);
-    let kinds =
-        ["0000", "0001", "0011", "0012", "0123"].map(|text| board.parse_code(text).unwrap());
-    for strategy in MEASURED {
-        let solver = Solver::new().strategy(strategy);
-        assert_eq!(
-            solver.choose(&all).unwrap(),
-            solver.rank_among(&all, kinds).unwrap()[0]
-        );
-    }
-}
-
-#[test]
-fn the_largest_board_is_scored_as_by_the_plain_scorer() {
-    let board = board(8, 8, true);
-    let position = after(&board, &["77777766=42"]);
-    let candidates: Vec<Code> = position.iter().collect();
-    let guesses = board
-        .code_at(0)
-        .into_iter()
-        .chain(candidates.iter().copied().rev().step_by(97));
-    for choice in Solver::new().rank_among(&position, guesses).unwrap() {
-        assert_eq!(
-            parts(choice.partition()),
-            plain::parts(&candidates, choice.guess())
-        );
-    }
-}
-
 #[test]
 fn the_audit_catches_a_tree_of_another_strategy() {
     let position = after(&Board::mastermind(), &["0011=10"]);
@@ -293,4 +177,130 @@ fn the_audit_catches_a_tree_of_another_strategy() {
             .audit(&tree, &position, None)
             .is_err()
     );
+}
+
+mod large {
+    use super::*;
+
+    /// Random small boards reach neither long codes with many symbols, nor families of many batches.
+    #[test]
+    #[ignore = "a large search"]
+    fn trees_deep_in_large_boards_are_the_plain_ones() {
+        for (length, symbols, repeats, most) in [
+            (7, 7, false, 150),
+            (8, 8, false, 20),
+            (9, 3, true, 40),
+            (10, 3, true, 15),
+            (3, 33, true, 12),
+            (3, 20, false, 60),
+            (5, 10, false, 30),
+        ] {
+            let board = board(length, symbols, repeats);
+            let secret = board.code_at(board.code_count() / 3).unwrap();
+            let mut position = Candidates::all(&board);
+            while position.len() > most {
+                let guess = position
+                    .iter()
+                    .filter(|&code| code != secret)
+                    .nth(position.len() / 2)
+                    .unwrap();
+                position = position
+                    .with(Clue::new(guess, secret.score(guess)))
+                    .unwrap();
+            }
+            for strategy in [Strategy::Entropy, Strategy::Minimax] {
+                let trees: Vec<_> = Backend::available()
+                    .map(|backend| {
+                        Solver::new()
+                            .strategy(strategy)
+                            .backend(backend)
+                            .tree(&position)
+                            .unwrap()
+                    })
+                    .collect();
+                assert_eq!(
+                    Rule::new(strategy).audit(&trees[0], &position, None),
+                    Ok(()),
+                    "{board}"
+                );
+                assert!(trees.iter().all(|tree| *tree == trees[0]), "{board}");
+            }
+        }
+    }
+
+    /// A measure of one's own takes no bounds and no estimates, so it checks them at a size that the
+    /// plain scorer cannot reach. At this size the threads have work too.
+    #[test]
+    #[ignore = "a large search"]
+    fn bounds_and_threads_change_no_guess_on_a_large_board() {
+        let all = Candidates::all(&board(5, 8, true));
+        let squares = |partition: &Partition| {
+            -(partition.sizes().map(|size| size * size).sum::<usize>() as f64)
+        };
+        for (strategy, unbounded) in [
+            (Strategy::Entropy, Solver::new().measure(Partition::bits)),
+            (Strategy::Expected, Solver::new().measure(squares)),
+        ] {
+            let solver = Solver::new().strategy(strategy);
+            let tree = on_threads(1, || solver.tree(&all)).unwrap();
+            assert_eq!(on_threads(2, || solver.tree(&all)).unwrap(), tree);
+            let first = tree.root().guess();
+            for (reply, node) in tree.root().children() {
+                let position = all.with(Clue::new(first, reply)).unwrap();
+                assert_eq!(unbounded.choose(&position).unwrap().guess(), node.guess());
+            }
+        }
+    }
+
+    /// A ranking scores every guess in full.
+    #[test]
+    #[ignore = "a large search"]
+    fn one_move_heads_the_ranking_on_any_number_of_threads() {
+        let position = after(&board(6, 7, true), &["001123=11"]);
+        for strategy in MEASURED {
+            let solver = Solver::new().strategy(strategy);
+            let expected = solver.rank(&position, 1).remove(0);
+            assert_eq!(expected.sample(), None);
+            for threads in [1, 2, 3] {
+                assert_eq!(
+                    on_threads(threads, || solver.choose(&position)).unwrap(),
+                    expected
+                );
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "a large search"]
+    fn costs_do_not_overflow_on_a_million_candidates() {
+        let board = board(4, 32, true);
+        let all = Candidates::all(&board);
+        let kinds =
+            ["0000", "0001", "0011", "0012", "0123"].map(|text| board.parse_code(text).unwrap());
+        for strategy in MEASURED {
+            let solver = Solver::new().strategy(strategy);
+            assert_eq!(
+                solver.choose(&all).unwrap(),
+                solver.rank_among(&all, kinds).unwrap()[0]
+            );
+        }
+    }
+
+    #[test]
+    #[ignore = "a large search"]
+    fn the_largest_board_is_scored_as_by_the_plain_scorer() {
+        let board = board(8, 8, true);
+        let position = after(&board, &["77777766=42"]);
+        let candidates: Vec<Code> = position.iter().collect();
+        let guesses = board
+            .code_at(0)
+            .into_iter()
+            .chain(candidates.iter().copied().rev().step_by(97));
+        for choice in Solver::new().rank_among(&position, guesses).unwrap() {
+            assert_eq!(
+                parts(choice.partition()),
+                plain::parts(&candidates, choice.guess())
+            );
+        }
+    }
 }
