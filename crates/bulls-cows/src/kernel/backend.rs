@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use fearless_simd::Level;
-
 /// A set of vector instructions that this processor has. All of them give the same answers.
 ///
 /// The default is the widest. The others serve tests and benchmarks, through
@@ -32,9 +30,9 @@ macro_rules! dispatch {
         let level = fearless_simd::Level::new();
         match $backend.kind() {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            $crate::kernel::Kind::Avx512 => dispatch!(@on level.as_avx512(), $simd => $work),
+            $crate::kernel::backend::Kind::Avx512 => dispatch!(@on level.as_avx512(), $simd => $work),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            $crate::kernel::Kind::Avx2 => dispatch!(@on level.as_avx2(), $simd => $work),
+            $crate::kernel::backend::Kind::Avx2 => dispatch!(@on level.as_avx2(), $simd => $work),
             // The library's own macro would compile `$work` for every level of x86 once more.
             #[cfg(target_arch = "x86_64")]
             _ => dispatch!(@on level.as_sse2(), $simd => $work),
@@ -52,19 +50,16 @@ impl Backend {
     /// The back ends that this processor can run, narrowest first.
     pub fn available() -> impl DoubleEndedIterator<Item = Self> + Clone {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        let (avx2, avx512) = (
-            Level::new().as_avx2().is_some(),
-            Level::new().as_avx512().is_some(),
-        );
+        let [avx2, avx512] = {
+            let level = fearless_simd::Level::new();
+            [level.as_avx2().is_some(), level.as_avx512().is_some()]
+        };
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-        let (avx2, avx512) = (false, false);
-        [
-            (Kind::Portable, true),
-            (Kind::Avx2, avx2),
-            (Kind::Avx512, avx512),
-        ]
-        .into_iter()
-        .filter_map(|(kind, present)| present.then_some(Self(kind)))
+        let [avx2, avx512] = [false; 2];
+        let kinds = [Kind::Portable, Kind::Avx2, Kind::Avx512].into_iter();
+        kinds
+            .zip([true, avx2, avx512])
+            .filter_map(|(kind, present)| present.then_some(Self(kind)))
     }
 
     /// `portable`, `avx2` or `avx512`.

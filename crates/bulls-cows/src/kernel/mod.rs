@@ -8,7 +8,7 @@
 //!
 //! Tests hold each to [`Code::score`](crate::rules::Code::score), which defines the reply.
 
-mod backend;
+pub(crate) mod backend;
 pub(crate) mod matrix;
 mod pair;
 mod sliced;
@@ -16,7 +16,7 @@ mod sort;
 pub(crate) mod threads;
 
 pub use backend::Backend;
-pub(crate) use backend::{Kind, dispatch};
+pub(crate) use backend::dispatch;
 pub(crate) use pair::{Entry, Packer};
 pub(crate) use sliced::{
     BATCH, ClassSizes, Counter, Families, Family, Slices, for_each_partition, ones, widen,

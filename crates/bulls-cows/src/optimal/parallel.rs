@@ -69,10 +69,8 @@ impl Worker<'_> {
             }
         }
         run(self, usize::MAX)?;
-        let winner = lock(&incumbent)
-            .1
-            .checked_sub(1)
-            .map(|place| moves[place].guess);
+        let (_, holder) = *lock(&incumbent);
+        let winner = holder.checked_sub(1).map(|place| moves[place].guess);
         Ok(BestGuess::new(least.into_inner(), winner))
     }
 }

@@ -140,12 +140,9 @@ impl<'a> Proof<'a> {
             let mut rest = &list.moves[..];
             while !rest.is_empty() && self.lower < self.upper {
                 let done = list.moves.len() - rest.len();
+                let size = (done / 2).max(BATCH_PAIRS.div_ceil(set.len()));
                 let batch;
-                (batch, rest) = rest.split_at(
-                    (done / 2)
-                        .max(BATCH_PAIRS.div_ceil(set.len()))
-                        .min(rest.len()),
-                );
+                (batch, rest) = rest.split_at(size.min(rest.len()));
                 let found = self.in_time_slices(|worker| {
                     worker.search_moves(set, batch, list.limits, 0..cost, Goal::Cheapest)
                 })?;
@@ -179,7 +176,7 @@ impl<'a> Proof<'a> {
         }
     }
 
-    /// Proves higher and higher lower bounds for the whole set, until their share of the work is spent.
+    /// Proves ever higher lower bounds for the whole set, until their share of the work is spent.
     fn raise_lower_bound(&mut self) {
         while self.lower < self.upper {
             let before = self.budget.work();
@@ -218,7 +215,8 @@ impl<'a> Proof<'a> {
         let matrix = &self.worker.search.matrix;
         let number = matrix.guesses.partition_point(|&other| other < guess);
         let split = self.worker.split(set, number as u32, limits)?;
-        let mut parts: Vec<_> = (split.parts.iter().map(|&part| split.members(part)))
+        let members = split.parts.iter().map(|&part| split.members(part));
+        let mut parts: Vec<_> = members
             .map(|part| (matrix.secrets[part[0] as usize].score(guess), part.to_vec()))
             .collect();
         sort_by_number(&mut parts, |(reply, _)| reply.ordinal());
