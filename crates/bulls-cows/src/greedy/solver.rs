@@ -112,8 +112,8 @@ impl<'a> Solver<'a> {
     /// How many pairs of a guess and a candidate may be scored to find one move. Fewer than 64
     /// count as 64.
     ///
-    /// A move that needs more works on a seeded [`Sample`], and says so. So does one with more than
-    /// 2²¹ candidates, to save memory. A tree is never sampled.
+    /// A move that needs more works on a seeded [`Sample`](crate::Sample), and says so. So does one
+    /// with more than 2²¹ candidates, to save memory. A tree is never sampled.
     pub fn max_pairs(mut self, pairs: u64) -> Self {
         self.options.max_pairs = pairs.max(64);
         self
@@ -154,8 +154,9 @@ impl<'a> Solver<'a> {
 
     /// The `top` best guesses of those that the strategy looks at, best first.
     ///
-    /// The opening plays no part. Pass `usize::MAX` for them all. A ranking from a [`Sample`] lists
-    /// no more guesses than [`max_pairs`](Self::max_pairs) can score against all the candidates.
+    /// The opening plays no part. Pass `usize::MAX` for them all. A ranking from a
+    /// [`Sample`](crate::Sample) lists no more guesses than [`max_pairs`](Self::max_pairs) can
+    /// score against all the candidates.
     pub fn rank(&self, candidates: &Candidates, top: usize) -> Vec<Choice> {
         Greedy::new(&self.options, candidates.board()).rank(candidates, top)
     }
