@@ -1,5 +1,10 @@
-use std::fmt;
+//! Matches against a simulated human.
 
+use std::fmt;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use fsm_core::support::Control;
 use rand::RngExt;
 
 use super::{Answer, Colour, Error, Machine, Score, Table};
@@ -48,6 +53,7 @@ pub struct Match<'a> {
     machine: &'a Machine,
     human: Human,
     seed: u64,
+    control: Control<'a>,
     progress: Box<dyn FnMut(u64, Score) + Send + 'a>,
 }
 
@@ -61,6 +67,7 @@ impl<'a> Match<'a> {
             machine,
             human: Human::optimal(),
             seed: 0,
+            control: Control::default(),
             progress: Box::new(|_, _| {}),
         }
     }
@@ -77,6 +84,18 @@ impl<'a> Match<'a> {
         self
     }
 
+    /// Stops the match after this time, with [`Error::Stopped`].
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.control.time_limit = Some(limit);
+        self
+    }
+
+    /// Stops the match once `flag` is set, with [`Error::Stopped`].
+    pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
+        self.control.cancel = Some(flag);
+        self
+    }
+
     /// Calls `report` after each round, with the number of rounds played and the score.
     pub fn on_round(mut self, report: impl FnMut(u64, Score) + Send + 'a) -> Self {
         self.progress = Box::new(report);
@@ -88,17 +107,19 @@ impl<'a> Match<'a> {
     /// # Errors
     ///
     /// If there are more rounds than [`MAX_ROUNDS`](Self::MAX_ROUNDS), the machine makes no claim,
-    /// or the simulation stops. With [`Human::optimal`], also as [`Machine::solve`].
+    /// or the match or the simulation stops. With [`Human::optimal`], also as [`Machine::solve`].
     pub fn play(mut self, rounds: u64) -> Result<Score, Error> {
         if rounds > Self::MAX_ROUNDS {
             return Err(Error::OutOfRange("a match has at most 100 million rounds"));
         }
+        let stop = self.control.start();
         let belief = match self.human.belief {
             Some(chance) => chance,
             None => self.machine.solve()?.believe().to_f64(),
         };
         let mut table = Table::new(self.machine).seed(self.seed);
         for round in 1..=rounds {
+            stop.check().map_err(Error::Stopped)?;
             let claim = table.choose()?;
             // Drawn in every round, so that one seed holds Choose alike for every kind of human.
             let believes = table.hand.random_bool(belief);

@@ -1,4 +1,8 @@
+//! A circuit with the parts that the game needs.
+
 use std::time::Duration;
+
+use fsm_core::StopReason;
 
 use super::fraction::Exact;
 use super::{Button, HARDENED, ORIGINAL};
@@ -43,6 +47,9 @@ pub enum Error {
     /// A setting is out of its range.
     #[error("{0}")]
     OutOfRange(&'static str),
+    /// A match ran out of time, or was cancelled.
+    #[error("{0}")]
+    Stopped(StopReason),
     /// The simulation stopped.
     #[error(transparent)]
     Run(#[from] RunError),
@@ -51,7 +58,16 @@ pub enum Error {
 impl Error {
     /// Whether a limit was reached, rather than something found wrong.
     pub fn is_limit(&self) -> bool {
-        matches!(self, Self::Run(error) if error.is_limit())
+        self.stop_reason().is_some()
+    }
+
+    /// The limit that was reached, if any.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        match self {
+            Self::Stopped(reason) => Some(*reason),
+            Self::Run(error) => error.is_limit().then_some(StopReason::WorkLimit),
+            _ => None,
+        }
     }
 }
 

@@ -19,6 +19,7 @@
 //! | To | Use |
 //! |---|---|
 //! | work the buttons and watch the lamps | [`Table`] |
+//! | tell the rounds and their points from the lamps | [`RoundTracker`] |
 //! | play many rounds | [`Match`] |
 //! | find the best strategies | [`Machine::solve`] |
 //! | look for ways to cheat | [`Audit`] |
@@ -30,6 +31,7 @@ mod fraction;
 mod machine;
 #[cfg(feature = "draw")]
 mod page;
+mod rounds;
 mod solution;
 mod table;
 mod timing;
@@ -40,6 +42,7 @@ pub use fraction::Fraction;
 pub use machine::{Error, Machine};
 #[cfg(feature = "draw")]
 pub use page::Film;
+pub use rounds::RoundTracker;
 pub use solution::Solution;
 pub use table::{Answer, Button, Colour, Panel, Score, Table};
 pub use timing::HandTiming;

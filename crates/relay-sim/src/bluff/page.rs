@@ -43,6 +43,7 @@ const SAMPLE: Duration = Duration::from_millis(90);
 
 /// One round of a [`Machine`], moment by moment. Made by [`Machine::film`] and [`Exploit::film`].
 #[derive(Clone, Debug)]
+#[doc(alias = "recording", alias = "animation")]
 pub struct Film<'m> {
     machine: &'m Machine,
     intro: String,

@@ -1,3 +1,5 @@
+//! Measures the payoffs on the circuit, and solves the 2 × 2 zero-sum game.
+
 use super::fraction::Exact;
 use super::machine::Deal;
 use super::table::{SHORTEST_HOLD, hidden_draw};

@@ -1,3 +1,5 @@
+//! The front panel, and a seat at it.
+
 use std::fmt;
 use std::time::Duration;
 

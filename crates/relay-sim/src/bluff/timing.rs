@@ -1,3 +1,5 @@
+//! What a human gains by timing his hold of Choose.
+
 use std::time::Duration;
 
 use super::machine::Deal;

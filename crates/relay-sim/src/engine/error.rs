@@ -109,6 +109,7 @@ impl std::error::Error for ScriptError {}
 
 /// An `expect` that failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(alias = "failed expectation", alias = "assertion")]
 pub struct Unmet {
     pub(crate) line: usize,
     pub(crate) time: Duration,

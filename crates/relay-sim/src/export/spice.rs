@@ -5,6 +5,8 @@
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::ties;
 use crate::compile::Circuit;
 use crate::model::{Coil, Disc, NetId, PartId, PartKind, Spec};
@@ -108,33 +110,27 @@ impl<'a> Spice<'a> {
 
     /// In seconds.
     fn step(&self) -> f64 {
+        let shortest = || {
+            let delays = self
+                .circuit
+                .layout()
+                .parts
+                .iter()
+                .flat_map(|mover| mover.delays);
+            let delays = delays
+                .chain(self.circuit.half_periods().iter().copied())
+                .map(Duration::from_nanos);
+            let times = delays
+                .chain(self.steps.iter().map(Step::duration))
+                .chain([self.duration]);
+            times
+                .filter(|time| !time.is_zero())
+                .min()
+                .map_or(1e-3, |time| time.as_secs_f64())
+        };
         let step = self
             .max_step
-            .map(|step| step.as_secs_f64())
-            .unwrap_or_else(|| {
-                let delays = self
-                    .circuit
-                    .layout()
-                    .parts
-                    .iter()
-                    .flat_map(|mover| mover.delays);
-                let delays = delays
-                    .chain(self.circuit.half_periods().iter().copied())
-                    .map(Duration::from_nanos);
-                let waits = self.steps.iter().filter_map(|step| {
-                    if let Step::Wait(time) = *step {
-                        Some(time)
-                    } else {
-                        None
-                    }
-                });
-                let shortest = delays
-                    .chain(waits)
-                    .chain([self.duration])
-                    .filter(|time| !time.is_zero())
-                    .min();
-                shortest.map_or(1e-3, |time| time.as_secs_f64()) / 200.0
-            });
+            .map_or_else(|| shortest() / 200.0, |step| step.as_secs_f64());
         step.max(1e-12)
     }
 
@@ -300,15 +296,10 @@ fn just_under(volts: f64) -> f32 {
 fn in_a_sector(disc: &Disc, turns: &str) -> String {
     let turns = format!("(v({turns}) + {})", disc.angle / 360.0 + 1e-9);
     let degrees = format!("360*({turns} - floor{turns})");
-    let tests: Vec<_> = disc
-        .sectors
-        .iter()
-        .map(|(start, end)| format!("({degrees} >= {start} && {degrees} < {end})"))
-        .collect();
-    if tests.is_empty() {
-        "0".into()
-    } else {
-        format!("({})", tests.join("\n+ || "))
+    let test = |(start, end): &(f64, f64)| format!("({degrees} >= {start} && {degrees} < {end})");
+    match &disc.sectors[..] {
+        [] => "0".into(),
+        sectors => format!("({})", sectors.iter().map(test).format("\n+ || ")),
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 use super::{Element, PartId, PartKind, Wiring};
 
 /// One contact or part on a [`Path`].
@@ -101,8 +103,7 @@ impl Path {
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let links: Vec<_> = self.links.iter().map(Link::to_string).collect();
-        f.write_str(&links.join(" → "))
+        write!(f, "{}", self.links.iter().format(" → "))
     }
 }
 

@@ -22,6 +22,15 @@ pub enum Step {
     Expect(PartId, Value),
 }
 
+impl Step {
+    pub(crate) fn duration(&self) -> Duration {
+        match *self {
+            Self::Wait(time) => time,
+            _ => Duration::ZERO,
+        }
+    }
+}
+
 /// The steps of a run of one [`Circuit`](crate::Circuit). Parse it from a `.script` file, or collect it from [`Step`]s.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Script {
@@ -86,16 +95,9 @@ impl Script {
 
     /// The sum of the waits.
     pub fn duration(&self) -> Duration {
-        let wait = |step: &Step| {
-            if let Step::Wait(time) = *step {
-                time
-            } else {
-                Duration::ZERO
-            }
-        };
         self.steps
             .iter()
-            .map(wait)
+            .map(Step::duration)
             .fold(Duration::ZERO, Duration::saturating_add)
     }
 

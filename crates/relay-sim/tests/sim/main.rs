@@ -1,10 +1,13 @@
-//! Tests the simulator through its public interface.
+//! Tests the crate through its public interface.
 
+mod bluff;
 mod electrical;
 mod formats;
 mod judge;
 mod library;
 mod tools;
+#[cfg(feature = "check")]
+mod verify;
 mod views;
 
 use relay_sim::{Circuit, Script, Simulation};

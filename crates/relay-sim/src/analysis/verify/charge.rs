@@ -1,4 +1,4 @@
-//! Capacitors without a clock.
+//! An interval abstraction of the capacitors, for the search without a clock.
 //!
 //! A capacitor is known only to lie in an interval: from where it was when the contacts last
 //! moved, to where it is heading. A relay may move if any voltage in that interval would move it.
@@ -6,6 +6,7 @@
 //! and steady voltages, of which a circuit has few.
 
 use fsm_check::Pack;
+use itertools::Itertools;
 
 use crate::compile::{BlockId, Circuit, Reading};
 use crate::model::{Coil, Element, Fault, PartId, PartKind, Spec};
@@ -59,7 +60,7 @@ pub(super) enum When {
     Ever,
 }
 
-/// A piece of the circuit that no other can feel.
+/// A piece of the circuit that is electrically independent of the rest.
 #[derive(Debug)]
 pub(super) struct Region<'c> {
     circuit: &'c Circuit,
@@ -74,7 +75,7 @@ pub(super) struct Region<'c> {
 
 /// The solver's readings at the corners of the charges: `[half-cycle][corner][load or capacitor]`.
 #[derive(Debug)]
-pub(super) struct Survey {
+pub(super) struct CornerAnalysis {
     readings: Vec<Vec<Vec<Reading>>>,
     loads: usize,
 }
@@ -139,13 +140,13 @@ impl<'c> Region<'c> {
         }
     }
 
-    pub fn survey(&self, on: &[bool], banks: &[Charge]) -> Result<Survey, Fault> {
+    pub fn analyse(&self, on: &[bool], banks: &[Charge]) -> Result<CornerAnalysis, Fault> {
         let clocks = self.circuit.clocks(self.block);
         if clocks.len() > MOST_CLOCKS {
             return Err(Fault::TooLarge("8 frequencies of AC"));
         }
-        // A load feels one bank at most, unless the banks feel each other. Two corners do for the
-        // first case; for the second, each bank also goes high alone.
+        // A load depends on one bank at most, unless the banks are coupled. All low and all high
+        // cover the first case; for the second, each bank also goes high alone.
         let wide: Vec<usize> = (0..banks.len())
             .filter(|&k| banks[k].low < banks[k].high)
             .collect();
@@ -178,42 +179,42 @@ impl<'c> Region<'c> {
             .map(|phase| (0..corners).map(|corner| solve(phase, corner)).collect())
             .collect::<Result<_, _>>()?;
         let loads = self.loads().len();
-        Ok(Survey { readings, loads })
+        Ok(CornerAnalysis { readings, loads })
     }
 
     /// Widens the charges, after contacts have moved, to all that they will pass through.
     pub fn relax(&self, on: &[bool], charges: &mut Charges) -> Result<(), Fault> {
-        let mut survey = self.survey(on, &charges.banks)?;
+        let mut analysis = self.analyse(on, &charges.banks)?;
         if !self.has_capacitors() {
             return Ok(());
         }
         let couples = self.couples(on);
         let moves = |bank: usize| {
             let leader = self.leaders[bank];
-            let jumps = survey.charge(leader, When::Now) != charges.banks[bank];
-            survey.is_moving(leader) || (jumps && couples[bank].len() > 1)
+            let jumps = analysis.charge(leader, When::Now) != charges.banks[bank];
+            analysis.is_moving(leader) || (jumps && couples[bank].len() > 1)
         };
         let moving: Vec<bool> = (0..self.leaders.len()).map(moves).collect();
         charges.at_rest = !moving.contains(&true);
-        // Banks that feel each other can overshoot, so nothing is known of them while they move.
+        // Coupled banks can overshoot, so nothing is known of them while they move.
         let lost =
             |bank: usize| couples[bank].len() > 1 && couples[bank].iter().any(|&k| moving[k]);
         for (bank, &leader) in self.leaders.iter().enumerate() {
             charges.banks[bank] = if lost(bank) {
                 self.unknown
             } else {
-                survey.charge(leader, When::Ever)
+                analysis.charge(leader, When::Ever)
             };
         }
         // On AC, each half-cycle starts from where the last one left off.
         for round in 0.. {
-            if survey.readings.len() == 1 {
+            if analysis.readings.len() == 1 {
                 break;
             }
-            survey = self.survey(on, &charges.banks)?;
+            analysis = self.analyse(on, &charges.banks)?;
             let mut grew = false;
             for (charge, &leader) in charges.banks.iter_mut().zip(&self.leaders) {
-                let reach = survey.charge(leader, When::Ever);
+                let reach = analysis.charge(leader, When::Ever);
                 if *charge != self.unknown && !charge.contains(reach) {
                     *charge = if round < 4 {
                         charge.hull(reach)
@@ -232,10 +233,10 @@ impl<'c> Region<'c> {
 
     /// Lets all the time pass that the capacitors need.
     pub fn rest(&self, on: &[bool], charges: &mut Charges) -> Result<(), Fault> {
-        let survey = self.survey(on, &charges.banks)?;
-        if !survey.ripples() {
+        let analysis = self.analyse(on, &charges.banks)?;
+        if !analysis.ripples() {
             for (charge, &leader) in charges.banks.iter_mut().zip(&self.leaders) {
-                let rest = survey.charge(leader, When::AtRest);
+                let rest = analysis.charge(leader, When::AtRest);
                 *charge = if self.unknown.contains(rest) {
                     rest
                 } else {
@@ -247,7 +248,7 @@ impl<'c> Region<'c> {
         Ok(())
     }
 
-    /// Takes from the charges what they must have passed for the load to be driven to `drive`.
+    /// Narrows the charges to those that are left once the load has been driven to `drive`.
     pub fn narrow(
         &self,
         on: &[bool],
@@ -258,11 +259,11 @@ impl<'c> Region<'c> {
         if charges.at_rest {
             return Ok(());
         }
-        let survey = self.survey(on, &charges.banks)?;
+        let analysis = self.analyse(on, &charges.banks)?;
         let Some(coil) = self
             .circuit
             .coil(self.loads()[load])
-            .filter(|coil| !survey.ripples() && !survey.must_drive(load, coil, drive))
+            .filter(|coil| !analysis.ripples() && !analysis.must_drive(load, coil, drive))
         else {
             return Ok(());
         };
@@ -270,15 +271,16 @@ impl<'c> Region<'c> {
             if couple.len() > 1 {
                 continue;
             }
-            let rest = survey.charge(self.leaders[bank], When::AtRest);
+            let rest = analysis.charge(self.leaders[bank], When::AtRest);
             let mut banks = charges.banks.clone();
             let mut between = |a: i64, b: i64| {
                 (banks[bank].low, banks[bank].high) = (a.min(b), a.max(b));
-                self.survey(on, &banks)
+                self.analyse(on, &banks)
             };
             // The first point on the way from `start` to `goal` by which the load has been driven.
             let mut first_driven = |start: i64, goal: i64| {
-                let driven = |survey: Survey| survey.may_drive(load, coil, drive, When::Now);
+                let driven =
+                    |analysis: CornerAnalysis| analysis.may_drive(load, coil, drive, When::Now);
                 if start == goal {
                     return Ok(start);
                 }
@@ -307,8 +309,9 @@ impl<'c> Region<'c> {
         Ok(())
     }
 
-    /// For each bank, those that lie on a loop with it, itself included. Two branches do unless
-    /// one node parts them, where closed contacts and supplies join nets into a node.
+    /// For each bank, those that lie on a loop with it, itself included. Nets that closed contacts
+    /// and supplies join count as one node, and two branches share a loop unless a cut vertex
+    /// separates them.
     fn couples(&self, on: &[bool]) -> Vec<Vec<usize>> {
         let banks = self.leaders.len();
         let mut couples = vec![(0..banks).collect::<Vec<_>>(); banks];
@@ -346,9 +349,7 @@ impl<'c> Region<'c> {
                 .position(|&(part, _)| part == leader)
                 .unwrap_or_default() as u32
         };
-        let mut cuts: Vec<u32> = ends.iter().flatten().copied().collect();
-        cuts.sort_unstable();
-        cuts.dedup();
+        let cuts: Vec<u32> = ends.iter().flatten().copied().sorted().dedup().collect();
         for &cut in &cuts {
             let mut sides = Clusters::new(ends.len() + cuts.len());
             for (branch, ends) in ends.iter().enumerate() {
@@ -366,7 +367,7 @@ impl<'c> Region<'c> {
     }
 }
 
-impl Survey {
+impl CornerAnalysis {
     fn volts(corners: &[Vec<Reading>], index: usize, when: When) -> impl Iterator<Item = f64> {
         corners.iter().flat_map(move |readings| {
             let Reading { volts, settled, .. } = readings[index];
@@ -404,7 +405,7 @@ impl Survey {
             .all(|corners| Self::drives(corners, load, coil, when).contains(&drive))
     }
 
-    /// Whether the load has the same extremes in both surveys.
+    /// Whether the load has the same extremes in both analyses.
     pub fn reads_as(&self, other: &Self, load: usize) -> bool {
         let span = |corners| {
             Self::volts(corners, load, When::Now)

@@ -1,5 +1,8 @@
 //! Conditions on the parts of a circuit: part names with `&`, `|`, `!` and brackets.
 
+use fsm_core::support::without_bom;
+use itertools::Itertools;
+
 use crate::compile::Circuit;
 use crate::model::{NO_SECTORS_HINT, PartId, fold};
 
@@ -37,7 +40,7 @@ pub(super) struct Expression {
 
 impl Expression {
     pub fn parse(text: &str, circuit: &Circuit) -> Result<Self, ExpressionError> {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = without_bom(text);
         let (mut terms, mut waiting) = (Vec::new(), Vec::new());
         let mut wants_operand = true;
         for (column, token, onward) in tokens(text, circuit) {
@@ -111,15 +114,11 @@ impl Expression {
 
     /// The parts that it names, in order and each once.
     pub fn parts(&self) -> Vec<PartId> {
-        let mut parts: Vec<PartId> = (self.terms.iter())
-            .filter_map(|term| match term {
-                Term::Part(part) => Some(*part),
-                _ => None,
-            })
-            .collect();
-        parts.sort_unstable();
-        parts.dedup();
-        parts
+        let parts = self.terms.iter().filter_map(|term| match term {
+            Term::Part(part) => Some(*part),
+            _ => None,
+        });
+        parts.sorted().dedup().collect()
     }
 
     pub fn holds(&self, is_on: impl Fn(PartId) -> bool) -> bool {

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use hashbrown::HashMap;
+use itertools::Itertools;
 
 use super::expression::Expression;
 use super::graph::{Graph, Outcomes};
@@ -11,7 +12,7 @@ use super::untimed::{Event, State, Status};
 use crate::engine::RunError;
 use crate::model::{Fault, PartId, Path};
 
-/// So many of the shortest ways to one fault are tried with the parts' own timing.
+/// How many witnesses of one flaw are tried with the parts' own timing.
 pub(super) const MOST_WITNESSES: usize = 12;
 
 #[derive(Clone, Debug)]
@@ -32,18 +33,19 @@ pub(super) struct Race {
 
 /// A flaw, and states that show it, the nearest first.
 #[derive(Debug)]
-pub(super) struct Sighting<'a> {
+pub(super) struct Witnesses<'a> {
     pub flaw: Flaw<'a>,
     pub states: Vec<usize>,
 }
 
-/// Gathers sightings, which must come nearest first, under a key that says which are the same.
-struct Sightings<'a, K> {
+/// The witnesses of each flaw, under a key that says which flaws are the same. States must be added
+/// nearest first.
+struct WitnessTable<'a, K> {
     places: HashMap<K, usize>,
-    list: Vec<Sighting<'a>>,
+    list: Vec<Witnesses<'a>>,
 }
 
-impl<'a, K: Eq + Hash> Sightings<'a, K> {
+impl<'a, K: Eq + Hash> WitnessTable<'a, K> {
     fn new() -> Self {
         Self {
             places: HashMap::new(),
@@ -51,12 +53,12 @@ impl<'a, K: Eq + Hash> Sightings<'a, K> {
         }
     }
 
-    /// Gives `false` if the state adds nothing, being too far or one too many.
-    fn add(&mut self, graph: &Graph<'_, '_>, key: K, flaw: Flaw<'a>, state: usize) -> bool {
+    /// Keeps `state`, unless the flaw has a nearer witness or enough of them.
+    fn add(&mut self, graph: &Graph<'_, '_>, key: K, flaw: Flaw<'a>, state: usize) {
         let place = *self.places.entry(key).or_insert(self.list.len());
         if place == self.list.len() {
             let states = Vec::new();
-            self.list.push(Sighting { flaw, states });
+            self.list.push(Witnesses { flaw, states });
         }
         let states = &mut self.list[place].states;
         let hands = |state| graph.distance(state).hands;
@@ -65,15 +67,14 @@ impl<'a, K: Eq + Hash> Sightings<'a, K> {
                 .first()
                 .is_none_or(|&first| hands(first) == hands(state));
         states.extend(useful.then_some(state));
-        useful
     }
 }
 
 /// # Errors
 ///
 /// If some state is past the limits of the solver.
-pub(super) fn shorts(graph: &Graph<'_, '_>) -> Result<Vec<Sighting<'static>>, RunError> {
-    let mut found = Sightings::new();
+pub(super) fn shorts(graph: &Graph<'_, '_>) -> Result<Vec<Witnesses<'static>>, RunError> {
+    let mut found = WitnessTable::new();
     for index in graph.nearest() {
         let state = graph.space.state(index);
         if !state.faulty {
@@ -90,7 +91,7 @@ pub(super) fn shorts(graph: &Graph<'_, '_>) -> Result<Vec<Sighting<'static>>, Ru
 }
 
 /// A loop counts if it is fair: nothing stays pending all the way round it without moving.
-pub(super) fn oscillations(graph: &Graph<'_, '_>) -> Vec<Sighting<'static>> {
+pub(super) fn oscillations(graph: &Graph<'_, '_>) -> Vec<Witnesses<'static>> {
     let mut loops = Vec::new();
     for component in graph
         .components
@@ -129,10 +130,10 @@ pub(super) fn oscillations(graph: &Graph<'_, '_>) -> Vec<Sighting<'static>> {
         }
     }
     loops.sort_unstable();
-    let mut found = Sightings::new();
+    let mut found = WitnessTable::new();
     let mut named = BTreeSet::new();
     for ((_, state), parts) in loops {
-        // Two buzzers at once are no news once each has been reported.
+        // A loop of parts that all oscillate in other findings is not reported again.
         if found.places.contains_key(&parts) || !parts.iter().all(|part| named.contains(part)) {
             named.extend(parts.iter().copied());
             found.add(graph, parts.clone(), Flaw::Oscillation(parts), state);
@@ -155,43 +156,41 @@ fn leads(graph: &Graph<'_, '_>, state: usize) -> Vec<Lead> {
 }
 
 /// Two moves that commute lead to the same place in either order. So where a circuit can settle in
-/// two ways, there is a state in which one move holds up another: those parts are the rivals.
-pub(super) fn races(graph: &Graph<'_, '_>) -> Vec<Sighting<'static>> {
+/// two ways, there is a state in which one move disables another: those parts are the rivals.
+pub(super) fn races(graph: &Graph<'_, '_>) -> Vec<Witnesses<'static>> {
     let outcomes = Outcomes::new(graph);
     let settles = |state| outcomes.of(state).filter(|set| !set.is_empty());
-    let mut found = Sightings::new();
+    let mut found = WitnessTable::new();
     for index in graph.nearest() {
-        let mut sets = graph.settling(index).filter_map(settles);
-        if sets.next().is_none_or(|first| sets.all(|set| set == first)) {
+        if graph.settling(index).filter_map(settles).all_equal() {
             continue;
         }
         let state = graph.space.state(index);
         let status = |after, part| graph.untimed.status(&graph.space.state(after), part);
-        let holds_up = |after, part| {
+        let disables = |after, part| {
             let now = status(after, part);
             now != Status::Due && now != graph.untimed.status(&state, part)
         };
-        // A part that is not held up still moves, only second.
+        // A part that the first move does not disable moves second.
         let then = |after, part| {
             let mut next = leads(graph, after).into_iter();
             next.find(|(parts, _)| *parts == [part])
                 .map_or(after, |(_, to)| to)
         };
         let leads = leads(graph, index);
-        let pairs = (0..leads.len()).flat_map(|a| (a + 1..leads.len()).map(move |b| (a, b)));
-        for (first, second) in pairs.map(|(a, b)| (&leads[a], &leads[b])) {
+        for (first, second) in leads.iter().tuple_combinations() {
             if settles(first.1) == settles(second.1) {
                 continue;
             }
             let (rivals, afters) = match (&first.0[..], &second.0[..]) {
-                (&[a], &[b]) => match (holds_up(first.1, b), holds_up(second.1, a)) {
+                (&[a], &[b]) => match (disables(first.1, b), disables(second.1, a)) {
                     (true, true) => (vec![a, b], [first.1, second.1]),
                     (true, false) => (vec![a, b], [first.1, then(second.1, a)]),
                     (false, true) => (vec![a, b], [then(first.1, b), second.1]),
                     (false, false) => continue,
                 },
                 (&[a], tie) if tie.contains(&a) => {
-                    // A dead heat is no news once some of its parts are known to race.
+                    // A dead heat is left out if some of its parts are known to race.
                     let within = |known: &Vec<PartId>| known.iter().all(|part| tie.contains(part));
                     if found.places.keys().any(within) {
                         continue;

@@ -1,14 +1,18 @@
+//! The report of a search, and the wording of its findings.
+
 use std::fmt;
 use std::time::Duration;
 
 use fsm_check::Limit;
+use fsm_core::StopReason;
 use fsm_core::support::and_list;
+use itertools::Itertools;
 
-use super::faults::{Flaw, Race, Sighting};
+use super::faults::{Flaw, Race, Witnesses};
 use super::graph::Graph;
 use super::reproduce::{Search, favourite, untimed_script};
 use crate::compile::Circuit;
-use crate::model::{Link, PartId, time_text};
+use crate::model::{Link, PartId, Value, time_text};
 use crate::syntax::Script;
 
 /// What a [`Verifier`](super::Verifier) found.
@@ -52,6 +56,16 @@ impl Report {
     /// Why the search ended early, if it did. Its findings stand, but there may be more.
     pub fn limit(&self) -> Option<Limit> {
         self.limit.or(self.skipped_ties.then_some(Limit::States))
+    }
+
+    /// As [`limit`](Self::limit), in the terms that all long jobs share.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        self.limit().map(|limit| match limit {
+            Limit::Time => StopReason::TimeLimit,
+            Limit::Cancelled => StopReason::Cancelled,
+            Limit::Memory => StopReason::MemoryLimit,
+            _ => StopReason::StateLimit,
+        })
     }
 
     /// Whether more than 12 relays can tie with each other, so that not all of their dead heats were
@@ -101,7 +115,7 @@ pub struct Finding {
 impl Finding {
     pub(super) fn new(
         graph: &Graph<'_, '_>,
-        Sighting { flaw, states }: Sighting<'_>,
+        Witnesses { flaw, states }: Witnesses<'_>,
         slow: Duration,
     ) -> Self {
         let circuit = graph.untimed.circuit;
@@ -244,15 +258,13 @@ fn describe(circuit: &Circuit, Race { rivals, ends }: &Race) -> String {
         let differing = circuit
             .parts()
             .filter(|part| ends[0].1.on[part.index()] != ends[1].1.on[part.index()]);
-        let positions: Vec<String> = differing
-            .map(|part| {
-                format!(
-                    "{} {}",
-                    circuit.name(part),
-                    if state.on[part.index()] { "on" } else { "off" }
-                )
-            })
-            .collect();
+        let position = |part: PartId| {
+            format!(
+                "{} {}",
+                circuit.name(part),
+                Value::from(state.on[part.index()])
+            )
+        };
         let how = if first.len() == 1 {
             "moves first"
         } else {
@@ -261,7 +273,7 @@ fn describe(circuit: &Circuit, Race { rivals, ends }: &Race) -> String {
         format!(
             "if {} {how}, it can settle with {}",
             names(circuit, first),
-            positions.join(", ")
+            differing.map(position).format(", ")
         )
     });
     format!("{} race: {ours}; {theirs}", names(circuit, rivals))

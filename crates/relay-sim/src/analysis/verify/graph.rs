@@ -1,13 +1,11 @@
-//! The searched states, seen as a user sees them: how few steps of the hands lead to each, and
-//! where each can settle once the hands are still.
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+//! The state graph: the fewest presses and releases that lead to each state, and the states in
+//! which each can settle once the hands are still.
 
 use fsm_check::StateSpace;
 use hashbrown::HashMap;
 
 use super::untimed::{Event, State, Untimed};
+use crate::analysis::dijkstra::shortest_paths;
 use crate::model::PartId;
 
 /// Who makes a move.
@@ -30,7 +28,7 @@ impl Mover {
     }
 }
 
-/// How long a script is. The fields count in this order.
+/// The cost of a path. The fields are compared in this order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Distance {
     pub hands: u32,
@@ -50,13 +48,14 @@ pub(super) struct HandStep {
 pub(super) struct Graph<'s, 'a> {
     pub untimed: &'a Untimed<'a>,
     pub space: &'s StateSpace<'s, &'a Untimed<'a>>,
-    /// The strongly connected sets of states while the hands are still, later ones first.
+    /// The strongly connected components of the circuit's own moves, in reverse topological order.
     pub components: Vec<Vec<usize>>,
-    /// For each state, where its edges start.
+    /// For each state, where its edges start in `movers`.
     offsets: Vec<usize>,
-    edges: Vec<(u32, Mover)>,
-    /// For each state, its distance and the state before it on a shortest way.
-    ways: Vec<(Distance, u32)>,
+    /// Who takes each of the edges of `space`.
+    movers: Vec<Mover>,
+    /// For each state, its distance and the state before it on a shortest path.
+    paths: Vec<(Distance, u32)>,
     /// All states, the nearest first.
     nearest: Vec<u32>,
 }
@@ -68,63 +67,62 @@ impl<'s, 'a> Graph<'s, 'a> {
             space,
             components: space.components(|_, event, _| Mover::of(event) == Mover::Circuit),
             offsets: vec![0],
-            edges: Vec::new(),
-            ways: Vec::new(),
+            movers: Vec::new(),
+            paths: Vec::new(),
             nearest: Vec::new(),
         };
         for state in 0..space.len() {
             if space.is_expanded(state) {
-                let moves = space.moves(state).into_iter();
                 graph
-                    .edges
-                    .extend(moves.map(|(event, to)| (to as u32, Mover::of(&event))));
+                    .movers
+                    .extend(space.moves(state).iter().map(|(event, _)| Mover::of(event)));
             }
-            graph.offsets.push(graph.edges.len());
+            graph.offsets.push(graph.movers.len());
         }
-        graph.find_ways();
+        if !space.is_empty() {
+            graph.find_paths();
+        }
         graph
     }
 
-    fn find_ways(&mut self) {
-        let mut ways: Vec<Option<(Distance, u32)>> = vec![None; self.space.len()];
-        let mut open = BinaryHeap::new();
-        if let Some(start) = ways.first_mut() {
-            *start = Some(Default::default());
-            open.push(Reverse((Distance::default(), 0)));
-        }
-        while let Some(Reverse((distance, state))) = open.pop() {
-            if ways[state as usize].is_some_and(|(best, _)| best < distance) {
-                continue;
-            }
-            self.nearest.push(state);
-            let unsettled = self.settling(state as usize).next().is_some();
-            for &(to, mover) in self.edges(state as usize) {
-                let by_hand = mover == Mover::Hand;
-                let further = Distance {
-                    hands: distance.hands + u32::from(by_hand),
-                    hasty: distance.hasty + u32::from(by_hand && unsettled),
-                    moves: distance.moves + 1,
-                };
-                if ways[to as usize].is_none_or(|(best, _)| further < best) {
-                    ways[to as usize] = Some((further, state));
-                    open.push(Reverse((further, to)));
+    fn find_paths(&mut self) {
+        // An edge is the state that it reaches, and the place in `nearest` of the one it leaves.
+        let (start, mut nearest) = ((Distance::default(), (0u32, 0u32)), Vec::new());
+        let paths = shortest_paths(
+            self.space.len(),
+            start,
+            |(to, _)| to as usize,
+            |distance, (state, _), offer| {
+                let unsettled = self.settling(state as usize).next().is_some();
+                for (to, mover) in self.edges(state as usize) {
+                    let by_hand = mover == Mover::Hand;
+                    let further = Distance {
+                        hands: distance.hands + u32::from(by_hand),
+                        hasty: distance.hasty + u32::from(by_hand && unsettled),
+                        moves: distance.moves + 1,
+                    };
+                    offer(further, (to as u32, nearest.len() as u32));
                 }
-            }
-        }
-        self.ways = ways.into_iter().map(Option::unwrap_or_default).collect();
+                nearest.push(state);
+            },
+        );
+        let paths = paths.into_iter().map(Option::unwrap_or_default);
+        self.paths = paths
+            .map(|(distance, (_, from))| (distance, nearest[from as usize]))
+            .collect();
+        self.nearest = nearest;
     }
 
-    fn edges(&self, state: usize) -> &[(u32, Mover)] {
-        &self.edges[self.offsets[state]..self.offsets[state + 1]]
+    fn edges(&self, state: usize) -> impl Iterator<Item = (usize, Mover)> {
+        let movers = &self.movers[self.offsets[state]..self.offsets[state + 1]];
+        let targets = (!movers.is_empty()).then(|| self.space.successors(state));
+        targets.into_iter().flatten().zip(movers.iter().copied())
     }
 
     /// The states that the circuit can move to on its own way to settling.
     pub fn settling(&self, state: usize) -> impl Iterator<Item = usize> {
-        let own = self
-            .edges(state)
-            .iter()
-            .filter(|edge| edge.1 == Mover::Circuit);
-        own.map(|edge| edge.0 as usize)
+        self.edges(state)
+            .filter_map(|(to, mover)| (mover == Mover::Circuit).then_some(to))
     }
 
     /// Whether nothing more will move by itself, but for what runs free.
@@ -139,14 +137,14 @@ impl<'s, 'a> Graph<'s, 'a> {
     }
 
     pub fn distance(&self, state: usize) -> Distance {
-        self.ways[state].0
+        self.paths[state].0
     }
 
-    /// The steps of the hands on a shortest way to `state`.
+    /// The steps of the hands on a shortest path to `state`.
     pub fn hand_steps(&self, mut state: usize) -> Vec<HandStep> {
         let mut steps = Vec::new();
         while self.distance(state).hands > 0 {
-            let from = self.ways[state].1 as usize;
+            let from = self.paths[state].1 as usize;
             let by_hand = self
                 .space
                 .moves(from)

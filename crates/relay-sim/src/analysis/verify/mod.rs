@@ -43,12 +43,12 @@ mod reproduce;
 mod soundness_tests;
 mod untimed;
 
-use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use fsm_check::Checker;
 pub use fsm_check::{Limit, Progress};
+use fsm_core::support::Control;
 
 use self::expression::Expression;
 pub use self::expression::ExpressionError;
@@ -62,6 +62,7 @@ use crate::engine::RunError;
 const MOST_OF_A_KIND: usize = 100;
 
 /// A search of every state of a circuit. The [module](self) has an example.
+#[derive(Debug)]
 #[must_use]
 pub struct Verifier<'a> {
     circuit: &'a Circuit,
@@ -70,9 +71,7 @@ pub struct Verifier<'a> {
     patient: bool,
     max_states: usize,
     max_memory: Option<usize>,
-    time_limit: Option<Duration>,
-    cancel: Option<&'a AtomicBool>,
-    progress: Box<dyn Fn(&Progress) + Send + Sync + 'a>,
+    control: Control<'a, Progress>,
 }
 
 impl<'a> Verifier<'a> {
@@ -88,9 +87,7 @@ impl<'a> Verifier<'a> {
             patient: false,
             max_states: 1_000_000,
             max_memory: None,
-            time_limit: None,
-            cancel: None,
-            progress: Box::new(|_| {}),
+            control: Control::default(),
         }
     }
 
@@ -137,19 +134,19 @@ impl<'a> Verifier<'a> {
 
     /// Stops the search after this time. The states found are then still examined.
     pub fn time_limit(mut self, limit: Duration) -> Self {
-        self.time_limit = Some(limit);
+        self.control.time_limit = Some(limit);
         self
     }
 
     /// Stops the search once `flag` is set.
     pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
-        self.cancel = Some(flag);
+        self.control.cancel = Some(flag);
         self
     }
 
     /// Calls `report` from time to time during the search.
     pub fn on_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'a) -> Self {
-        self.progress = Box::new(report);
+        self.control.on_progress(report);
         self
     }
 
@@ -164,14 +161,14 @@ impl<'a> Verifier<'a> {
             choices.events(untimed.events(state));
         })
         .max_states(self.max_states)
-        .on_progress(&self.progress);
+        .on_progress(|progress| self.control.report(progress));
         if let Some(bytes) = self.max_memory {
             checker = checker.max_memory(bytes);
         }
-        if let Some(limit) = self.time_limit {
+        if let Some(limit) = self.control.time_limit {
             checker = checker.time_limit(limit);
         }
-        if let Some(flag) = self.cancel {
+        if let Some(flag) = self.control.cancel {
             checker = checker.cancel_on(flag);
         }
         let space = checker.explore();
@@ -186,7 +183,7 @@ impl<'a> Verifier<'a> {
             .iter()
             .map(|found| found.len().saturating_sub(MOST_OF_A_KIND))
             .sum();
-        let mut sightings: Vec<_> = built_in
+        let mut witnessed: Vec<_> = built_in
             .into_iter()
             .flat_map(|found| found.into_iter().take(MOST_OF_A_KIND))
             .collect();
@@ -195,12 +192,12 @@ impl<'a> Verifier<'a> {
             match never::search(&graph, expression, self.slow) {
                 Verdict::Unmet => {}
                 Verdict::Passing => passing.push(expression.text.clone()),
-                Verdict::Lasts(sighting) => sightings.push(sighting),
+                Verdict::Lasts(witnesses) => witnessed.push(witnesses),
             }
         }
-        let findings = sightings
+        let findings = witnessed
             .into_iter()
-            .map(|sighting| Finding::new(&graph, sighting, self.slow))
+            .map(|witnesses| Finding::new(&graph, witnesses, self.slow))
             .collect();
         Ok(Report {
             findings,
@@ -210,16 +207,5 @@ impl<'a> Verifier<'a> {
             limit: space.limit(),
             skipped_ties: untimed.skipped_ties.load(Ordering::Relaxed),
         })
-    }
-}
-
-impl fmt::Debug for Verifier<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Verifier")
-            .field("circuit", self.circuit)
-            .field("never", &self.never)
-            .field("patient", &self.patient)
-            .field("max_states", &self.max_states)
-            .finish_non_exhaustive()
     }
 }

@@ -10,7 +10,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::expression::Expression;
-use super::faults::{Flaw, MOST_WITNESSES, Sighting};
+use super::faults::{Flaw, MOST_WITNESSES, Witnesses};
 use super::graph::Graph;
 use super::untimed::Event;
 use crate::model::PartId;
@@ -20,7 +20,7 @@ pub(super) enum Verdict<'a> {
     Unmet,
     /// It is met, but only until some quick part moves.
     Passing,
-    Lasts(Sighting<'a>),
+    Lasts(Witnesses<'a>),
 }
 
 pub(super) fn search<'a>(
@@ -59,7 +59,7 @@ pub(super) fn search<'a>(
     match (met.is_empty(), states.is_empty()) {
         (true, _) => Verdict::Unmet,
         (_, true) => Verdict::Passing,
-        _ => Verdict::Lasts(Sighting {
+        _ => Verdict::Lasts(Witnesses {
             flaw: Flaw::Never(expression),
             states,
         }),

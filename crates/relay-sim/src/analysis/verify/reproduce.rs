@@ -1,4 +1,4 @@
-//! Gives the steps of an untimed finding their waits, so that the timed simulation shows it too.
+//! Searches for waits between the steps of a finding, with which the timed simulation shows it too.
 
 use std::time::Duration;
 
@@ -17,7 +17,7 @@ use crate::syntax::{Script, Step};
 const BUDGET: usize = 100_000;
 /// Instants looked ahead to from one step of a hand.
 const HORIZON: usize = 600;
-/// Of those, so many of the first are tried for the next step even if the circuit looks different.
+/// The first of those instants are tried even if the parts do not stand as the witness has them.
 const NEAR: usize = 12;
 /// Waits are rounded up to this where it changes nothing.
 const ROUND: Duration = Duration::from_millis(100);

@@ -6,12 +6,12 @@ use std::time::Duration;
 use fsm_check::Pack;
 use fsm_core::{Automaton, Sink};
 
-use super::charge::{Charges, Region, Survey, When};
+use super::charge::{Charges, CornerAnalysis, Region, When};
 use crate::compile::Circuit;
 use crate::model::{Fault, PartId, PartKind};
 use crate::solver::Drive;
 
-/// The dead heats among more parts than this are too many to list.
+/// The subsets of more tied parts than this are too many to search.
 const MOST_TIED: usize = 12;
 
 #[derive(Debug)]
@@ -94,34 +94,34 @@ impl<'c> Untimed<'c> {
         }
     }
 
-    fn survey(&self, state: &State, region: usize) -> Result<Survey, Fault> {
+    fn analyse(&self, state: &State, region: usize) -> Result<CornerAnalysis, Fault> {
         let banks = self.slots[region].map_or(&[][..], |slot| &state.charges[slot].banks);
-        self.regions[region].survey(&state.on, banks)
+        self.regions[region].analyse(&state.on, banks)
     }
 
     /// What is wrong with a faulty state.
     pub fn faults(&self, state: &State) -> impl Iterator<Item = Fault> {
-        (0..self.regions.len()).filter_map(|region| self.survey(state, region).err())
+        (0..self.regions.len()).filter_map(|region| self.analyse(state, region).err())
     }
 
     /// Which voltages the loads of a region may have before its contacts move again.
-    fn when(&self, state: &State, survey: &Survey, region: usize) -> When {
+    fn when(&self, state: &State, analysis: &CornerAnalysis, region: usize) -> When {
         let at_rest = self.slots[region].is_none_or(|slot| state.charges[slot].at_rest);
-        if at_rest && !survey.ripples() {
+        if at_rest && !analysis.ripples() {
             When::AtRest
         } else {
             When::Ever
         }
     }
 
-    fn status_in(&self, state: &State, survey: &Survey, part: PartId) -> Status {
+    fn status_in(&self, state: &State, analysis: &CornerAnalysis, part: PartId) -> Status {
         let (Some((region, load)), Some(coil)) =
             (self.homes[part.index()], self.circuit.coil(part))
         else {
             return Status::Idle;
         };
-        let (ripples, when) = (survey.ripples(), self.when(state, survey, region));
-        let may = |drive, when| survey.may_drive(load, coil, drive, when);
+        let (ripples, when) = (analysis.ripples(), self.when(state, analysis, region));
+        let may = |drive, when| analysis.may_drive(load, coil, drive, when);
         let shaken = |when| may(Drive::On, when) && may(Drive::Off, when);
         let away = self.mover(state, part);
         match self.circuit.kind(part) {
@@ -145,14 +145,14 @@ impl<'c> Untimed<'c> {
         }
     }
 
-    fn home_survey(&self, state: &State, part: PartId) -> Option<(Survey, usize)> {
+    fn home_analysis(&self, state: &State, part: PartId) -> Option<(CornerAnalysis, usize)> {
         let (region, load) = self.homes[part.index()].filter(|_| !state.faulty)?;
-        Some((self.survey(state, region).ok()?, load))
+        Some((self.analyse(state, region).ok()?, load))
     }
 
     pub fn status(&self, state: &State, part: PartId) -> Status {
-        (self.home_survey(state, part)).map_or(Status::Idle, |(survey, _)| {
-            self.status_in(state, &survey, part)
+        (self.home_analysis(state, part)).map_or(Status::Idle, |(analysis, _)| {
+            self.status_in(state, &analysis, part)
         })
     }
 
@@ -160,11 +160,11 @@ impl<'c> Untimed<'c> {
     pub fn pending(&self, state: &State) -> Vec<(PartId, Status)> {
         let mut pending = Vec::new();
         for (index, region) in self.regions.iter().enumerate() {
-            if let Ok(survey) = self.survey(state, index) {
+            if let Ok(analysis) = self.analyse(state, index) {
                 let all = region
                     .loads()
                     .iter()
-                    .map(|&part| (part, self.status_in(state, &survey, part)));
+                    .map(|&part| (part, self.status_in(state, &analysis, part)));
                 pending.extend(all.filter(|&(_, status)| status != Status::Idle));
             }
         }
@@ -176,10 +176,11 @@ impl<'c> Untimed<'c> {
     /// a capacitor or for the other half-cycle is not among them.
     pub fn timers(&self, state: &State) -> Vec<(PartId, Duration)> {
         let timer = |(part, status): (PartId, Status)| {
-            let ((survey, load), coil) =
-                self.home_survey(state, part).zip(self.circuit.coil(part))?;
+            let ((analysis, load), coil) = self
+                .home_analysis(state, part)
+                .zip(self.circuit.coil(part))?;
             let is_sure =
-                status == Status::Due && survey.must_drive(load, coil, self.mover(state, part));
+                status == Status::Due && analysis.must_drive(load, coil, self.mover(state, part));
             is_sure.then(|| (part, coil.delay(state.on[part.index()])))
         };
         self.pending(state).into_iter().filter_map(timer).collect()
@@ -194,15 +195,15 @@ impl<'c> Untimed<'c> {
             .zip(self.circuit.coil(part))
             .filter(|_| self.circuit.kind(part) == PartKind::Lamp);
         let lamp = lamp.and_then(|((region, load), coil)| {
-            let survey = self.survey(state, region).ok()?;
-            let when = self.when(state, &survey, region);
+            let analysis = self.analyse(state, region).ok()?;
+            let when = self.when(state, &analysis, region);
             let half_cycle = self.regions[region].longest_half_cycle();
             let dark = if half_cycle.is_some_and(|nanos| Duration::from_nanos(nanos) >= slow) {
-                survey.may_drive(load, coil, Drive::Off, when)
+                analysis.may_drive(load, coil, Drive::Off, when)
             } else {
-                survey.may_keep(load, coil, Drive::Off, when)
+                analysis.may_keep(load, coil, Drive::Off, when)
             };
-            Some([dark, survey.may_drive(load, coil, Drive::On, when)])
+            Some([dark, analysis.may_drive(load, coil, Drive::On, when)])
         });
         let on = state.on[part.index()];
         lamp.unwrap_or([!on, on])
@@ -297,8 +298,8 @@ impl<'c> Untimed<'c> {
                 .all(|(new, &old)| new.contains(old))
         };
         let upsets_all = after.faulty || !after.charges.iter().zip(&before.charges).all(kept);
-        let surveys: Vec<_> = (touched.iter())
-            .map(|&region| self.survey(&after, region))
+        let analyses: Vec<_> = (touched.iter())
+            .map(|&region| self.analyse(&after, region))
             .collect();
         let disturbed = |part: PartId| {
             let (Some((region, load)), Some(coil)) =
@@ -309,19 +310,20 @@ impl<'c> Untimed<'c> {
             let Some(Ok(new)) = touched
                 .binary_search(&region)
                 .ok()
-                .map(|place| &surveys[place])
+                .map(|place| &analyses[place])
             else {
                 return false;
             };
-            // A part that moves only at some charges tells of them, so its voltage must not change.
-            let tells_otherwise = || {
+            // The move of a part that is driven only at some charges narrows their intervals. The
+            // two moves then commute only if its voltage stays the same.
+            let narrows_otherwise = || {
                 self.slots[region].is_some()
                     && !new.must_drive(load, coil, self.mover(&after, part))
                     && !self
-                        .survey(&before, region)
+                        .analyse(&before, region)
                         .is_ok_and(|old| old.reads_as(new, load))
             };
-            self.status_in(&after, new, part) == Status::Idle || tells_otherwise()
+            self.status_in(&after, new, part) == Status::Idle || narrows_otherwise()
         };
         (0..pending.len())
             .filter(|&other| other != first && (upsets_all || disturbed(pending[other].0)))
@@ -366,7 +368,7 @@ impl<'c> Untimed<'c> {
                 Some(slot) => self.regions[region]
                     .relax(&state.on, &mut state.charges[slot])
                     .is_err(),
-                None => self.survey(state, region).is_err(),
+                None => self.analyse(state, region).is_err(),
             };
         }
     }

@@ -1,19 +1,17 @@
 //! Answers "why is this coil off?"
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-
 use hashbrown::{HashMap, HashSet};
 
+use crate::analysis::dijkstra::shortest_paths;
 use crate::engine::Simulation;
 use crate::model::{Element, NetId, PartId, PartKind, Spec};
 
 /// An element, and whether current would pass it from its first net to its second.
 type Hop = (Element, bool);
 
-/// The open contacts on the way from a supply through `load` and back that has the fewest.
+/// Of all paths from a supply through `load` and back, the open contacts of the one with the fewest.
 ///
-/// The way passes contacts, resistors and forward diodes, but no open contact of the load itself:
+/// A path passes contacts, resistors and forward diodes, but no open contact of the load itself:
 /// one that holds a relay cannot pick it up.
 pub(super) fn open_contacts(run: &Simulation<'_>, load: PartId) -> Vec<Hop> {
     let wiring = run.circuit().wiring();
@@ -75,22 +73,31 @@ fn to_terminals(
         }
     }
 
-    let mut reached_by: HashMap<NetId, Option<(NetId, Hop)>> = HashMap::new();
-    let mut found = HashMap::new();
-    let mut open = BinaryHeap::from([Reverse((0, start, None))]);
-    while let Some(Reverse((gaps, net, step))) = open.pop() {
-        if reached_by.try_insert(net, step).is_err() {
-            continue;
-        }
-        if terminals.contains(&net) {
-            let steps = std::iter::successors(step, |(from, _)| reached_by[from]);
-            let hops = steps.map(|(_, hop)| hop).filter(|hop| is_open(hop.0));
-            found.insert(net, hops.collect());
-        } else {
-            open.extend(onward[net.index()].iter().map(|&(to, hop)| {
-                Reverse((gaps + usize::from(is_open(hop.0)), to, Some((net, hop))))
-            }));
-        }
-    }
-    found
+    // An edge is the net that it reaches, and the net and the element by which it does.
+    let first = (0, (start, None::<(NetId, Hop)>));
+    let paths = shortest_paths(
+        wiring.nets.len(),
+        first,
+        |(net, _)| net.index(),
+        |gaps, (net, _), offer| {
+            for &(to, hop) in onward[net.index()]
+                .iter()
+                .filter(|_| !terminals.contains(&net))
+            {
+                offer(gaps + usize::from(is_open(hop.0)), (to, Some((net, hop))));
+            }
+        },
+    );
+    let last_step = |net: NetId| paths[net.index()].map(|(_, (_, step))| step);
+    let gaps = |&net: &NetId| {
+        let steps = std::iter::successors(last_step(net)?, |&(from, _)| last_step(from).flatten());
+        Some((
+            net,
+            steps
+                .map(|(_, hop)| hop)
+                .filter(|hop| is_open(hop.0))
+                .collect(),
+        ))
+    };
+    terminals.iter().filter_map(gaps).collect()
 }

@@ -2,13 +2,13 @@
 
 mod gaps;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::fmt;
 use std::time::Duration;
 
 use hashbrown::HashMap;
+use itertools::Itertools;
 
+use super::dijkstra::shortest_paths;
 use crate::compile::Circuit;
 use crate::engine::Simulation;
 use crate::model::{Element, Link, NetId, PartId, PartKind, Path, time_text};
@@ -21,6 +21,7 @@ const LEAST_VOLTS: f64 = 1e-9;
 ///
 /// It displays as `K1 is on: it has 24 V, by supply BAT → nc STOP → no K1 → relay K1`.
 #[derive(Clone, Debug, PartialEq)]
+#[doc(alias = "explanation", alias = "sneak path")]
 pub struct Why {
     name: String,
     kind: PartKind,
@@ -99,11 +100,9 @@ impl fmt::Display for Why {
             None if kind.has_value() => write!(f, ": no current flows through it"),
             None => write!(f, ": it has {volts} V"),
         }?;
-        for (index, link) in self.open_contacts.iter().enumerate() {
-            match index {
-                0 => write!(f, "; its nearest way from a supply is open at {link}")?,
-                _ => write!(f, ", {link}")?,
-            }
+        if !self.open_contacts.is_empty() {
+            let links = self.open_contacts.iter().format(", ");
+            write!(f, "; its nearest way from a supply is open at {links}")?;
         }
         Ok(())
     }
@@ -150,7 +149,7 @@ impl Simulation<'_> {
 
 /// The cost of passing an element forwards and backwards, where current can.
 ///
-/// Loads are passed only downhill, so a loop must climb through a source.
+/// A load is passed only from its higher voltage to its lower, so every loop holds a source.
 fn costs(circuit: &Circuit, element: Element, volts: f64) -> [Option<u64>; 2] {
     const CAPACITOR: u64 = 1 << 32;
     const AGAINST_A_SUPPLY: u64 = 1 << 16;
@@ -167,7 +166,7 @@ fn costs(circuit: &Circuit, element: Element, volts: f64) -> [Option<u64>; 2] {
     }
 }
 
-/// Follows the current from where it leaves `load` back to where it enters, by Dijkstra's search.
+/// Follows the current from where it leaves `load` back to where it enters.
 fn return_path(
     circuit: &Circuit,
     branches: &[(Element, f64, bool)],
@@ -193,24 +192,22 @@ fn return_path(
     }
     let first = (Element::Part(load), forward);
     let (entry, exit) = along(first.0, forward);
-    let mut reached_by = HashMap::new();
-    let mut open = BinaryHeap::from([Reverse((0, first))]);
-    while !reached_by.contains_key(&entry) {
-        let Reverse((cost, step)) = open.pop()?;
-        let net = along(step.0, step.1).1;
-        reached_by.entry(net).or_insert(step);
-        open.extend(
-            onward
-                .remove(&net)
-                .into_iter()
-                .flatten()
-                .map(|(more, step)| Reverse((cost + more, step))),
-        );
-    }
+    let head = |(element, forward)| along(element, forward).1;
+    let paths = shortest_paths(
+        wiring.nets.len(),
+        (0, first),
+        |step| head(step).index(),
+        |cost, step, offer| {
+            for &(more, next) in onward.get(&head(step)).into_iter().flatten() {
+                offer(cost + more, next);
+            }
+        },
+    );
+    let last_step = |net: NetId| paths[net.index()].map(|(_, step)| step);
     let back = |&(element, forward): &(Element, bool)| {
         let (from, to) = along(element, forward);
-        (to != exit).then(|| reached_by[&from])
+        last_step(from).filter(|_| to != exit)
     };
-    let steps: Vec<_> = std::iter::successors(Some(reached_by[&entry]), back).collect();
+    let steps: Vec<_> = std::iter::successors(Some(last_step(entry)?), back).collect();
     Some(Path::new(circuit.wiring(), steps.into_iter().rev()))
 }

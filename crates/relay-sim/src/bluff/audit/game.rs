@@ -1,10 +1,12 @@
 //! The round as a game of imperfect information, built as far as the search asks for it.
 //!
-//! A position is what the human knows: the set of worlds that fit all that he has seen. He picks
+//! A position is an information set: the set of worlds that fit all that he has seen. He picks
 //! one move for the whole set, which splits only when he has had time to react to a difference.
 
 use std::rc::Rc;
 
+use fsm_core::StopReason;
+use fsm_core::support::{Meter, StopCondition};
 use hashbrown::HashMap;
 
 use super::moves::{BUTTONS, Fouls, Move, Pause, Phase};
@@ -23,7 +25,7 @@ struct PositionId(u32);
 /// Why a search ended early.
 #[derive(Debug)]
 pub(super) enum Stop {
-    TooManyStates,
+    Limit(StopReason),
     NoFairRound,
     Run(RunError),
 }
@@ -45,7 +47,8 @@ struct Position {
     held: [bool; 4],
     /// The button moved in this same instant. Simultaneous moves come in the order of the buttons.
     just_moved: Option<Button>,
-    /// Worlds with unequal marks have looked different, but he has had no time to react.
+    /// Each world, with a number for what he saw in it. Unequal numbers split the position as soon as
+    /// he has had time to react.
     worlds: Vec<(WorldId, u8)>,
 }
 
@@ -61,8 +64,8 @@ struct Cost {
     /// The machine's gain, less the value of the game for each round that counts. It is weighed by
     /// the chance of each world, and scaled to a whole number.
     excess: i128,
-    /// Breaks ties for few, calm moves that do not overlap.
-    fuss: u32,
+    /// Breaks ties in favour of few moves, long pauses, and one button at a time.
+    effort: u32,
 }
 
 /// The best move in each position with so many moves left; `None` where the round cannot be ended.
@@ -89,6 +92,7 @@ pub(super) struct Game<'m> {
     foil: Exact,
     max_moves: u8,
     max_states: usize,
+    meter: Meter<'m>,
     worlds: Vec<World<'m>>,
     world_ids: HashMap<Key, WorldId>,
     branches: HashMap<(WorldId, Move), Rc<[Branch]>>,
@@ -98,7 +102,13 @@ pub(super) struct Game<'m> {
 }
 
 impl<'m> Game<'m> {
-    pub fn new(machine: &'m Machine, value: Exact, max_moves: u8, max_states: usize) -> Self {
+    pub fn new(
+        machine: &'m Machine,
+        value: Exact,
+        max_moves: u8,
+        max_states: usize,
+        stop: StopCondition<'m>,
+    ) -> Self {
         let start = Position {
             phase: Phase::Idle,
             held: [false; 4],
@@ -111,6 +121,7 @@ impl<'m> Game<'m> {
             foil: machine.disc().0,
             max_moves,
             max_states,
+            meter: Meter::new(stop, 64),
             world_ids: HashMap::from([(world.key(), WorldId(0))]),
             worlds: vec![world],
             branches: HashMap::new(),
@@ -149,6 +160,7 @@ impl<'m> Game<'m> {
         if let Some(known) = plan.get(&(at, left)) {
             return Ok(known.map(|(cost, _)| cost));
         }
+        self.meter.spend(1).map_err(Stop::Limit)?;
         let mut best: Option<(Cost, Move)> = None;
         'moves: for step in Move::all() {
             let position = &self.positions[at.0 as usize];
@@ -160,14 +172,14 @@ impl<'m> Game<'m> {
             let edge = self.edge(at, step)?;
             let mut cost = Cost {
                 excess: edge.excess,
-                fuss: 16 + overlaps + step.pause as u32,
+                effort: 16 + overlaps + step.pause as u32,
             };
             for &next in &edge.next {
                 let Some(rest) = self.search(next, left - 1, allowed, plan)? else {
                     continue 'moves;
                 };
                 cost.excess += rest.excess;
-                cost.fuss += rest.fuss;
+                cost.effort += rest.effort;
             }
             if best.is_none_or(|(least, _)| cost < least) {
                 best = Some((cost, step));
@@ -255,7 +267,7 @@ impl<'m> Game<'m> {
             return Ok(id);
         }
         if self.positions.len() >= self.max_states.min(u32::MAX as usize / 4) {
-            return Err(Stop::TooManyStates);
+            return Err(Stop::Limit(StopReason::StateLimit));
         }
         let id = PositionId(self.positions.len() as u32);
         self.positions.push(position.clone());

@@ -5,9 +5,12 @@ mod moves;
 mod replay;
 mod world;
 
-use std::fmt;
 use std::ops::RangeInclusive;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
+
+use fsm_core::StopReason;
+use fsm_core::support::Control;
 
 use self::game::{Game, Stop, Strategy};
 use self::moves::{Fouls, Pause};
@@ -31,12 +34,13 @@ const MOVES: RangeInclusive<usize> = 7..=40;
 ///
 /// The search knows the order of a fair round, and no holes. It calls any other press a foul, and
 /// looks for the smallest sets of fouls that pay.
+#[derive(Debug)]
 #[must_use]
 pub struct Audit<'a> {
     machine: &'a Machine,
     max_moves: usize,
     max_states: usize,
-    progress: Box<dyn Fn(&AuditProgress) + Send + Sync + 'a>,
+    control: Control<'a, AuditProgress>,
 }
 
 /// How far an [`Audit`] has come.
@@ -70,7 +74,7 @@ impl<'a> Audit<'a> {
             machine,
             max_moves: 12,
             max_states: 1_000_000,
-            progress: Box::new(|_| {}),
+            control: Control::default(),
         }
     }
 
@@ -86,13 +90,25 @@ impl<'a> Audit<'a> {
         self
     }
 
-    /// Calls `report` from time to time.
-    pub fn on_progress(mut self, report: impl Fn(&AuditProgress) + Send + Sync + 'a) -> Self {
-        self.progress = Box::new(report);
+    /// Stops the search after this time.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.control.time_limit = Some(limit);
         self
     }
 
-    /// Runs the search. If it reaches its limit, the report has the holes found until then.
+    /// Stops the search once `flag` is set.
+    pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
+        self.control.cancel = Some(flag);
+        self
+    }
+
+    /// Calls `report` from time to time.
+    pub fn on_progress(mut self, report: impl Fn(&AuditProgress) + Send + Sync + 'a) -> Self {
+        self.control.on_progress(report);
+        self
+    }
+
+    /// Runs the search. If it reaches a limit, the report has the holes found until then.
     ///
     /// # Errors
     ///
@@ -104,13 +120,20 @@ impl<'a> Audit<'a> {
                 "the audit takes from 7 moves, as a fair round needs, to 40",
             ));
         }
+        let stop = self.control.start();
         let solution = self.machine.solve()?;
         let value = solution.value();
-        let mut game = Game::new(self.machine, value.0, self.max_moves as u8, self.max_states);
+        let mut game = Game::new(
+            self.machine,
+            value.0,
+            self.max_moves as u8,
+            self.max_states,
+            stop,
+        );
         let mut holes = Vec::new();
-        let is_complete = match self.search(&mut game, &mut holes) {
-            Ok(()) => true,
-            Err(Stop::TooManyStates) => false,
+        let stop_reason = match self.search(&mut game, &mut holes) {
+            Ok(()) => None,
+            Err(Stop::Limit(reason)) => Some(reason),
             Err(Stop::NoFairRound) => return Err(Error::NoNextRound),
             Err(Stop::Run(error)) => return Err(error.into()),
         };
@@ -118,7 +141,7 @@ impl<'a> Audit<'a> {
             value,
             exploits: exploits(self.machine, &solution, holes)?,
             positions: game.positions(),
-            is_complete,
+            stop_reason,
         })
     }
 
@@ -128,7 +151,7 @@ impl<'a> Audit<'a> {
         let bar = fair.excess.min(0);
         holes.extend((bar < 0).then_some(fair));
         let mut paying = |allowed| {
-            (self.progress)(&AuditProgress {
+            self.control.report(&AuditProgress {
                 states: game.positions(),
             });
             let best = game.best(allowed)?;
@@ -153,15 +176,6 @@ impl<'a> Audit<'a> {
             holes.push(strategy);
         }
         Ok(())
-    }
-}
-
-impl fmt::Debug for Audit<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Audit")
-            .field("max_moves", &self.max_moves)
-            .field("max_states", &self.max_states)
-            .finish_non_exhaustive()
     }
 }
 
@@ -274,18 +288,23 @@ pub struct AuditReport {
     value: Fraction,
     exploits: Vec<Exploit>,
     positions: usize,
-    is_complete: bool,
+    stop_reason: Option<StopReason>,
 }
 
 impl AuditReport {
     /// Whether the search was complete and found no hole.
     pub fn is_ok(&self) -> bool {
-        self.is_complete && self.exploits.is_empty()
+        self.is_complete() && self.exploits.is_empty()
     }
 
-    /// Whether the search ended within its limit on positions.
+    /// Whether the search ended within its limits.
     pub fn is_complete(&self) -> bool {
-        self.is_complete
+        self.stop_reason.is_none()
+    }
+
+    /// Why the search ended early, if it did.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        self.stop_reason
     }
 
     /// The holes, the worst for the machine first.

@@ -1,6 +1,8 @@
-//! What the human can do, and a referee who knows the rules of a fair round and nothing else.
+//! The human's moves, and the phases of a fair round, by which each press is fair or a foul.
 
 use std::time::Duration;
+
+use fsm_core::support::and_list;
 
 use crate::bluff::Button;
 
@@ -14,7 +16,7 @@ pub(super) const BUTTONS: [Button; 4] = [
 /// He cannot act on what he saw less than this long ago.
 pub(super) const REACTION: Duration = Duration::from_millis(200);
 
-/// The time from one move to the next. Of equally good plays, the search takes the calmest.
+/// The time from one move to the next. Of equally good plays, the search prefers long pauses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Pause {
     /// Long enough for every point to come.
@@ -66,7 +68,7 @@ impl Move {
     }
 }
 
-/// How far a round has got, in the referee's eyes.
+/// How far a round has got, going by the buttons and the claim lamps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Phase {
     Idle,
@@ -191,19 +193,10 @@ impl Fouls {
                 (Button::Believe, "Believe"),
                 (Button::Reset, "Reset"),
             ];
-            let pressed: Vec<&str> = names
-                .iter()
-                .filter(|(button, _)| has(*button))
-                .map(|(_, name)| *name)
-                .collect();
-            let pressed = match &pressed[..] {
-                [] => None,
-                [one] => Some(format!("press {one}")),
-                [most @ .., last] => {
-                    Some(format!("press {} {conjunction} {last}", most.join(", ")))
-                }
-            };
-            clauses.extend(pressed.map(|pressed| format!("{pressed} {}", phase.when())));
+            let pressed = names.iter().filter(|name| has(name.0)).map(|name| name.1);
+            let pressed = and_list(pressed).replace(" and ", &format!(" {conjunction} "));
+            clauses
+                .extend((!pressed.is_empty()).then(|| format!("press {pressed} {}", phase.when())));
             clauses.extend(has(Button::Shutter).then(|| match phase {
                 Phase::Closed => "open the shutter again just after it has closed".into(),
                 _ => format!("open the shutter {}", phase.when()),

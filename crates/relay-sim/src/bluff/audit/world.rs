@@ -1,4 +1,4 @@
-//! One way that a round may be going: the timed circuit, and the chance that it has used up.
+//! One possible state of a round: the timed circuit, and the outcomes of chance so far.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::solver::Drive;
 /// Worlds whose capacitors agree to within this many volts count as one.
 const CHARGE_GRAIN: f64 = 0.25;
 
-/// The polar relay or the disc.
+/// The polar relay or the disc, as a source of chance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Wheel {
     Waiting,

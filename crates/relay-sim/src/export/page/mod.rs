@@ -107,6 +107,8 @@ impl crate::analysis::verify::Finding {
         title: impl Into<String>,
         circuit: &Circuit,
     ) -> Result<Scene, fsm_draw::Error> {
+        use itertools::Itertools;
+
         use crate::analysis::verify::FindingKind;
 
         let mut run = crate::engine::Simulation::traced(circuit).max_events(10_000);
@@ -120,11 +122,8 @@ impl crate::analysis::verify::Finding {
             }
         }
         let trace = run.trace().expect("the run is traced");
-        let mut parts: Vec<PartId> = (trace.changes().iter().map(Change::part))
-            .chain(self.parts().iter().copied())
-            .collect();
-        parts.sort_unstable();
-        parts.dedup();
+        let changed = trace.changes().iter().map(Change::part);
+        let parts = itertools::sorted(changed.chain(self.parts().iter().copied())).dedup();
 
         let mut intro = format!("The finding: {self}.");
         if !self.is_reproduced() {

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::names::{Names, qualified};
 use super::parse::{File, Line};
-use super::survey::{Verdict, survey, used_body};
+use super::size::{Sizes, measure_modules, used_body};
 use crate::model::{Contact, NetId, Part, PartId, PartKind, Spec, Wiring, fold, suggest};
 use crate::syntax::Report;
 
@@ -22,7 +22,7 @@ pub(super) fn flatten<'a>(
     file: &File<'a>,
     report: &mut Report<'a>,
 ) -> Option<(Wiring, Places<'a>)> {
-    let Verdict { used, expands } = survey(file, report);
+    let Sizes { used, expands } = measure_modules(file, report);
     let specs = specs(file, &used, report);
     if !expands {
         return None;

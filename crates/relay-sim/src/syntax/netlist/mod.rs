@@ -6,7 +6,7 @@ mod lint;
 mod names;
 mod options;
 mod parse;
-mod survey;
+mod size;
 
 pub use builder::{Netlist, PartOptions};
 

@@ -2,6 +2,8 @@
 
 use hashbrown::{HashMap, HashSet};
 
+use itertools::Itertools;
+
 use super::options::Options;
 use crate::model::{PartKind, fold, suggest};
 use crate::syntax::{Report, check_format, check_plain, comment_hint, lines, script};
@@ -147,12 +149,7 @@ fn unknown_kind(word: &str, report: &mut Report<'_>) {
                 .then(|| "it is a step of a script, and this file is read as a netlist".into())
         })
         .or_else(|| suggest(word, known()))
-        .unwrap_or_else(|| {
-            format!(
-                "a line starts with one of: {}",
-                known().collect::<Vec<_>>().join(", ")
-            )
-        });
+        .unwrap_or_else(|| format!("a line starts with one of: {}", known().format(", ")));
     report.error(word, format!("\"{word}\" is no kind of part"), hint);
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use relay_sim::verify::FindingKind::{Never, Race};
 use relay_sim::verify::Verifier;
 
-use crate::{circuit, kinds, replay, script};
+use super::{circuit, kinds, replay, script};
 
 /// The description and the script of the finding for `condition`, which must be reproduced.
 #[track_caller]

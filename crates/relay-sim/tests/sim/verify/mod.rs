@@ -1,7 +1,5 @@
 //! Planted faults, and the same circuits mended.
 
-#![cfg(feature = "check")]
-
 mod capacitors;
 mod conditions;
 mod lasting;

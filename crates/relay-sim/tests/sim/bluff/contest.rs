@@ -1,6 +1,6 @@
 use relay_sim::bluff::{Human, Machine, Match};
 
-use crate::half_foil;
+use super::half_foil;
 
 /// `deviation` is that of one round. Four standard errors are allowed.
 #[track_caller]

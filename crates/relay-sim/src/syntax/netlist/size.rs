@@ -10,7 +10,7 @@ const MOST_LINKS: u64 = 4_000_000;
 const MOST_NAME_BYTES: u64 = 1 << 30;
 const DEEPEST: usize = 64;
 
-pub(super) struct Verdict {
+pub(super) struct Sizes {
     /// For each body, whether the top level leads to it.
     pub used: Vec<bool>,
     /// Whether the expansion ends, and within the limits.
@@ -18,20 +18,20 @@ pub(super) struct Verdict {
 }
 
 /// Reports each faulty `use`, in modules that are never used too, and the line that passes a limit.
-pub(super) fn survey(file: &File<'_>, report: &mut Report<'_>) -> Verdict {
-    let mut survey = Survey {
+pub(super) fn measure_modules(file: &File<'_>, report: &mut Report<'_>) -> Sizes {
+    let mut sizer = Sizer {
         file,
         sizes: vec![None; file.bodies.len()],
         path: Vec::new(),
         endless: false,
     };
-    let size = survey.measure(0, report);
-    let used: Vec<bool> = survey.sizes.iter().map(Option::is_some).collect();
+    let size = sizer.measure(0, report);
+    let used: Vec<bool> = sizer.sizes.iter().map(Option::is_some).collect();
     for body in 1..file.bodies.len() {
-        survey.measure(body, report);
+        sizer.measure(body, report);
     }
-    let expands = !survey.endless && size.excess().is_none();
-    Verdict { used, expands }
+    let expands = !sizer.endless && size.excess().is_none();
+    Sizes { used, expands }
 }
 
 /// The module that a `use` line names, if it exists and the nets fit its ports.
@@ -101,7 +101,7 @@ impl Size {
     }
 }
 
-struct Survey<'f, 'a> {
+struct Sizer<'f, 'a> {
     file: &'f File<'a>,
     sizes: Vec<Option<Size>>,
     path: Vec<usize>,
@@ -109,7 +109,7 @@ struct Survey<'f, 'a> {
     endless: bool,
 }
 
-impl Survey<'_, '_> {
+impl Sizer<'_, '_> {
     /// Stops at the line that passes a limit, so the sums cannot overflow.
     fn measure(&mut self, body: usize, report: &mut Report<'_>) -> Size {
         if let Some(size) = self.sizes[body] {

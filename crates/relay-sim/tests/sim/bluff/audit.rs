@@ -1,7 +1,11 @@
-use relay_sim::Simulation;
-use relay_sim::bluff::{Audit, AuditReport, Error, Exploit, HARDENED, Machine, ORIGINAL};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
-use crate::{half_foil, rewired};
+use fsm_core::StopReason;
+use relay_sim::Simulation;
+use relay_sim::bluff::{Audit, AuditReport, Error, Exploit, HARDENED, Machine, Match, ORIGINAL};
+
+use super::{half_foil, rewired};
 
 /// The audit, after checking that each script runs and meets its expectations.
 fn audit(machine: &Machine, moves: usize) -> AuditReport {
@@ -137,4 +141,30 @@ fn an_audit_that_cannot_finish_never_says_ok() {
         &[("button KN4", "button KN4\nno KN2 v24 x\nno KN3 x gnd")],
     );
     assert!(matches!(Audit::new(&shorting).run(), Err(Error::Run(_))));
+}
+
+#[test]
+fn an_audit_or_a_match_says_why_it_stopped() {
+    let (machine, flag) = (Machine::hardened(), AtomicBool::new(true));
+    let audit = || Audit::new(&machine);
+    for (audit, reason) in [
+        (audit().time_limit(Duration::ZERO), StopReason::TimeLimit),
+        (audit().cancel_on(&flag), StopReason::Cancelled),
+        (audit().max_states(10), StopReason::StateLimit),
+    ] {
+        let report = audit.run().unwrap();
+        assert_eq!(
+            (report.stop_reason(), report.is_ok()),
+            (Some(reason), false)
+        );
+    }
+    let stop = |game: Match<'_>| game.play(Match::MAX_ROUNDS).unwrap_err().stop_reason();
+    assert_eq!(
+        stop(Match::new(&machine).cancel_on(&flag)),
+        Some(StopReason::Cancelled)
+    );
+    assert_eq!(
+        stop(Match::new(&machine).time_limit(Duration::ZERO)),
+        Some(StopReason::TimeLimit)
+    );
 }

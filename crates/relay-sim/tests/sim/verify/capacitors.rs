@@ -1,7 +1,7 @@
 use relay_sim::verify::FindingKind::{Never, Oscillation, Race};
 use relay_sim::verify::{Report, Verifier};
 
-use crate::{circuit, kinds, parts, replay, verify};
+use super::{circuit, kinds, parts, replay, verify};
 
 fn never(lines: &str, condition: &str) -> Report {
     let circuit = circuit(lines);

@@ -1,7 +1,7 @@
 use relay_sim::Circuit;
 use relay_sim::verify::Verifier;
 
-use crate::{circuit, script};
+use super::{circuit, script};
 
 fn switches() -> Circuit {
     circuit(
@@ -73,7 +73,7 @@ fn any_name_can_be_quoted() {
             .unwrap()
             .run()
             .unwrap();
-        crate::parts(&circuit, &report.findings()[0]).join(" ")
+        super::parts(&circuit, &report.findings()[0]).join(" ")
     };
     assert_eq!(named("'a&b'&!\"K(1)\""), "A&B K(1)");
     assert_eq!(named("('!N' | X,Y) & 'O''K|'"), "!N O'K| X,Y");

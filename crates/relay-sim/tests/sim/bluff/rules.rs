@@ -3,7 +3,7 @@ use std::time::Duration;
 use relay_sim::bluff::{Answer, Error, Machine, ORIGINAL};
 use relay_sim::{Circuit, PartKind};
 
-use crate::{half_foil, rewired, run};
+use super::{half_foil, rewired, run};
 
 /// Each machine, with holds of Choose in milliseconds that give: red, a bluff, an honest green.
 fn machines() -> [(Machine, [u32; 3]); 2] {

@@ -1,11 +1,13 @@
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use fsm_core::StopReason;
 use relay_sim::RunError;
 use relay_sim::bluff::Machine;
 use relay_sim::verify::FindingKind::{Never, Oscillation, Race, Short};
 use relay_sim::verify::{Limit, Verifier};
 
-use crate::{circuit, kinds, parts, replay, script, verify};
+use super::{circuit, kinds, parts, replay, script, verify};
 
 const STARTER: &str =
     "button START, button STOP, nc STOP plus a, no START a k, no K a k, relay K k gnd";
@@ -245,6 +247,18 @@ fn a_search_that_is_cut_short_is_not_ok() {
     let report = Verifier::new(&starter).max_states(3).run().unwrap();
     assert_eq!(report.limit(), Some(Limit::States));
     assert!(report.findings().is_empty() && !report.is_ok());
+    assert_eq!(report.stop_reason(), Some(StopReason::StateLimit));
+
+    let flag = AtomicBool::new(true);
+    let stop = |verifier: Verifier<'_>| verifier.never("K").unwrap().run().unwrap().stop_reason();
+    assert_eq!(
+        stop(Verifier::new(&starter).cancel_on(&flag)),
+        Some(StopReason::Cancelled)
+    );
+    assert_eq!(
+        stop(Verifier::new(&starter).time_limit(Duration::ZERO)),
+        Some(StopReason::TimeLimit)
+    );
 }
 
 #[test]
