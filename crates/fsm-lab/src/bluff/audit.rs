@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
+use fsm_core::StopReason;
 use relay_sim::bluff::{Audit, AuditReport, HandTiming, Machine};
 use serde_json::{Value, json};
 
@@ -10,6 +11,7 @@ use super::Wiring;
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::page::HtmlFlag;
+use crate::stop::{self, StopFlags};
 use crate::terminal::{BAD, DIM, GOOD, HEADING, Progress, Table, WARN, busy, wrap};
 
 #[derive(Debug, clap::Args)]
@@ -22,6 +24,8 @@ pub struct AuditArgs {
     /// Give up at this many positions
     #[arg(long, value_name = "N", default_value_t = 1_000_000)]
     max_states: usize,
+    #[command(flatten)]
+    stop: StopFlags,
     /// Print the script that shows each hole
     #[arg(long)]
     scripts: bool,
@@ -36,6 +40,8 @@ pub fn run(args: &AuditArgs, context: &Context) -> Outcome {
     let report = Audit::new(&machine)
         .max_moves(args.max_moves)
         .max_states(args.max_states)
+        .time_limit(args.stop.limit())
+        .cancel_on(stop::interrupted())
         .on_progress(|now| progress.show(format_args!("{} positions", now.states())))
         .run()?;
     drop(progress);
@@ -57,6 +63,7 @@ pub fn run(args: &AuditArgs, context: &Context) -> Outcome {
                 "exploits": exploits.collect::<Value>(),
                 "value": report.value().to_string(),
                 "complete": report.is_complete(),
+                "limit": report.stop_reason().map(|reason| reason.to_string()),
                 "states": report.states(),
                 "max_moves": args.max_moves,
                 "reaction": Audit::REACTION.as_secs_f64(),
@@ -93,11 +100,15 @@ fn print(
         }
         writeln!(out)?;
     }
-    if !report.is_complete() {
-        writeln!(
-            out,
-            "{WARN}Not finished{WARN:#}: the search reached its limit of positions; raise --max-states."
-        )?;
+    if let Some(reason) = report.stop_reason() {
+        let cause = match reason {
+            StopReason::StateLimit => {
+                "the search reached its limit of positions; raise --max-states"
+            }
+            StopReason::TimeLimit => "the search ran out of time; raise --time-limit",
+            _ => "the search was cancelled",
+        };
+        writeln!(out, "{WARN}Not finished{WARN:#}: {cause}.")?;
     } else if holes == 0 {
         writeln!(
             out,

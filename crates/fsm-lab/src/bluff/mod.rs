@@ -72,6 +72,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::Run(error) => error.into(),
+            error if error.is_limit() => Self::limit(error),
             error => Self::bad_input(error),
         }
     }

@@ -13,7 +13,7 @@ pub use source::{compile, load};
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
-use crate::terminal::{DIM, Table};
+use crate::terminal::{DIM, Table, busy};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -69,7 +69,12 @@ fn export(args: &ExportArgs, context: &Context) -> Outcome {
     let deck = match args.format {
         Format::Spice => script.iter().fold(Spice::new(&circuit), Spice::script),
     };
-    context.document("deck", &deck.to_string())?;
+    let warnings = busy("looking for ties", || deck.warnings());
+    warnings.iter().for_each(source::warn);
+    context.report(
+        || json!({ "deck": deck.to_string(), "warnings": warnings }),
+        |out| write!(out, "{deck}"),
+    )?;
     Ok(Exit::Done)
 }
 

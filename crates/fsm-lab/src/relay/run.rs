@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use itertools::Itertools;
 use relay_sim::{
     Change, Chart, Circuit, PartId, PartKind, RunError, Simulation, Trace, Unmet, Value,
 };
@@ -14,7 +15,7 @@ use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome, print_error};
 use crate::files;
 use crate::page::HtmlFlag;
-use crate::terminal::{BAD, DIM, GOOD, HEADING, Screen, Table, busy};
+use crate::terminal::{BAD, DIM, GOOD, HEADING, Screen, busy};
 
 /// How long a circuit without a script may take to settle.
 const UNSCRIPTED: Duration = Duration::from_secs(10);
@@ -41,8 +42,8 @@ pub struct Args {
     /// Say why this part is on or off at the end: the path of its current, or the open contacts (repeatable)
     #[arg(long, value_name = "PART")]
     why: Vec<String>,
-    /// Chart and list only these parts [default: those that change]
-    #[arg(long, value_name = "PART,…", value_delimiter = ',')]
+    /// Chart and list only these parts; a name with a comma goes in quotes [default: those that change]
+    #[arg(long, value_name = "PART,…")]
     show: Vec<String>,
     /// List every change, however many
     #[arg(long)]
@@ -73,14 +74,24 @@ struct Report<'a> {
 pub fn run(args: &Args, context: &Context) -> Outcome {
     let circuit = source::load(&args.file)?;
     let script = source::load_script(&args.file, args.script.as_deref(), &circuit)?;
-    let find = |names: &[String]| {
-        names
+    let find = |lists: &[String]| {
+        let parts = lists
             .iter()
-            .map(|name| circuit.find(name))
+            .map(|list| circuit.find_list(list))
+            .flatten_ok();
+        parts
             .collect::<Result<Vec<_>, _>>()
             .map_err(Failure::bad_input)
     };
-    let (asked, shown) = (find(&args.why)?, find(&args.show)?);
+    // The value of --why is one name first, whatever signs it holds.
+    let asked = args.why.iter().map(|name| match circuit.part(name) {
+        Some(part) => Ok(vec![part]),
+        None => find(std::slice::from_ref(name)),
+    });
+    let (asked, shown) = (
+        asked.flatten_ok().collect::<Result<Vec<_>, _>>()?,
+        find(&args.show)?,
+    );
     if let Some(&part) = shown.iter().find(|&&part| !circuit.kind(part).has_value()) {
         let (name, kind) = (circuit.name(part), circuit.kind(part));
         return Err(Failure::bad_input(format_args!(
@@ -149,7 +160,7 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
 }
 
 /// One division gives the nearest number, which prints without stray digits.
-fn seconds(time: Duration) -> f64 {
+pub fn seconds(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e9
 }
 
@@ -240,6 +251,7 @@ impl Report<'_> {
             "unmet": unmet.collect::<Vec<_>>(),
             "warnings": warnings.collect::<Vec<_>>(),
             "why": self.asked.iter().map(|&part| self.why_json(part)).collect::<Vec<_>>(),
+            "warnings_omitted": self.circuit.omitted_warnings(),
             "events_omitted": changes.len() - listed,
         });
         if let Some(message) = self.stop_message() {
@@ -333,7 +345,7 @@ impl Report<'_> {
     fn list(&self, items: impl Iterator<Item = String>, count: usize) -> String {
         let most = if self.args.all { count } else { MOST_ROWS };
         let more = (count > most).then(|| format!("and {} more", count - most));
-        items.take(most).chain(more).collect::<Vec<_>>().join(", ")
+        items.take(most).chain(more).join(", ")
     }
 
     fn write_changes(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -344,29 +356,26 @@ impl Report<'_> {
             .for_each(|part| is_shown[part.index()] = true);
         let shown = |change: &&Change| is_shown[change.part().index()];
         let instants = self.trace.changes().chunk_by(|a, b| a.time() == b.time());
-        let mut instants = instants
-            .filter(|changes| changes.iter().any(|change| shown(&change)))
-            .peekable();
-        if instants.peek().is_none() {
-            return Ok(());
-        }
-        let mut table = Table::new(&[">seconds", "changes"]);
-        for changes in instants.by_ref().take(if self.args.all {
+        let mut instants = instants.filter(|changes| changes.iter().any(|change| shown(&change)));
+        let most = if self.args.all {
             usize::MAX
         } else {
             MOST_INSTANTS
-        }) {
+        };
+        let Some(last) = instants.clone().take(most).last() else {
+            return Ok(());
+        };
+        // Row by row, as a table of millions of rows would not fit in memory.
+        let width = format!("{:.6}", seconds(last[0].time())).len();
+        writeln!(out, "{HEADING}  {:>width$}  changes{HEADING:#}", "seconds")?;
+        for changes in instants.by_ref().take(most) {
             let texts = changes
                 .iter()
                 .filter(shown)
                 .map(|change| format!("{} {}", self.circuit.name(change.part()), change.value()));
-            let count = changes.iter().filter(shown).count();
-            table.row(&[
-                &format_args!("{:.6}", seconds(changes[0].time())),
-                &self.list(texts, count),
-            ]);
+            let texts = self.list(texts, changes.iter().filter(shown).count());
+            writeln!(out, "  {:>width$.6}  {texts}", seconds(changes[0].time()))?;
         }
-        write!(out, "{table}")?;
         match instants.flatten().filter(shown).count() {
             0 => writeln!(out),
             more => writeln!(

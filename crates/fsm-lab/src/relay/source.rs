@@ -1,13 +1,15 @@
 //! Loads netlists and scripts, and shows what is wrong with them.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use fsm_core::support::plural;
 use relay_sim::{Circuit, Diagnostic, Diagnostics, Script, library};
 
 use crate::failure::{Exit, Failure};
 use crate::files;
-use crate::terminal::{self, escape, trust};
+use crate::terminal::{self, WARN, escape, trust};
 
 /// The library's circuit of this name, unless a file has the name.
 pub fn library_entry(file: &Path) -> Option<&'static library::Entry> {
@@ -39,7 +41,17 @@ pub fn compile(origin: &str, text: &str) -> Result<Circuit, Failure> {
     for warning in circuit.warnings() {
         terminal::note(render(Level::WARNING, origin, warning) + "\n");
     }
+    if let more @ 1.. = circuit.omitted_warnings() {
+        warn(format_args!(
+            "and {} in {origin}\n",
+            plural(more, "more warning")
+        ));
+    }
     Ok(circuit)
+}
+
+pub fn warn(message: impl Display) {
+    terminal::note(format_args!("{WARN}warning{WARN:#}: {message}"));
 }
 
 /// The script in `script`, or else the one that comes with a circuit of the library.
@@ -59,10 +71,13 @@ pub fn load_script(
 }
 
 fn refusal(origin: &str, errors: &Diagnostics) -> Failure {
-    let count = match errors.errors().len() {
-        1 => "1 error".into(),
-        count => format!("{count} errors"),
-    };
+    let mut count = plural(errors.errors().len() + errors.omitted(), "error") + " in " + origin;
+    if errors.omitted() > 0 {
+        count += &format!(
+            "; the first {} that were found follow",
+            errors.errors().len()
+        );
+    }
     let shown: Vec<_> = errors
         .errors()
         .iter()
@@ -73,10 +88,7 @@ fn refusal(origin: &str, errors: &Diagnostics) -> Failure {
     } else {
         Exit::BadInput
     };
-    Failure::new(
-        exit,
-        format_args!("{count} in {origin}\n\n{}", shown.join("\n\n")),
-    )
+    Failure::new(exit, format_args!("{count}\n\n{}", shown.join("\n\n")))
 }
 
 fn render(level: Level<'static>, origin: &str, found: &Diagnostic) -> String {

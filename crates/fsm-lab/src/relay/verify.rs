@@ -2,29 +2,39 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
+use fsm_core::StopReason;
+use fsm_core::support::plural;
 use relay_sim::Circuit;
 use relay_sim::verify::{Finding, Report, Verifier};
 use serde_json::{Value, json};
 
+use super::run::seconds;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::page::HtmlFlag;
+use crate::stop::{self, StopFlags};
 use crate::terminal::{BAD, DIM, GOOD, Progress, WARN, wrap};
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// A netlist, or the name of a circuit in the library
     file: PathBuf,
-    /// A condition that no settled state may meet, such as "FWD & REV"; may be repeated
+    /// A condition that no lasting state may meet, such as "FWD & REV"; may be repeated
     #[arg(long, value_name = "EXPR")]
     never: Vec<String>,
+    /// A state lasts while it waits for a delay this long, or a capacitor; 0 looks at every state
+    #[arg(long, value_name = "TIME", default_value = "100ms", value_parser = stop::duration)]
+    slow: Duration,
     /// The hands move one at a time, and wait for the circuit to settle
     #[arg(long)]
     patient: bool,
     /// Give up at this many states
     #[arg(long, value_name = "N", default_value_t = 1_000_000)]
     max_states: usize,
+    #[command(flatten)]
+    stop: StopFlags,
     #[command(flatten)]
     html: HtmlFlag,
 }
@@ -35,7 +45,10 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let progress = Progress::start();
     let mut verifier = Verifier::new(&circuit)
         .patient(args.patient)
+        .slow(args.slow)
         .max_states(args.max_states)
+        .time_limit(args.stop.limit())
+        .cancel_on(stop::interrupted())
         .on_progress(|found| progress.show(format_args!("{} states", found.states())));
     for condition in &args.never {
         verifier = verifier.never(condition).map_err(|error| {
@@ -57,6 +70,9 @@ pub fn run(args: Args, context: &Context) -> Outcome {
                 "ok": report.is_ok(),
                 "states": report.states(),
                 "findings": report.findings().iter().map(|found| finding_json(&circuit, found)).collect::<Value>(),
+                "findings_omitted": report.omitted_findings(),
+                "slow": args.slow.as_secs_f64(),
+                "passing": report.passing(),
                 "limit": report.limit().map(|limit| limit.to_string()),
             })
         },
@@ -78,6 +94,7 @@ fn finding_json(circuit: &Circuit, finding: &Finding) -> Value {
         "script": finding.script().to_text(circuit),
         "reproduced": finding.is_reproduced(),
         "hasty": finding.is_hasty(),
+        "favoured": finding.favourite().map(|(part, margin)| json!({ "part": circuit.name(part), "margin": seconds(margin) })),
     })
 }
 
@@ -95,6 +112,13 @@ fn print(out: &mut dyn Write, circuit: &Circuit, report: &Report, args: &Args) -
                 "  {WARN}Not reproduced with the parts' own timing:{WARN:#} it needs a faster or slower part."
             )?;
         }
+        if let Some((part, margin)) = finding.favourite() {
+            let (name, margin) = (circuit.name(part), seconds(margin));
+            writeln!(
+                out,
+                "  {WARN}The stated times favour {name}{WARN:#}, by {margin} s."
+            )?;
+        }
         if finding.is_hasty() {
             writeln!(
                 out,
@@ -110,34 +134,77 @@ fn print(out: &mut dyn Write, circuit: &Circuit, report: &Report, args: &Args) -
         }
         writeln!(out)?;
     }
-    let states = report.states();
-    match (report.findings().len(), report.limit()) {
-        (0, None) => {
-            let never = if args.never.is_empty() {
-                ""
-            } else {
-                ", and no forbidden state"
-            };
+    print_verdict(out, report, args)?;
+    if args.never.is_empty() {
+        return Ok(());
+    }
+    for condition in report.passing() {
+        let note =
+            format!("{condition} is met, but only until a quick part moves; --slow 0 shows how.");
+        writeln!(out, "{WARN}{}{WARN:#}", wrap(&note, ""))?;
+    }
+    let scope = match args.slow {
+        Duration::ZERO => "--never looked at every state, however brief.".into(),
+        slow => format!(
+            "--never looked at the states that last: those that have settled, and those that wait \
+             for a capacitor or for a delay of {slow:?} or more (--slow)."
+        ),
+    };
+    writeln!(out, "{DIM}{}{DIM:#}", wrap(&scope, ""))
+}
+
+fn print_verdict(out: &mut dyn Write, report: &Report, args: &Args) -> io::Result<()> {
+    let states = plural(report.states(), "state");
+    if let more @ 1.. = report.omitted_findings() {
+        writeln!(
+            out,
+            "Not listed: {}, past 100 of a kind.",
+            plural(more, "more finding")
+        )?;
+    }
+    let Some(limit) = report.limit() else {
+        let never = if args.never.is_empty() {
+            ""
+        } else {
+            ", and no forbidden state"
+        };
+        let hands = if args.patient {
+            " that patient hands reach"
+        } else {
+            ""
+        };
+        return match report.findings().len() + report.omitted_findings() {
+            0 => writeln!(
+                out,
+                "{GOOD}ok{GOOD:#}: no short, oscillation or race{never}, in all {states}{hands}"
+            ),
+            count => writeln!(out, "{} in {states}", plural(count, "finding")),
+        };
+    };
+    let patient = if args.patient {
+        ""
+    } else {
+        ", or try --patient"
+    };
+    write!(out, "{WARN}Not finished{WARN:#}")?;
+    match report.stop_reason() {
+        Some(StopReason::StateLimit)
+            if report.has_skipped_ties() && report.states() < args.max_states =>
+        {
             writeln!(
                 out,
-                "{GOOD}ok{GOOD:#}: no short, oscillation or race{never}, in all {states} states"
+                ": over 12 relays can tie with each other, too many to search every dead heat.\n\
+             Verify a smaller piece of the circuit."
             )
         }
-        (1, None) => writeln!(out, "1 finding in {states} states"),
-        (count, None) => writeln!(out, "{count} findings in {states} states"),
-        (_, Some(_)) if report.has_skipped_ties() && states < args.max_states => writeln!(
+        Some(StopReason::StateLimit) => writeln!(
             out,
-            "{WARN}Not finished{WARN:#}: over 12 relays can tie with each other, too many to search \
-             every dead heat.\nVerify a smaller piece of the circuit."
+            " after {states}: {limit}.\nRaise --max-states{patient}."
         ),
-        (_, Some(limit)) => writeln!(
+        Some(StopReason::TimeLimit) => writeln!(
             out,
-            "{WARN}Not finished{WARN:#} after {states} states: {limit}.\nRaise --max-states{}.",
-            if args.patient {
-                ""
-            } else {
-                ", or try --patient"
-            }
+            " after {states}: {limit}.\nRaise --time-limit{patient}."
         ),
+        _ => writeln!(out, " after {states}: {limit}."),
     }
 }

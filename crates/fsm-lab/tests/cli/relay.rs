@@ -205,3 +205,36 @@ fn export_prints_a_deck() {
         "{run:?}"
     );
 }
+
+#[test]
+fn export_warns_of_a_tie() {
+    let run = relay(
+        "export --json",
+        STARTER,
+        "press START\nwait 10ms\nrelease START\nwait 1s",
+    );
+    run.assert_refused(0, "warning: a tie at 10ms: K1");
+    assert_eq!(run.json(0)["warnings"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn what_is_past_the_hundredth_warning_or_error_is_counted() {
+    let relays: String = (0..130).map(|i| format!("relay K{i} p g\n")).collect();
+    let run = relay("run --json", format!("supply S p g\n{relays}"), "");
+    run.assert_refused(0, "and 30 more warnings");
+    assert_eq!(run.json(0)["warnings_omitted"], 30);
+    relay("run", STARTER, "WAIT 10 MSEC\n".repeat(130)).assert_refused(2, "130 errors");
+}
+
+#[test]
+fn show_and_why_take_names_in_quotes() {
+    let netlist = "supply S p g\nlamp A,B p g\nlamp A p g\nlamp B p g\nlamp C(1) p g";
+    let run = relay(
+        "run --show 'A,B',C(1) --why A,B --why \"C(1)\"",
+        netlist,
+        "wait 1s",
+    );
+    for said in ["0.000000  A,B on, C(1) on\n", "\nA,B is on", "\nC(1) is on"] {
+        assert!(run.stdout.contains(said), "{run:?}");
+    }
+}

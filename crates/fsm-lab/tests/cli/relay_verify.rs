@@ -103,3 +103,52 @@ fn a_bad_condition_exits_2_and_a_limit_exits_3() {
     let report = relay("verify --json --max-states 4", TWO_RELAYS, &[]).json(3);
     assert_eq!(report["ok"], false);
 }
+
+#[test]
+fn never_sees_a_timer_run_and_says_which_states_it_looked_at() {
+    let clash = "switch RUN, no RUN plus r, relay KT r gnd operate=5s, nc KT r f, relay FWD f gnd, relay REV r gnd";
+    let report = relay("verify --json --never FWD&REV", clash, &[]).json(1);
+    assert_eq!(
+        (&report["findings"][0]["kind"], &report["slow"]),
+        (&json!("never"), &json!(0.1))
+    );
+    run_script(clash, &report["findings"][0]).json(0);
+
+    let lenient = relay("verify --never FWD&REV --slow 6s", clash, &[]);
+    assert_eq!(lenient.code, 0);
+    for said in [
+        "FWD&REV is met, but only until",
+        "the states that last",
+        "6s or more",
+    ] {
+        assert!(
+            lenient.stdout.replace('\n', " ").contains(said),
+            "{lenient:?}"
+        );
+    }
+}
+
+#[test]
+fn a_race_with_a_watchdog_is_marked_with_its_margin() {
+    let watchdog = "switch GO, no GO plus g, relay OK g gnd, nc OK g t, relay WD t gnd operate=30s, \
+                    no WD plus a, no ALARM plus a, relay ALARM a gnd";
+    let report = relay("verify --json --patient", watchdog, &[]).json(1);
+    assert_eq!(
+        report["findings"][0]["favoured"],
+        json!({ "part": "OK", "margin": 29.99 })
+    );
+    assert!(
+        relay("verify --patient", watchdog, &[])
+            .stdout
+            .contains("The stated times favour OK, by 29.99 s.")
+    );
+}
+
+#[test]
+fn a_search_that_runs_out_of_time_exits_3() {
+    let run = relay("verify --time-limit 0", TWO_RELAYS, &[]);
+    assert!(
+        run.code == 3 && run.stdout.contains("Raise --time-limit"),
+        "{run:?}"
+    );
+}

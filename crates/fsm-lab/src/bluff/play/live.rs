@@ -32,6 +32,8 @@ pub fn has_room() -> bool {
 }
 
 pub fn play(table: &mut Table<'_>, story: &mut Story) -> Result<(), Failure> {
+    #[cfg(unix)]
+    super::signals::restore_terminal_on_signals()?;
     let terminal = Term::stdout();
     let (sender, keys) = mpsc::channel();
     // The terminal is raw only during a read, so the reader must be the one to notice the end.

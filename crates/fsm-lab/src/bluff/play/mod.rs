@@ -3,6 +3,8 @@
 mod lines;
 mod live;
 mod panel;
+#[cfg(unix)]
+mod signals;
 
 use std::io::{self, IsTerminal};
 
