@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use fsm_core::StopReason;
-use relay_sim::bluff::{Audit, AuditReport, HandTiming, Machine};
-use serde_json::{Value, json};
+use itertools::Itertools;
+use relay_sim::bluff::{Audit, AuditReport, Machine};
 
-use super::Wiring;
+use super::{Wiring, json};
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::page::HtmlFlag;
@@ -50,26 +50,7 @@ pub fn run(args: &AuditArgs, context: &Context) -> Outcome {
         found => args.html.write(|| super::page::holes(&machine, found))?,
     }
     context.report(
-        || {
-            let exploits = report.exploits().iter().map(|exploit| {
-                json!({
-                    "description": exploit.description(),
-                    "gain": exploit.gain().to_string(),
-                    "script": exploit.script().to_text(machine.circuit()),
-                })
-            });
-            json!({
-                "ok": report.is_ok(),
-                "exploits": exploits.collect::<Value>(),
-                "value": report.value().to_string(),
-                "complete": report.is_complete(),
-                "limit": report.stop_reason().map(|reason| reason.to_string()),
-                "states": report.states(),
-                "max_moves": args.max_moves,
-                "reaction": Audit::REACTION.as_secs_f64(),
-                "pauses": Audit::PAUSES.iter().map(Duration::as_secs_f64).collect::<Value>(),
-            })
-        },
+        || json::audit(&machine, &report, args.max_moves),
         |out| print(out, &machine, &report, args),
     )?;
     Ok(match report.exploits() {
@@ -121,16 +102,12 @@ fn print(
              netlist that fsm-lab bluff circuit prints."
         )?;
     }
-    let pauses: Vec<String> = Audit::PAUSES
-        .iter()
-        .map(|pause| pause.as_millis().to_string())
-        .collect();
     let scope = format!(
         "Searched {} positions: one round of up to {} presses and releases, {} ms apart, by a human \
          who reacts in {} ms. For a hand that steers the draw, see fsm-lab bluff timing.",
         report.states(),
         args.max_moves,
-        pauses.join(", "),
+        Audit::PAUSES.iter().map(Duration::as_millis).format(", "),
         Audit::REACTION.as_millis()
     );
     writeln!(out, "{DIM}{}{DIM:#}", wrap(&scope, ""))
@@ -157,17 +134,8 @@ pub fn timing(args: &TimingArgs, context: &Context) -> Outcome {
     let machine = args.wiring.machine()?;
     let value = machine.solve()?.value();
     let hands = busy("trying every hold", || machine.hand_timing(&args.accuracy))?;
-    let json = |hand: &HandTiming| {
-        json!({
-            "accuracy": hand.accuracy().as_secs_f64(),
-            "aim": hand.aim().as_secs_f64(),
-            "gain": hand.gain(),
-            "red": hand.red_chance(),
-            "foil": hand.foil_chance(),
-        })
-    };
     context.report(
-        || json!({ "value": value.to_string(), "hands": hands.iter().map(json).collect::<Value>() }),
+        || json::timing(value, &hands),
         |out| {
             let mut table = Table::new(&[">accuracy", ">best aim", ">machine gains", "chance of red", "chance of foil"]);
             let milliseconds = |time: Duration| format!("{} ms", time.as_micros() as f64 / 1000.0);

@@ -1,9 +1,8 @@
 //! Fair play: `bluff match`, `bluff solve` and the stop of the tour.
 
 use relay_sim::bluff::{Answer, Human, Machine, Match, Score, Solution};
-use serde_json::{Value, json};
 
-use super::Wiring;
+use super::{Wiring, json};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::terminal::{DIM, GOOD, HEADING, Progress, Table, WARN, bar};
@@ -56,11 +55,7 @@ pub fn run_match(args: &MatchArgs, context: &Context) -> Outcome {
         .play(rounds)?;
     drop(progress);
     context.report(
-        || {
-            let mut report = match_json(rounds, score);
-            report["seed"] = seed.into();
-            report
-        },
+        || json::score(rounds, score, Some(seed)),
         |out| {
             writeln!(
                 out,
@@ -71,10 +66,6 @@ pub fn run_match(args: &MatchArgs, context: &Context) -> Outcome {
         },
     )?;
     Ok(Exit::Done)
-}
-
-fn match_json(rounds: u64, score: Score) -> Value {
-    json!({ "rounds": rounds, "machine": score.machine(), "human": score.human() })
 }
 
 fn match_text(rounds: u64, score: Score) -> String {
@@ -98,7 +89,7 @@ fn match_text(rounds: u64, score: Score) -> String {
 pub fn solve(machine: &Machine, context: &Context) -> Outcome {
     let solution = machine.solve()?;
     context.report(
-        || solution_json(&solution),
+        || json::game(&solution),
         |out| {
             writeln!(out, "{HEADING}The machine's mean gain, read off its counters{HEADING:#}")?;
             write!(out, "{}", solution_text(&solution))?;
@@ -116,20 +107,6 @@ pub fn solve(machine: &Machine, context: &Context) -> Outcome {
         },
     )?;
     Ok(Exit::Done)
-}
-
-fn solution_json(solution: &Solution) -> Value {
-    json!({
-        "matrix": solution.matrix().map(|row| row.map(|gain| gain.to_string())),
-        "value": solution.value().to_string(),
-        "lie": solution.lie().to_string(),
-        "believe": solution.believe().to_string(),
-        "wired": {
-            "lie": solution.wired_lie().to_string(),
-            "against_believe": solution.wired_gain(Answer::Believe).to_string(),
-            "against_doubt": solution.wired_gain(Answer::Doubt).to_string(),
-        },
-    })
 }
 
 fn solution_text(solution: &Solution) -> String {
@@ -153,13 +130,13 @@ pub fn tour(seed: u64) -> Result<Stop, Failure> {
     let machine = Machine::original();
     let solution = machine.solve()?;
     let score = Match::new(&machine).seed(seed).play(ROUNDS)?;
-    let mut json = match_json(ROUNDS, score);
-    if let (Value::Object(all), Value::Object(solved)) = (&mut json, solution_json(&solution)) {
-        all.extend(solved);
-    }
+    let json = json::Tour {
+        score: json::score(ROUNDS, score, None),
+        game: json::game(&solution),
+    };
     Ok(Stop {
         title: "The relay machine that bluffs",
-        json,
+        json: serde_json::json!(json),
         text: format!(
             "  Its mean gain, measured on the simulated circuit:\n{}  \
              A match of {ROUNDS} rounds against a human who plays his best:\n{}",

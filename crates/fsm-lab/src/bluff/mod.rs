@@ -2,6 +2,7 @@
 
 mod audit;
 mod game;
+mod json;
 mod page;
 mod play;
 

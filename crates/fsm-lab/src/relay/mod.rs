@@ -1,5 +1,6 @@
 //! `fsm-lab relay`.
 
+mod json;
 mod page;
 mod run;
 mod source;
@@ -8,7 +9,6 @@ mod verify;
 use std::path::PathBuf;
 
 use relay_sim::{RunError, Spice, library};
-use serde_json::json;
 pub use source::{compile, load};
 
 use crate::context::Context;
@@ -72,7 +72,10 @@ fn export(args: &ExportArgs, context: &Context) -> Outcome {
     let warnings = busy("looking for ties", || deck.warnings());
     warnings.iter().for_each(source::warn);
     context.report(
-        || json!({ "deck": deck.to_string(), "warnings": warnings }),
+        || json::Export {
+            deck: deck.to_string(),
+            warnings: &warnings,
+        },
         |out| write!(out, "{deck}"),
     )?;
     Ok(Exit::Done)
@@ -83,10 +86,7 @@ fn show_library(args: &LibraryArgs, context: &Context) -> Outcome {
         Some(entry) if args.script => context.document("script", entry.script())?,
         Some(entry) => context.document("netlist", entry.netlist())?,
         None => context.report(
-            || {
-                let circuits = library::all().iter().map(|entry| json!({ "name": entry.name(), "summary": entry.summary() }));
-                json!({ "circuits": circuits.collect::<Vec<_>>() })
-            },
+            json::library,
             |out| {
                 let mut table = Table::new(&["", ""]);
                 for entry in library::all() {

@@ -9,7 +9,7 @@ use relay_sim::{Circuit, PartId, Trace};
 use crate::failure::Failure;
 use crate::page::{refusal, tabs};
 
-fn name(file: &Path) -> String {
+pub fn name(file: &Path) -> String {
     file.file_stem()
         .unwrap_or_default()
         .to_string_lossy()

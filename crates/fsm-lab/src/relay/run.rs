@@ -1,6 +1,6 @@
 //! `fsm-lab relay run`.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -8,14 +8,14 @@ use itertools::Itertools;
 use relay_sim::{
     Change, Chart, Circuit, PartId, PartKind, RunError, Simulation, Trace, Unmet, Value,
 };
-use serde_json::json;
 
-use super::{exit_for, source};
+use super::json::{self, seconds};
+use super::{exit_for, page, source};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome, print_error};
 use crate::files;
 use crate::page::HtmlFlag;
-use crate::terminal::{BAD, DIM, GOOD, HEADING, Screen, busy};
+use crate::terminal::{BAD, DIM, GOOD, HEADING, busy};
 
 /// How long a circuit without a script may take to settle.
 const UNSCRIPTED: Duration = Duration::from_secs(10);
@@ -141,34 +141,13 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
     };
 
     report.write_files()?;
-    if context.json() {
-        report.write_json(&mut Screen::new(BufWriter::new(io::stdout())))?;
-    } else {
-        context.report(serde_json::Value::default, |out| report.write_text(out))?;
-    }
-    let failures = report
-        .unmet
-        .iter()
-        .map(Unmet::to_string)
-        .chain(report.stop_message());
-    failures.for_each(print_error);
+    context.report(|| report.json(), |out| report.write_text(out))?;
+    report.failures().for_each(print_error);
     Ok(match &report.stop {
         Some((_, error)) => exit_for(error),
         None if report.unmet.is_empty() => Exit::Done,
         None => Exit::Fails,
     })
-}
-
-/// One division gives the nearest number, which prints without stray digits.
-pub fn seconds(time: Duration) -> f64 {
-    time.as_nanos() as f64 / 1e9
-}
-
-fn value_json(value: Value) -> serde_json::Value {
-    match value {
-        Value::Count(count) => count.into(),
-        _ => (value == Value::On).into(),
-    }
 }
 
 impl Report<'_> {
@@ -188,12 +167,7 @@ impl Report<'_> {
             files::write(path, |out| self.trace.write_vcd(out))?;
         }
         if let Some(path) = &self.args.svg {
-            let title = self
-                .args
-                .file
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy();
+            let title = page::name(&self.args.file);
             let svg = self
                 .chart
                 .svg(title)
@@ -201,13 +175,20 @@ impl Report<'_> {
             files::write(path, |out| out.write_all(svg.as_bytes()))?;
         }
         self.args.html.write(|| {
-            let failures = self
-                .unmet
-                .iter()
-                .map(Unmet::to_string)
-                .chain(self.stop_message());
-            super::page::run(&self.args.file, self.trace, self.chart.rows(), failures)
+            page::run(
+                &self.args.file,
+                self.trace,
+                self.chart.rows(),
+                self.failures(),
+            )
         })
+    }
+
+    fn failures(&self) -> impl Iterator<Item = String> {
+        self.unmet
+            .iter()
+            .map(Unmet::to_string)
+            .chain(self.stop_message())
     }
 
     fn with_values(&self) -> impl Iterator<Item = PartId> {
@@ -216,72 +197,39 @@ impl Report<'_> {
             .filter(|&part| self.circuit.kind(part).has_value())
     }
 
-    /// The changes are streamed, as a tree of millions of them would not fit in memory.
-    fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
-        let name = |part| self.circuit.name(part);
-        let changes = self.trace.changes();
-        let at_limit = self
-            .stop
-            .as_ref()
-            .is_some_and(|(_, error)| error.is_limit());
-        let listed = if at_limit && !self.args.all {
+    fn json(&self) -> json::Run<'_> {
+        let (circuit, changes) = (self.circuit, self.trace.changes());
+        let stop = self.stop.as_ref().map(|(_, error)| error);
+        let listed = if stop.is_some_and(RunError::is_limit) && !self.args.all {
             changes.len().min(MOST_AT_A_LIMIT)
         } else {
             changes.len()
         };
-        let last: serde_json::Map<_, _> = self
-            .with_values()
-            .map(|part| (name(part).into(), value_json(self.run.value(part))))
-            .collect();
-        let unmet = self.unmet.iter().map(|unmet| {
-            json!({
-                "line": unmet.line(),
-                "time": seconds(unmet.time()),
-                "part": name(unmet.part()),
-                "expected": value_json(unmet.expected()),
-                "found": value_json(unmet.found()),
-            })
-        });
-        let warnings = self.circuit.warnings().iter();
-        let warnings = warnings.map(|warning| json!({ "line": warning.line(), "message": warning.message(), "hint": warning.hint() }));
-        let mut head = json!({
-            "ok": self.stop.is_none() && self.unmet.is_empty(),
-            "time": seconds(self.run.now()),
-            "final": last,
-            "unmet": unmet.collect::<Vec<_>>(),
-            "warnings": warnings.collect::<Vec<_>>(),
-            "why": self.asked.iter().map(|&part| self.why_json(part)).collect::<Vec<_>>(),
-            "warnings_omitted": self.circuit.omitted_warnings(),
-            "events_omitted": changes.len() - listed,
-        });
-        if let Some(message) = self.stop_message() {
-            head["error"] = message.into();
+        let last = |part| (circuit.name(part).into(), json::value(self.run.value(part)));
+        json::Run {
+            ok: stop.is_none() && self.unmet.is_empty(),
+            time: seconds(self.run.now()),
+            r#final: self.with_values().map(last).collect(),
+            unmet: self
+                .unmet
+                .iter()
+                .map(|unmet| json::unmet(circuit, unmet))
+                .collect(),
+            warnings: circuit.warnings().iter().map(json::warning).collect(),
+            why: self
+                .asked
+                .iter()
+                .map(|&part| json::why(self.run, part))
+                .collect(),
+            warnings_omitted: circuit.omitted_warnings(),
+            events_omitted: changes.len() - listed,
+            error: self.stop_message(),
+            short: match stop {
+                Some(RunError::Short(path)) => Some(json::links(path.links())),
+                _ => None,
+            },
+            events: json::Events(circuit, &changes[..listed]),
         }
-        if let Some((_, RunError::Short(path))) = &self.stop {
-            head["short"] = links_json(path.links());
-        }
-        let head = head.to_string();
-        write!(out, "{},\"events\":[", &head[..head.len() - 1])?;
-        for (index, change) in changes[..listed].iter().enumerate() {
-            write!(out, "{}{{\"time\":", if index == 0 { "" } else { "," })?;
-            serde_json::to_writer(&mut *out, &seconds(change.time()))?;
-            out.write_all(b",\"part\":")?;
-            serde_json::to_writer(&mut *out, name(change.part()))?;
-            write!(out, ",\"value\":{}}}", value_json(change.value()))?;
-        }
-        writeln!(out, "]}}")?;
-        out.flush()
-    }
-
-    fn why_json(&self, part: PartId) -> serde_json::Value {
-        let why = self.run.why(part);
-        json!({
-            "part": self.circuit.name(part),
-            "volts": why.volts(),
-            "path": why.path().map(|path| links_json(path.links())),
-            "open": links_json(why.open_contacts()),
-            "text": why.to_string(),
-        })
     }
 
     fn write_text(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -384,14 +332,4 @@ impl Report<'_> {
             ),
         }
     }
-}
-
-fn links_json(links: &[relay_sim::Link]) -> serde_json::Value {
-    links
-        .iter()
-        .map(|link| {
-            let [from, to] = link.nets();
-            json!({ "part": link.name(), "contact": link.is_contact(), "from": from, "to": to })
-        })
-        .collect()
 }

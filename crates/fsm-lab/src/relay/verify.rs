@@ -7,10 +7,9 @@ use std::time::Duration;
 use fsm_core::StopReason;
 use fsm_core::support::plural;
 use relay_sim::Circuit;
-use relay_sim::verify::{Finding, Report, Verifier};
-use serde_json::{Value, json};
+use relay_sim::verify::{Report, Verifier};
 
-use super::run::seconds;
+use super::json::{self, seconds};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::page::HtmlFlag;
@@ -65,17 +64,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             .write(|| super::page::findings(&args.file, &circuit, found))?,
     }
     context.report(
-        || {
-            json!({
-                "ok": report.is_ok(),
-                "states": report.states(),
-                "findings": report.findings().iter().map(|found| finding_json(&circuit, found)).collect::<Value>(),
-                "findings_omitted": report.omitted_findings(),
-                "slow": args.slow.as_secs_f64(),
-                "passing": report.passing(),
-                "limit": report.limit().map(|limit| limit.to_string()),
-            })
-        },
+        || json::verification(&circuit, &report, args.slow),
         |out| print(out, &circuit, &report, &args),
     )?;
     // A fault that was found is a verdict, even if the search did not end.
@@ -83,18 +72,6 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         ([], None) => Exit::Done,
         ([], Some(_)) => Exit::Limit,
         _ => Exit::Fails,
-    })
-}
-
-fn finding_json(circuit: &Circuit, finding: &Finding) -> Value {
-    json!({
-        "kind": finding.kind().to_string(),
-        "description": finding.to_string(),
-        "parts": finding.parts().iter().map(|&part| circuit.name(part)).collect::<Value>(),
-        "script": finding.script().to_text(circuit),
-        "reproduced": finding.is_reproduced(),
-        "hasty": finding.is_hasty(),
-        "favoured": finding.favourite().map(|(part, margin)| json!({ "part": circuit.name(part), "margin": seconds(margin) })),
     })
 }
 

@@ -3,9 +3,10 @@
 use std::io::{self, BufRead, Read, Write};
 use std::time::Duration;
 
-use relay_sim::bluff::{Answer, Button, Table};
+use fsm_core::support::without_bom;
+use relay_sim::bluff::{Answer, Button, RoundTracker, Table};
 
-use super::{RULES, Story, panel};
+use super::{RULES, panel, question, sentence};
 use crate::failure::Failure;
 
 const COMMANDS: &str =
@@ -15,26 +16,25 @@ const GLANCE: Duration = Duration::from_millis(100);
 /// No command is nearly as long; the rest of such a line is skipped.
 const LONGEST_LINE: u64 = 1024;
 
-pub fn play(table: &mut Table<'_>, story: &mut Story, out: &mut dyn Write) -> Result<(), Failure> {
+pub fn play(
+    table: &mut Table<'_>,
+    round: &mut RoundTracker,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
     writeln!(out, "{RULES}\n{}{COMMANDS}", panel::draw(table))?;
     let mut input = io::stdin().lock();
     while !crate::terminal::is_abandoned()
         && let Some(line) = read_line(&mut input)?
     {
-        match line
-            .trim_start_matches('\u{feff}')
-            .trim()
-            .to_lowercase()
-            .as_str()
-        {
-            "" | "c" | "choose" if story.is_asking() => writeln!(out, "{}", story.question())?,
-            "" | "c" | "choose" => deal(table, story, out)?,
-            "b" | "believe" => answer(table, story, Answer::Believe, out)?,
-            "d" | "doubt" => answer(table, story, Answer::Doubt, out)?,
+        match without_bom(&line).trim().to_lowercase().as_str() {
+            "" | "c" | "choose" if round.awaits_answer() => writeln!(out, "{}", question(round))?,
+            "" | "c" | "choose" => deal(table, round, out)?,
+            "b" | "believe" => answer(table, round, Answer::Believe, out)?,
+            "d" | "doubt" => answer(table, round, Answer::Doubt, out)?,
             "r" | "reset" => {
                 table.reset()?;
-                story.watch(table.panel());
-                let news = if story.claim.is_some() {
+                round.observe(table.panel());
+                let news = if round.claim().is_some() {
                     "The claim still stands."
                 } else {
                     "The lamps are out."
@@ -58,43 +58,47 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
     Ok((length > 0).then(|| String::from_utf8_lossy(&line).into_owned()))
 }
 
-fn deal(table: &mut Table<'_>, story: &mut Story, out: &mut dyn Write) -> Result<(), Failure> {
-    if story.claim.is_some() {
+fn deal(
+    table: &mut Table<'_>,
+    round: &mut RoundTracker,
+    out: &mut dyn Write,
+) -> Result<(), Failure> {
+    if round.claim().is_some() {
         table.reset()?;
-        story.watch(table.panel());
+        round.observe(table.panel());
     }
     table.choose()?;
-    story.watch(table.panel());
+    round.observe(table.panel());
     Ok(writeln!(
         out,
         "{}{} {}",
         panel::draw(table),
-        story.sentence(),
-        story.question()
+        sentence(round),
+        question(round)
     )?)
 }
 
 fn answer(
     table: &mut Table<'_>,
-    story: &mut Story,
+    round: &mut RoundTracker,
     answer: Answer,
     out: &mut dyn Write,
 ) -> Result<(), Failure> {
-    if !story.is_asking() {
-        deal(table, story, out)?;
+    if !round.awaits_answer() {
+        deal(table, round, out)?;
     }
     if answer == Answer::Doubt {
         table.press(Button::Shutter)?;
         table.wait(GLANCE)?;
-        story.watch(table.panel());
+        round.observe(table.panel());
         write!(out, "{}", panel::draw(table))?;
     }
     table.answer(answer)?;
-    story.watch(table.panel());
+    round.observe(table.panel());
     let score = table.panel().score();
-    write!(out, "{} ", story.sentence())?;
-    if story.is_asking() {
-        writeln!(out, "{}", story.question())?;
+    write!(out, "{} ", sentence(round))?;
+    if round.awaits_answer() {
+        writeln!(out, "{}", question(round))?;
     } else {
         writeln!(
             out,

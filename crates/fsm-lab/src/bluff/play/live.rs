@@ -6,9 +6,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use console::{Key, Term};
-use relay_sim::bluff::{Button, Colour, Table};
+use relay_sim::bluff::{Button, Colour, RoundTracker, Table};
 
-use super::{RULES, Story, panel};
+use super::{RULES, panel, question, sentence};
 use crate::failure::Failure;
 use crate::terminal::DIM;
 
@@ -31,7 +31,7 @@ pub fn has_room() -> bool {
     })
 }
 
-pub fn play(table: &mut Table<'_>, story: &mut Story) -> Result<(), Failure> {
+pub fn play(table: &mut Table<'_>, round: &mut RoundTracker) -> Result<(), Failure> {
     #[cfg(unix)]
     super::signals::restore_terminal_on_signals()?;
     let terminal = Term::stdout();
@@ -47,7 +47,7 @@ pub fn play(table: &mut Table<'_>, story: &mut Story) -> Result<(), Failure> {
     terminal.hide_cursor()?;
     let mut hands = Hands {
         table,
-        story,
+        round,
         plans: Vec::new(),
         paid_at: Duration::ZERO,
         pressed_at: Duration::ZERO,
@@ -76,7 +76,7 @@ fn read_key() -> Option<char> {
 
 struct Hands<'a, 'm> {
     table: &'a mut Table<'m>,
-    story: &'a mut Story,
+    round: &'a mut RoundTracker,
     /// Moves still to make: when, which button, and whether to press it.
     plans: Vec<(Duration, Button, bool)>,
     /// When a doubt will have been paid in full.
@@ -128,7 +128,7 @@ impl Hands<'_, '_> {
             }
             match button {
                 Button::Shutter
-                    if self.story.claim == Some(Colour::Red) && self.story.draw.is_none() =>
+                    if self.round.claim() == Some(Colour::Red) && self.round.draw().is_none() =>
                 {
                     self.paid_at = when + SHUTTER_OPEN + SECOND_POINT;
                 }
@@ -141,9 +141,10 @@ impl Hands<'_, '_> {
 
     fn wait_until(&mut self, time: Duration) -> Result<(), Failure> {
         self.table.wait(time.saturating_sub(self.now()))?;
-        self.story.watch(self.table.panel());
+        self.round.observe(self.table.panel());
         // The second point has come, or the round is gone.
-        if self.story.claim.is_none() || self.story.points.machine() + self.story.points.human() > 1
+        if self.round.claim().is_none()
+            || self.round.points().machine() + self.round.points().human() > 1
         {
             self.paid_at = Duration::ZERO;
         }
@@ -156,8 +157,8 @@ impl Hands<'_, '_> {
         match key {
             ' ' | 'c' if is_choosing => self.plans.push((now, Button::Choose, false)),
             // Space plays fair. The letters work the bare buttons, for those who would rather not.
-            ' ' if self.story.is_asking() || now < self.paid_at => {}
-            ' ' | 'c' if self.story.is_answered() && now >= self.paid_at => {
+            ' ' if self.round.awaits_answer() || now < self.paid_at => {}
+            ' ' | 'c' if self.round.is_answered() && now >= self.paid_at => {
                 self.plans
                     .retain(|&(_, button, _)| button != Button::Choose);
                 self.tap(Button::Reset, TAP);
@@ -188,8 +189,8 @@ impl Hands<'_, '_> {
         let prompt = if self.table.is_held(Button::Choose) {
             let held = self.now().saturating_sub(self.pressed_at).as_secs_f64();
             format!("{spinner} Choose is down for {held:.1} s. Press Space to let it go.")
-        } else if self.story.is_asking() {
-            self.story.question().to_owned()
+        } else if self.round.awaits_answer() {
+            question(self.round).to_owned()
         } else if self.now() < self.paid_at {
             format!("{spinner} A capacitor is charging for the second point…")
         } else {
@@ -199,7 +200,7 @@ impl Hands<'_, '_> {
             "{RULES}\n{}  {}\n  {prompt}\n\n  \
              {DIM}Space plays on. C, B, D and R work the buttons at any time. Q quits.{DIM:#}\n",
             panel::draw(self.table),
-            self.story.sentence(),
+            sentence(self.round),
         )
     }
 }

@@ -8,8 +8,8 @@ mod signals;
 
 use std::io::{self, IsTerminal};
 
-use relay_sim::bluff::{Colour, Machine, Panel, Score, Table};
-use serde_json::json;
+use fsm_core::support::plural;
+use relay_sim::bluff::{Colour, Machine, RoundTracker, Table};
 
 use self::panel::paint;
 use crate::context::Context;
@@ -23,18 +23,18 @@ and the stake doubles: 2 to the machine if it was true, 2 to you for a bluff.";
 
 pub fn run(machine: &Machine, context: &Context) -> Outcome {
     let mut table = Table::new(machine).seed(context.seed());
-    let mut story = Story::default();
+    let mut round = RoundTracker::default();
     let is_live = !context.json() && io::stdin().is_terminal() && live::has_room();
     if is_live {
-        live::play(&mut table, &mut story)?;
+        live::play(&mut table, &mut round)?;
     } else if context.json() {
-        lines::play(&mut table, &mut story, &mut terminal::stderr())?;
+        lines::play(&mut table, &mut round, &mut terminal::stderr())?;
     } else {
-        lines::play(&mut table, &mut story, &mut terminal::stdout())?;
+        lines::play(&mut table, &mut round, &mut terminal::stdout())?;
     }
-    let (rounds, score, seed) = (story.rounds, table.panel().score(), context.seed());
+    let (rounds, score, seed) = (round.rounds(), table.panel().score(), context.seed());
     context.report(
-        || json!({ "rounds": rounds, "machine": score.machine(), "human": score.human(), "seed": seed }),
+        || super::json::score(rounds, score, Some(seed)),
         |out| {
             let verdict = match score.lead() {
                 ..0 => "You win!",
@@ -42,8 +42,11 @@ pub fn run(machine: &Machine, context: &Context) -> Outcome {
                 1.. => "The machine wins.",
             };
             let (human, machine) = (score.human(), score.machine());
-            let plural = if rounds == 1 { "" } else { "s" };
-            writeln!(out, "After {rounds} round{plural}: you {human}, the machine {machine}. {HEADING}{verdict}{HEADING:#}")?;
+            let rounds = plural(rounds, "round");
+            writeln!(
+                out,
+                "After {rounds}: you {human}, the machine {machine}. {HEADING}{verdict}{HEADING:#}"
+            )?;
             if is_live {
                 return Ok(());
             }
@@ -53,65 +56,32 @@ pub fn run(machine: &Machine, context: &Context) -> Outcome {
     Ok(Exit::Done)
 }
 
-/// The round so far, as told by the lamps and the counters.
-#[derive(Debug, Default)]
-struct Story {
-    /// Those in which a point was scored.
-    rounds: u64,
-    claim: Option<Colour>,
-    draw: Option<Colour>,
-    start: Score,
-    points: Score,
+/// The round so far, in words.
+fn sentence(round: &RoundTracker) -> String {
+    let Some(claim) = round.claim() else {
+        return String::new();
+    };
+    let seen = match round.draw() {
+        Some(draw) if draw == claim => format!(" It is {}.", paint(draw)),
+        Some(draw) => format!(" It is {}: a bluff!", paint(draw)),
+        None => String::new(),
+    };
+    let scored = |points: u64, to: &str| match points {
+        0 => String::new(),
+        _ => format!(" {} to {to}.", plural(points, "point")),
+    };
+    format!(
+        "The machine says {}.{seen}{}{}",
+        paint(claim),
+        scored(round.points().machine(), "the machine"),
+        scored(round.points().human(), "you")
+    )
 }
 
-impl Story {
-    fn watch(&mut self, panel: Panel) {
-        if self.claim.is_none() {
-            let score = panel.score();
-            (self.draw, self.start, self.points) = (None, score, Score::default());
-        }
-        self.claim = panel.claim();
-        self.draw = panel.draw().or(self.draw);
-        let was_answered = self.is_answered();
-        self.points = panel.score().since(self.start);
-        self.rounds += u64::from(self.is_answered() && !was_answered);
-    }
-
-    fn is_answered(&self) -> bool {
-        self.points != Score::default()
-    }
-
-    fn is_asking(&self) -> bool {
-        self.claim.is_some() && !self.is_answered()
-    }
-
-    fn sentence(&self) -> String {
-        let Some(claim) = self.claim else {
-            return String::new();
-        };
-        let seen = match self.draw {
-            Some(draw) if draw == claim => format!(" It is {}.", paint(draw)),
-            Some(draw) => format!(" It is {}: a bluff!", paint(draw)),
-            None => String::new(),
-        };
-        let scored = |points: u64, to: &str| match points {
-            0 => String::new(),
-            1 => format!(" 1 point to {to}."),
-            _ => format!(" {points} points to {to}."),
-        };
-        format!(
-            "The machine says {}.{seen}{}{}",
-            paint(claim),
-            scored(self.points.machine(), "the machine"),
-            scored(self.points.human(), "you")
-        )
-    }
-
-    /// What is there to do about a claim that stands.
-    fn question(&self) -> &'static str {
-        match self.claim {
-            Some(Colour::Green) => "Nothing to doubt: press B and take your point.",
-            _ => "Believe it (B), or doubt it (D)?",
-        }
+/// What the player can do about a claim that stands.
+fn question(round: &RoundTracker) -> &'static str {
+    match round.claim() {
+        Some(Colour::Green) => "Nothing to doubt: press B and take your point.",
+        _ => "Believe it (B), or doubt it (D)?",
     }
 }
