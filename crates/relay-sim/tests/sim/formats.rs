@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64Mcg;
 use relay_sim::{Circuit, Diagnostic, Netlist, Script, Simulation, Value, library};
 
 use crate::{circuit, run};
@@ -379,16 +379,27 @@ const WORDS: &[&str] = &[
     "operate=", "1", "1e9", "0-1,", "ms", "Ω", "İ", "#", "\u{feff}", "\0",
 ];
 
-proptest! {
-    #![proptest_config(ProptestConfig { cases: 3_000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-    #[test]
-    fn no_jumble_of_words_panics_or_points_outside_its_line(words in proptest::collection::vec(proptest::sample::select(WORDS), 0..24)) {
+#[test]
+fn no_jumble_of_words_panics_or_points_outside_its_line() {
+    let (mut random, button) = (Pcg64Mcg::seed_from_u64(1), circuit("button a"));
+    for _ in 0..3_000 {
+        let words: Vec<_> = (0..random.random_range(0..24))
+            .map(|_| WORDS[random.random_range(0..WORDS.len())])
+            .collect();
         let text = words.join(" ");
-        let netlist = Circuit::parse(&text).map_or_else(|errors| errors.errors().to_vec(), |circuit| circuit.warnings().to_vec());
-        let script = Script::parse(&text, &circuit("button a")).err();
-        for found in netlist.iter().chain(script.iter().flat_map(|errors| errors.errors())) {
-            prop_assert!(found.text().get(found.span()).is_some() && !found.hint().is_empty());
+        let netlist = Circuit::parse(&text).map_or_else(
+            |errors| errors.errors().to_vec(),
+            |circuit| circuit.warnings().to_vec(),
+        );
+        let script = Script::parse(&text, &button).err();
+        for found in netlist
+            .iter()
+            .chain(script.iter().flat_map(|errors| errors.errors()))
+        {
+            assert!(
+                found.text().get(found.span()).is_some() && !found.hint().is_empty(),
+                "{text:?}"
+            );
         }
     }
 }
@@ -406,7 +417,7 @@ fn warnings_and_errors_past_the_hundredth_are_counted() {
         (100, 350)
     );
     for line in ["no K a b\n", "nonsense\n", "resistor\n"] {
-        let errors = relay_sim::Circuit::parse(&lines(&|_| line.into())).unwrap_err();
+        let errors = Circuit::parse(&lines(&|_| line.into())).unwrap_err();
         assert_eq!(
             (errors.errors().len(), errors.omitted()),
             (100, 50),

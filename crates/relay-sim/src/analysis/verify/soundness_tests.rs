@@ -130,17 +130,21 @@ fn follow(timed: &Circuit, model: &Circuit, hands: &[(usize, u64)]) -> Result<us
 
 #[test]
 fn every_timed_run_is_an_untimed_one() {
+    follow_random_runs(400);
+}
+
+fn follow_random_runs(cases: u32) {
     let waits = prop::sample::select(vec![0, 1, 5, 10, 12, 20, 35, 100, 400]);
     let hands = prop::collection::vec((0..2usize, waits), 4..16);
     let moves = std::cell::Cell::new(0);
-    let result = runner(4000).run(&(netlists(true), hands), |(text, hands)| {
+    let result = runner(cases).run(&(netlists(true), hands), |(text, hands)| {
         let circuit = Circuit::parse(&text).unwrap();
         moves.set(moves.get() + follow(&circuit, &circuit, &hands).map_err(TestCaseError::fail)?);
         Ok(())
     });
     result.unwrap();
     assert!(
-        moves.get() > 40_000,
+        moves.get() > 10 * cases as usize,
         "only {} moves were compared",
         moves.get()
     );
@@ -227,8 +231,12 @@ fn is_ambiguous(untimed: &Untimed<'_>) -> bool {
 
 #[test]
 fn findings_on_random_circuits_replay_and_no_race_is_missed() {
+    verify_random_circuits(20);
+}
+
+fn verify_random_circuits(cases: u32) {
     let met = std::cell::RefCell::new(BTreeSet::new());
-    let result = runner(120).run(&any::<bool>().prop_flat_map(netlists), |text| {
+    let result = runner(cases).run(&any::<bool>().prop_flat_map(netlists), |text| {
         let circuit = Circuit::parse(&text).unwrap();
         let verifier = Verifier::new(&circuit).max_states(800);
         let report = verifier.never("K0 & !K1").unwrap().run().unwrap();
@@ -263,4 +271,13 @@ fn findings_on_random_circuits_replay_and_no_race_is_missed() {
     });
     result.unwrap();
     assert_eq!(met.borrow().len(), 4, "{met:?}");
+}
+
+mod large {
+    #[test]
+    #[ignore = "thousands of circuits"]
+    fn the_untimed_automaton_is_sound_on_many_circuits() {
+        super::follow_random_runs(4000);
+        super::verify_random_circuits(120);
+    }
 }

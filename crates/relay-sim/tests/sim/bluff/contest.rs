@@ -17,65 +17,53 @@ fn assert_gain(machine: &Machine, human: Human, rounds: u64, mean: f64, deviatio
     );
 }
 
-#[test]
-fn the_machine_gains_a_third_against_a_believer() {
-    assert_gain(
-        &Machine::original(),
-        Human::believing(),
-        200_000,
-        1.0 / 3.0,
-        0.943,
-    );
+fn the_machine_gains_a_third_against_any_human(rounds: u64) {
+    for (human, deviation) in [
+        (Human::believing(), 0.943),
+        (Human::doubting(), 1.7),
+        (Human::optimal(), 1.491),
+    ] {
+        assert_gain(&Machine::original(), human, rounds, 1.0 / 3.0, deviation);
+    }
 }
 
-#[test]
-fn the_machine_gains_a_third_against_a_doubter() {
-    assert_gain(
-        &Machine::original(),
-        Human::doubting(),
-        200_000,
-        1.0 / 3.0,
-        1.7,
-    );
+fn half_a_disc_of_foil_gains_a_half_or_a_quarter(rounds: u64) {
+    assert_gain(&half_foil(), Human::believing(), rounds, 0.5, 0.867);
+    assert_gain(&half_foil(), Human::doubting(), rounds, 0.25, 1.786);
 }
 
-#[test]
-fn the_machine_gains_a_third_against_the_best_human() {
-    assert_gain(
-        &Machine::original(),
-        Human::optimal(),
-        200_000,
-        1.0 / 3.0,
-        1.491,
-    );
-}
-
-#[test]
-fn half_a_disc_of_foil_gains_a_half_against_a_believer() {
-    assert_gain(&half_foil(), Human::believing(), 200_000, 0.5, 0.867);
-}
-
-#[test]
-fn half_a_disc_of_foil_gains_a_quarter_against_a_doubter() {
-    assert_gain(&half_foil(), Human::doubting(), 200_000, 0.25, 1.786);
-}
-
-#[test]
-fn fair_play_on_the_hardened_machine_is_still_worth_a_third() {
+fn the_hardened_machine_gains_a_third(rounds: u64) {
     assert_gain(
         &Machine::hardened(),
         Human::believing(),
-        30_000,
+        rounds,
         1.0 / 3.0,
         0.943,
     );
     assert_gain(
         &Machine::hardened(),
         Human::doubting(),
-        30_000,
+        rounds,
         1.0 / 3.0,
         1.7,
     );
+}
+
+#[test]
+fn short_matches_end_near_the_value_of_the_game() {
+    the_machine_gains_a_third_against_any_human(5_000);
+    half_a_disc_of_foil_gains_a_half_or_a_quarter(5_000);
+    the_hardened_machine_gains_a_third(1_000);
+}
+
+mod large {
+    #[test]
+    #[ignore = "over a million rounds"]
+    fn long_matches_end_near_the_value_of_the_game() {
+        super::the_machine_gains_a_third_against_any_human(200_000);
+        super::half_a_disc_of_foil_gains_a_half_or_a_quarter(200_000);
+        super::the_hardened_machine_gains_a_third(30_000);
+    }
 }
 
 #[test]
