@@ -210,7 +210,7 @@ fn export_prints_a_deck() {
 fn export_warns_of_a_tie() {
     let run = relay(
         "export --json",
-        STARTER,
+        STARTER.replace("1µF", "1nF"),
         "press START\nwait 10ms\nrelease START\nwait 1s",
     );
     run.assert_refused(0, "warning: a tie at 10ms: K1");

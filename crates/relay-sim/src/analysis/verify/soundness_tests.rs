@@ -273,11 +273,80 @@ fn verify_random_circuits(cases: u32) {
     assert_eq!(met.borrow().len(), 4, "{met:?}");
 }
 
+#[test]
+fn never_finds_each_position_that_a_timed_run_keeps() {
+    look_for_kept_positions(8);
+}
+
+/// Runs random circuits with slow relays. Each position of their relays and buttons that stays for
+/// 120 ms must be a finding.
+fn look_for_kept_positions(cases: u32) {
+    let checked = std::cell::Cell::new(0);
+    let hands = prop::collection::vec(0..2usize, 6);
+    let result = runner(cases).run(
+        &(any::<bool>().prop_flat_map(netlists), hands),
+        |(text, hands)| {
+            let circuit = Circuit::parse(&text.replace("25ms", "400ms release=300ms")).unwrap();
+            let parts = ["B0", "B1", "K0", "K1", "K2"].map(|name| circuit.find(name).unwrap());
+            let (mut run, mut kept) = (Simulation::new(&circuit), BTreeSet::new());
+            for button in hands.into_iter().map(|hand| parts[hand]) {
+                let moved = if run.is_on(button) {
+                    run.release(button)
+                } else {
+                    run.press(button)
+                };
+                let mut changes: Vec<Change> = Vec::new();
+                let waited = moved
+                    .and_then(|()| run.wait(Duration::from_millis(130)))
+                    .and_then(|()| run.wait_with(Duration::from_millis(120), &mut changes));
+                if waited.is_ok() && !changes.iter().any(|change| parts.contains(&change.part())) {
+                    let sign = |part| if run.is_on(part) { "" } else { "!" };
+                    kept.insert(
+                        parts
+                            .map(|part| format!("{}{}", sign(part), circuit.name(part)))
+                            .join("&"),
+                    );
+                }
+            }
+            let verifier = Verifier::new(&circuit).max_states(2000);
+            let report = kept
+                .iter()
+                .try_fold(verifier, |verifier, position| verifier.never(position))
+                .unwrap()
+                .run()
+                .unwrap();
+            let count = |kind| {
+                report
+                    .findings()
+                    .iter()
+                    .filter(|finding| finding.kind() == kind)
+                    .count()
+            };
+            if report.limit().is_none() && count(FindingKind::Short) == 0 {
+                prop_assert_eq!(
+                    count(FindingKind::Never),
+                    kept.len(),
+                    "{:?}",
+                    report.passing()
+                );
+                checked.set(checked.get() + kept.len());
+            }
+            Ok(())
+        },
+    );
+    result.unwrap();
+    assert!(
+        checked.get() > cases as usize / 2,
+        "only {checked:?} positions"
+    );
+}
+
 mod large {
     #[test]
     #[ignore = "thousands of circuits"]
     fn the_untimed_automaton_is_sound_on_many_circuits() {
         super::follow_random_runs(4000);
         super::verify_random_circuits(120);
+        super::look_for_kept_positions(100);
     }
 }
