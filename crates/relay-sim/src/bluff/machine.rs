@@ -148,7 +148,8 @@ impl Machine {
     /// If one of the parts in the table above is missing.
     pub fn new(circuit: Circuit) -> Result<Self, Error> {
         let find = |name, kind, job| {
-            (circuit.part(name))
+            circuit
+                .part(name)
                 .filter(|&part| circuit.kind(part) == kind)
                 .ok_or(Error::MissingPart { name, kind, job })
         };
@@ -192,7 +193,9 @@ impl Machine {
     pub(super) fn disc(&self) -> (Exact, Duration) {
         let disc = self.circuit.disc(self.parts.disc).expect("DISC is a motor");
         let microdegrees = |angle: f64| (angle * 1e6).round() as i128;
-        let foil = (disc.sectors.iter())
+        let foil = disc
+            .sectors
+            .iter()
             .map(|&(start, end)| microdegrees(end) - microdegrees(start))
             .sum();
         let turn = Duration::from_nanos(disc.period);
@@ -213,7 +216,10 @@ impl Machine {
     /// Amounts by which to lengthen a hold of Choose, spread evenly over a turn of the disc by the
     /// golden ratio. Whole milliseconds come first, because they read better in a script.
     pub(super) fn delays(&self) -> impl Iterator<Item = Duration> + use<> {
-        let span = (self.disc().1).clamp(Duration::from_secs(1), Duration::from_secs(60));
+        let span = self
+            .disc()
+            .1
+            .clamp(Duration::from_secs(1), Duration::from_secs(60));
         let spread = move |k: u32| span.mul_f64((f64::from(k) * 0.618_033_988_749_895).fract());
         (0..500)
             .map(move |k| Duration::from_millis(spread(k).as_millis() as u64))

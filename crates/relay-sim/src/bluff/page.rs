@@ -9,7 +9,7 @@ use rand_pcg::Pcg64Mcg;
 use super::{Button, Error, Exploit, Machine};
 use crate::engine::{Change, Simulation};
 use crate::export::page::{Tile, Timing, clock, rack, tell};
-use crate::model::{PartId, PartKind};
+use crate::model::{PartId, PartKind, Value};
 use crate::syntax::Step;
 
 const INTRO: &str = "A machine of relays draws red or green, unseen, and claims a colour. Red is \
@@ -237,10 +237,8 @@ impl<'m> Film<'m> {
             let level = match circuit.kind(part) {
                 // The angle goes on past 360, or the disc would seem to spin back.
                 PartKind::Motor => {
-                    let last = self
-                        .moments
-                        .last()
-                        .and_then(|last| last.tiles[part.index()].level);
+                    let last = self.moments.last();
+                    let last = last.and_then(|last| last.tiles[part.index()].level);
                     let (last, angle) = (last.unwrap_or(0.0), self.run.angle(part));
                     Some(angle + 360.0 * ((last - angle) / 360.0).round())
                 }
@@ -266,16 +264,16 @@ impl<'m> Film<'m> {
     ///
     /// As [`Trace::scene`](crate::Trace::scene).
     pub fn scene(&self, title: impl Into<String>) -> Result<Scene, fsm_draw::Error> {
+        use PartKind::{Capacitor, Motor, Polar, Relay};
+
         let circuit = self.machine.circuit();
-        let mut inside = Vec::new();
-        for kind in [
-            PartKind::Relay,
-            PartKind::Polar,
-            PartKind::Motor,
-            PartKind::Capacitor,
-        ] {
-            inside.extend(circuit.parts().filter(|&part| circuit.kind(part) == kind));
-        }
+        let of_kind = |kind| {
+            circuit
+                .parts()
+                .filter(move |&part| circuit.kind(part) == kind)
+        };
+        let kinds = [Relay, Polar, Motor, Capacitor];
+        let inside: Vec<PartId> = kinds.into_iter().flat_map(of_kind).collect();
         let is_original = circuit == Machine::original().circuit();
         let job = |part| {
             JOBS.iter()
@@ -318,7 +316,7 @@ impl<'m> Film<'m> {
 
         let (circuit, parts) = (self.machine.circuit(), &self.machine.parts);
         let value = |part: PartId| tiles[part.index()].value;
-        let is_on = |part| value(part) == crate::model::Value::On;
+        let is_on = |part| value(part) == Value::On;
         let words = |x, y, text: &str| Shape::text(x, y, 13.0, text).align(Align::Middle);
         let window = |x, y, height| Shape::rect(x, y, 172.0, height).rounded(9.0).fill(Faint);
         let mut figure = Figure::new("The front panel", 360.0, 294.0);

@@ -42,7 +42,9 @@ impl Machine {
         let deals = self.measure()?;
         // The foil makes the machine lie, unless this wiring has it the other way round.
         let lies_on = |foil| {
-            (Deal::all().iter()).any(|deal| deal.foil == foil && deals[deal.index()].is_lie())
+            Deal::all()
+                .iter()
+                .any(|deal| deal.foil == foil && deals[deal.index()].is_lie())
         };
         let lying = lies_on(true) || !lies_on(false);
         let matrix = [lying, !lying].map(|foil| {

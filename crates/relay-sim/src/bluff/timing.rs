@@ -80,7 +80,8 @@ impl Machine {
         let widest = accuracies.iter().max().map_or(0.0, Duration::as_secs_f64);
         let last_aim = shortest_aim(widest) + self.disc().1.as_secs_f64().clamp(0.2, 60.0);
         let stretches = self.stretches(Duration::from_secs_f64(last_aim + TAIL * widest))?;
-        (accuracies.iter())
+        accuracies
+            .iter()
             .map(|&accuracy| best_aim(&stretches, &deals, accuracy, last_aim).ok_or(Error::NoClaim))
             .collect()
     }
@@ -139,7 +140,10 @@ fn best_aim(
     let each = aims.take_while(|&aim| aim <= last_aim).filter_map(|aim| {
         let chances = chances(stretches, aim, sigma)?;
         let mean = |of: &dyn Fn(Deal, &Measured) -> f64| -> f64 {
-            (Deal::all().into_iter().zip(deals).zip(chances))
+            Deal::all()
+                .into_iter()
+                .zip(deals)
+                .zip(chances)
                 .map(|((deal, measured), chance)| chance * of(deal, measured))
                 .sum()
         };

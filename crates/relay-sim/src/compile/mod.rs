@@ -112,6 +112,11 @@ impl Circuit {
         self.layout.parts[part.index()].kind
     }
 
+    /// The parts that are on or off, or have a count.
+    pub(crate) fn parts_with_values(&self) -> impl Iterator<Item = PartId> {
+        self.parts().filter(|&part| self.kind(part).has_value())
+    }
+
     pub(crate) fn wiring(&self) -> &Wiring {
         &self.wiring
     }

@@ -81,16 +81,12 @@ impl Chart<'_> {
                 .flatten()
                 .flat_map(|cell| [cell.first, cell.last]);
             let values = ends.map(|change| (change.nanos as f64 / unit, change.value));
-            timing = if circuit.kind(part) == PartKind::Counter {
-                timing.counter(
-                    circuit.name(part),
-                    values.map(|(time, value)| (time, count(value))),
-                )
-            } else {
-                timing.signal(
-                    circuit.name(part),
-                    values.map(|(time, value)| (time, value == Value::On)),
-                )
+            let name = circuit.name(part);
+            timing = match circuit.kind(part) {
+                PartKind::Counter => {
+                    timing.counter(name, values.map(|(t, value)| (t, count(value))))
+                }
+                _ => timing.signal(name, values.map(|(t, value)| (t, value == Value::On))),
             };
         }
         timing.svg()
@@ -209,15 +205,8 @@ fn counter_row(cells: &[(Value, usize)]) -> String {
         .map(|stretch| {
             let mark = ["", "│", "▒"][stretch[0].1.min(2)];
             let label = format!("{mark}{}", count(stretch[0].0));
-            format!(
-                "{:·<1$}",
-                if label.width() <= stretch.len() {
-                    &label
-                } else {
-                    mark
-                },
-                stretch.len()
-            )
+            let fits = label.width() <= stretch.len();
+            format!("{:·<1$}", if fits { &label } else { mark }, stretch.len())
         })
         .collect()
 }
@@ -225,13 +214,8 @@ fn counter_row(cells: &[(Value, usize)]) -> String {
 impl fmt::Display for Chart<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let circuit = self.trace.circuit;
-        let margin = self
-            .parts
-            .iter()
-            .map(|&part| circuit.name(part).width())
-            .max()
-            .unwrap_or(0)
-            + 1;
+        let names = self.parts.iter().map(|&part| circuit.name(part));
+        let margin = names.map(str::width).max().unwrap_or(0) + 1;
         let axis = Axis::new(
             self.trace,
             self.width.saturating_sub(margin).clamp(20, 10_000),

@@ -104,34 +104,22 @@ impl<'a> Spice<'a> {
         identifier("n", net.index(), &self.circuit.wiring().nets[net.index()])
     }
 
-    fn nets(&self, nets: [NetId; 2]) -> String {
-        nets.map(|net| self.net(net)).join(" ")
-    }
-
     /// In seconds.
     fn step(&self) -> f64 {
         let shortest = || {
-            let delays = self
+            let coils = self
                 .circuit
-                .layout()
-                .parts
-                .iter()
-                .flat_map(|mover| mover.delays);
-            let delays = delays
-                .chain(self.circuit.half_periods().iter().copied())
-                .map(Duration::from_nanos);
-            let times = delays
-                .chain(self.steps.iter().map(Step::duration))
-                .chain([self.duration]);
-            times
-                .filter(|time| !time.is_zero())
-                .min()
-                .map_or(1e-3, |time| time.as_secs_f64())
+                .parts()
+                .filter_map(|part| self.circuit.coil(part));
+            let delays = coils.flat_map(|coil| [coil.operate, coil.release]);
+            let nanos = delays.chain(self.circuit.half_periods().iter().copied());
+            let waits = self.steps.iter().map(Step::duration).chain([self.duration]);
+            let times = nanos.map(Duration::from_nanos).chain(waits);
+            times.filter(|time| !time.is_zero()).min()
         };
-        let step = self
-            .max_step
-            .map_or_else(|| shortest() / 200.0, |step| step.as_secs_f64());
-        step.max(1e-12)
+        let default = || shortest().map_or(1e-3, |time| time.as_secs_f64()) / 200.0;
+        let step = self.max_step.map(|step| step.as_secs_f64());
+        step.unwrap_or_else(default).max(1e-12)
     }
 
     /// `supplies` joins the nets of the supplies that have been written.
@@ -193,21 +181,14 @@ impl<'a> Spice<'a> {
                 writeln!(f, "Xs{name} {x} {s} show")
             }
             Spec::Coil(coil) if circuit.kind(part) == PartKind::Lamp => {
-                writeln!(
-                    f,
-                    "R{name} {a} {b} {}\nB{name} {s} 0 V = {} ? 1 : 0",
-                    coil.ohms,
-                    lit(coil)
-                )
+                writeln!(f, "R{name} {a} {b} {}", coil.ohms)?;
+                writeln!(f, "B{name} {s} 0 V = {} ? 1 : 0", lit(coil))
             }
             Spec::Coil(coil) => {
                 // A timer needs some time to run.
-                let [operate, release] = [coil.operate, coil.release].map(|nanos| {
-                    if nanos == 0 {
-                        step / 10.0
-                    } else {
-                        nanos as f64 / 1e9
-                    }
+                let [operate, release] = [coil.operate, coil.release].map(|nanos| match nanos {
+                    0 => step / 10.0,
+                    _ => nanos as f64 / 1e9,
                 });
                 let (ohms, pull, drop) = (coil.ohms, just_under(coil.pull), just_under(coil.drop));
                 write!(
@@ -219,29 +200,18 @@ impl<'a> Spice<'a> {
             Spec::Motor(coil, disc) => {
                 let turned = self.label("a", part);
                 writeln!(f, "R{name} {a} {b} {}", coil.ohms)?;
-                writeln!(
-                    f,
-                    "Ba{name} 0 {turned} I = {} ? {} : 0\nC{name} {turned} 0 1",
-                    lit(coil),
-                    disc.rpm / 60.0
-                )?;
-                writeln!(
-                    f,
-                    "B{name} {x} 0 V = {} ? 2 : -2\nXs{name} {x} {s} show",
-                    in_a_sector(disc, &turned)
-                )
+                let (turns, speed, on) = (lit(coil), disc.rpm / 60.0, in_a_sector(disc, &turned));
+                writeln!(f, "Ba{name} 0 {turned} I = {turns} ? {speed} : 0")?;
+                writeln!(f, "C{name} {turned} 0 1\nB{name} {x} 0 V = {on} ? 2 : -2")?;
+                writeln!(f, "Xs{name} {x} {s} show")
             }
         }
     }
 
     /// Presses and releases at one instant follow each other by `edge`, so the hand keeps its order.
     fn write_hand(&self, f: &mut Formatter<'_>, part: PartId, edge: f64) -> fmt::Result {
-        write!(
-            f,
-            "V{} {} 0 pwl(0 -2",
-            self.label("", part),
-            self.label("x", part)
-        )?;
+        let (name, x) = (self.label("", part), self.label("x", part));
+        write!(f, "V{name} {x} 0 pwl(0 -2")?;
         let (mut now, mut free, mut level) = (Duration::ZERO, 0.0, -2);
         for step in self.steps {
             match *step {
@@ -249,11 +219,7 @@ impl<'a> Spice<'a> {
                 Step::Press(worked) | Step::Release(worked) => {
                     let start = now.as_secs_f64().max(free + edge / 4.0);
                     free = start + edge / 4.0;
-                    let goal = if matches!(step, Step::Press(_)) {
-                        2
-                    } else {
-                        -2
-                    };
+                    let goal = if *step == Step::Press(worked) { 2 } else { -2 };
                     if worked == part && goal != level {
                         write!(f, "\n+ {start:.12} {level} {free:.12} {goal}")?;
                         level = goal;
@@ -304,17 +270,9 @@ fn in_a_sector(disc: &Disc, turns: &str) -> String {
 }
 
 fn identifier(prefix: &str, index: usize, name: &str) -> String {
-    let plain: String = name
-        .chars()
-        .take(40)
-        .map(|c| {
-            if c.is_ascii_alphanumeric() {
-                c.to_ascii_lowercase()
-            } else {
-                '_'
-            }
-        })
-        .collect();
+    let unsafe_char = |c: char| !c.is_ascii_alphanumeric();
+    let start: String = name.chars().take(40).collect();
+    let plain = start.replace(unsafe_char, "_").to_ascii_lowercase();
     if plain.eq_ignore_ascii_case(name) {
         format!("{prefix}_{plain}")
     } else {
@@ -347,35 +305,26 @@ impl Display for Spice<'_> {
         writeln!(f, "\n* Contacts")?;
         for (index, contact) in circuit.wiring().contacts.iter().enumerate() {
             let model = if contact.closed_when { "no" } else { "nc" };
-            writeln!(
-                f,
-                "S{index} {} {} 0 {model}",
-                self.nets(contact.nets),
-                self.label("x", contact.part)
-            )?;
+            let [a, b] = contact.nets.map(|net| self.net(net));
+            let x = self.label("x", contact.part);
+            writeln!(f, "S{index} {a} {b} {x} 0 {model}")?;
         }
         self.write_grounds(f)?;
 
-        let mut shown: Vec<_> = circuit
-            .parts()
-            .filter(|&part| circuit.kind(part).has_value())
-            .map(|part| format!("v({})", self.node(part)))
-            .collect();
+        let probe = |part| format!("v({})", self.node(part));
+        let mut shown = circuit.parts_with_values().map(probe).collect_vec();
         // ngspice runs no deck that prints nothing.
         if shown.is_empty() && !circuit.wiring().nets.is_empty() {
             shown.push(format!("v({})", self.net(NetId(0))));
         }
+        let shunt = open / 10.0;
         writeln!(
             f,
-            "\n.options method=gear abstol=1e-6 rshunt={:e} nopage",
-            open / 10.0
+            "\n.options method=gear abstol=1e-6 rshunt={shunt:e} nopage"
         )?;
         // A few steps more show what is due at the very end.
-        writeln!(
-            f,
-            ".tran {step:e} {:.9e} 0 {step:e} uic",
-            self.duration.as_secs_f64() + 3.0 * step
-        )?;
+        let end = self.duration.as_secs_f64() + 3.0 * step;
+        writeln!(f, ".tran {step:e} {end:.9e} 0 {step:e} uic")?;
         for nodes in shown.chunks(3) {
             writeln!(f, ".print tran {}", nodes.join(" "))?;
         }

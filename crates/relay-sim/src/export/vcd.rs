@@ -25,11 +25,7 @@ impl Trace<'_> {
         vcd.timescale(1, TimescaleUnit::NS)?;
         vcd.add_module("circuit")?;
         let mut codes = vec![IdCode::FIRST; circuit.parts().len()];
-        let shown = || {
-            circuit
-                .parts()
-                .filter(|&part| circuit.kind(part).has_value())
-        };
+        let shown = || circuit.parts_with_values();
         let renamed = renamed(shown().flat_map(|part| words(circuit.name(part))).collect());
         let identifier = |word| renamed.get(word).map_or(word, String::as_str);
         let mut open: Vec<&str> = Vec::new();
@@ -39,9 +35,9 @@ impl Trace<'_> {
             let leaf = scopes.pop().unwrap_or_default();
             let kept = open.iter().zip(&scopes).take_while(|(a, b)| a == b).count();
             open[kept..].iter().try_for_each(|_| vcd.upscope())?;
-            scopes[kept..]
-                .iter()
-                .try_for_each(|scope| vcd.add_module(identifier(*scope)))?;
+            for &scope in &scopes[kept..] {
+                vcd.add_module(identifier(scope))?;
+            }
             open = scopes;
             codes[part.index()] = match circuit.kind(part) {
                 PartKind::Counter => vcd.add_var(VarType::Integer, 64, identifier(leaf), None)?,
@@ -54,16 +50,8 @@ impl Trace<'_> {
         vcd.timestamp(0)?;
         vcd.begin(SimulationCommand::Dumpvars)?;
         for part in shown() {
-            let is_counter = circuit.kind(part) == PartKind::Counter;
-            dump(
-                &mut vcd,
-                codes[part.index()],
-                if is_counter {
-                    Value::Count(0)
-                } else {
-                    Value::Off
-                },
-            )?;
+            let value = circuit.kind(part).first_value();
+            dump(&mut vcd, codes[part.index()], value)?;
         }
         vcd.end()?;
         let mut now = 0;

@@ -81,6 +81,14 @@ impl PartKind {
         )
     }
 
+    /// What such a part shows before its first change.
+    pub(crate) fn first_value(self) -> Value {
+        match self {
+            Self::Counter => Value::Count(0),
+            _ => Value::Off,
+        }
+    }
+
     pub(crate) fn takes_contacts(self) -> bool {
         self.has_value() && !matches!(self, Self::Lamp | Self::Counter)
     }

@@ -23,6 +23,15 @@ pub enum Step {
 }
 
 impl Step {
+    /// The step that moves a button or a switch which `is_on`, or is not.
+    pub(crate) fn toggle(part: PartId, is_on: bool) -> Self {
+        if is_on {
+            Self::Release(part)
+        } else {
+            Self::Press(part)
+        }
+    }
+
     pub(crate) fn duration(&self) -> Duration {
         match *self {
             Self::Wait(time) => time,

@@ -88,7 +88,8 @@ pub fn draw(table: &Table<'_>) -> String {
         buttons.join("   "),
     ];
     let rim = "─".repeat(INSIDE);
-    let inside: String = (rows.iter())
+    let inside: String = rows
+        .iter()
         .map(|row| {
             let spare = INSIDE - console::measure_text_width(row);
             format!(

@@ -150,23 +150,15 @@ impl<'c> Region<'c> {
         let wide: Vec<usize> = (0..banks.len())
             .filter(|&k| banks[k].low < banks[k].high)
             .collect();
-        let corners = if wide.len() < 2 {
-            1 + wide.len()
-        } else {
-            2 + wide.len()
-        };
+        let corners = 1 + wide.len() + usize::from(wide.len() > 1);
         let solve = |phase: usize, corner: usize| {
             let charge = |part| {
                 let capacitors = self.circuit.block_capacitors(self.block);
                 let index = capacitors.iter().position(|&other| other == part);
                 let (bank, sign) = self.members[index.unwrap_or_default()];
-                let high = corner == 1 || (corner > 1 && wide[corner - 2] == bank);
-                sign * (if high {
-                    banks[bank].high
-                } else {
-                    banks[bank].low
-                }) as f64
-                    / MICROVOLTS
+                let is_high = corner == 1 || (corner > 1 && wide[corner - 2] == bank);
+                let Charge { low, high } = banks[bank];
+                sign * if is_high { high } else { low } as f64 / MICROVOLTS
             };
             let reversed = |clock| {
                 let bit = clocks.iter().position(|&other| other as usize == clock);
@@ -292,11 +284,10 @@ impl<'c> Region<'c> {
                 let (mut before, mut after) = (start, goal);
                 while before.abs_diff(after) > 1 {
                     let middle = before.midpoint(after);
-                    *(if driven(between(start, middle)?) {
-                        &mut after
-                    } else {
-                        &mut before
-                    }) = middle;
+                    match driven(between(start, middle)?) {
+                        true => after = middle,
+                        false => before = middle,
+                    }
                 }
                 Ok::<_, Fault>(after)
             };
@@ -389,19 +380,22 @@ impl CornerAnalysis {
     }
 
     pub fn may_drive(&self, load: usize, coil: &Coil, drive: Drive, when: When) -> bool {
-        (self.readings.iter())
+        self.readings
+            .iter()
             .any(|corners| Self::drives(corners, load, coil, when).contains(&drive))
     }
 
     /// Whether the load is driven so whatever the charges are.
     pub fn must_drive(&self, load: usize, coil: &Coil, drive: Drive) -> bool {
-        (self.readings.iter())
+        self.readings
+            .iter()
             .all(|corners| Self::drives(corners, load, coil, When::Ever) == [drive; 3])
     }
 
     /// Whether at some charges the load is driven so through every half-cycle.
     pub fn may_keep(&self, load: usize, coil: &Coil, drive: Drive, when: When) -> bool {
-        (self.readings.iter())
+        self.readings
+            .iter()
             .all(|corners| Self::drives(corners, load, coil, when).contains(&drive))
     }
 
@@ -412,11 +406,15 @@ impl CornerAnalysis {
                 .map(Charge::at)
                 .reduce(Charge::hull)
         };
-        (self.readings.iter().zip(&other.readings)).all(|(ours, theirs)| span(ours) == span(theirs))
+        self.readings
+            .iter()
+            .zip(&other.readings)
+            .all(|(ours, theirs)| span(ours) == span(theirs))
     }
 
     fn charge(&self, capacitor: usize, when: When) -> Charge {
-        (self.readings.iter())
+        self.readings
+            .iter()
             .flat_map(|corners| Self::volts(corners, self.loads + capacitor, when))
             .map(Charge::at)
             .reduce(Charge::hull)
@@ -424,7 +422,9 @@ impl CornerAnalysis {
     }
 
     fn is_moving(&self, capacitor: usize) -> bool {
-        (self.readings.iter().flatten())
+        self.readings
+            .iter()
+            .flatten()
             .map(|readings| readings[self.loads + capacitor])
             .any(|reading| (reading.volts - reading.settled).abs() * MICROVOLTS > 1.0)
     }

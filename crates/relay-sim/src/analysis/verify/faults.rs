@@ -40,19 +40,13 @@ pub(super) struct Witnesses<'a> {
 
 /// The witnesses of each flaw, under a key that says which flaws are the same. States must be added
 /// nearest first.
+#[derive(Default)]
 struct WitnessTable<'a, K> {
     places: HashMap<K, usize>,
     list: Vec<Witnesses<'a>>,
 }
 
 impl<'a, K: Eq + Hash> WitnessTable<'a, K> {
-    fn new() -> Self {
-        Self {
-            places: HashMap::new(),
-            list: Vec::new(),
-        }
-    }
-
     /// Keeps `state`, unless the flaw has a nearer witness or enough of them.
     fn add(&mut self, graph: &Graph<'_, '_>, key: K, flaw: Flaw<'a>, state: usize) {
         let place = *self.places.entry(key).or_insert(self.list.len());
@@ -62,11 +56,8 @@ impl<'a, K: Eq + Hash> WitnessTable<'a, K> {
         }
         let states = &mut self.list[place].states;
         let hands = |state| graph.distance(state).hands;
-        let useful = states.len() < MOST_WITNESSES
-            && states
-                .first()
-                .is_none_or(|&first| hands(first) == hands(state));
-        states.extend(useful.then_some(state));
+        let is_nearest = hands(*states.first().unwrap_or(&state)) == hands(state);
+        states.extend((is_nearest && states.len() < MOST_WITNESSES).then_some(state));
     }
 }
 
@@ -74,7 +65,7 @@ impl<'a, K: Eq + Hash> WitnessTable<'a, K> {
 ///
 /// If some state is past the limits of the solver.
 pub(super) fn shorts(graph: &Graph<'_, '_>) -> Result<Vec<Witnesses<'static>>, RunError> {
-    let mut found = WitnessTable::new();
+    let mut found = WitnessTable::default();
     for index in graph.nearest() {
         let state = graph.space.state(index);
         if !state.faulty {
@@ -82,7 +73,9 @@ pub(super) fn shorts(graph: &Graph<'_, '_>) -> Result<Vec<Witnesses<'static>>, R
         }
         for fault in graph.untimed.faults(&state) {
             match fault {
-                Fault::Short(short) => found.add(graph, short.clone(), Flaw::Short(short), index),
+                Fault::Short(short) => {
+                    found.add(graph, Some(short.clone()), Flaw::Short(short), index)
+                }
                 other => return Err(other.into()),
             };
         }
@@ -130,7 +123,7 @@ pub(super) fn oscillations(graph: &Graph<'_, '_>) -> Vec<Witnesses<'static>> {
         }
     }
     loops.sort_unstable();
-    let mut found = WitnessTable::new();
+    let mut found = WitnessTable::default();
     let mut named = BTreeSet::new();
     for ((_, state), parts) in loops {
         // A loop of parts that all oscillate in other findings is not reported again.
@@ -160,7 +153,7 @@ fn leads(graph: &Graph<'_, '_>, state: usize) -> Vec<Lead> {
 pub(super) fn races(graph: &Graph<'_, '_>) -> Vec<Witnesses<'static>> {
     let outcomes = Outcomes::new(graph);
     let settles = |state| outcomes.of(state).filter(|set| !set.is_empty());
-    let mut found = WitnessTable::new();
+    let mut found = WitnessTable::default();
     for index in graph.nearest() {
         if graph.settling(index).filter_map(settles).all_equal() {
             continue;
@@ -212,12 +205,8 @@ pub(super) fn races(graph: &Graph<'_, '_>) -> Vec<Witnesses<'static>> {
             };
             let ends = [(first, a), (second, b)]
                 .map(|(lead, end)| (lead.0.clone(), graph.space.state(end as usize)));
-            found.add(
-                graph,
-                rivals.clone(),
-                Flaw::Race(Race { rivals, ends }),
-                index,
-            );
+            let key = rivals.clone();
+            found.add(graph, key, Flaw::Race(Race { rivals, ends }), index);
         }
     }
     found.list

@@ -60,12 +60,7 @@ impl Report {
 
     /// As [`limit`](Self::limit), in the terms that all long jobs share.
     pub fn stop_reason(&self) -> Option<StopReason> {
-        self.limit().map(|limit| match limit {
-            Limit::Time => StopReason::TimeLimit,
-            Limit::Cancelled => StopReason::Cancelled,
-            Limit::Memory => StopReason::MemoryLimit,
-            _ => StopReason::StateLimit,
-        })
+        self.limit()?.stop_reason()
     }
 
     /// Whether more than 12 relays can tie with each other, so that not all of their dead heats were
@@ -127,12 +122,8 @@ impl Finding {
             Some((state, script))
         });
         let reproduced = timed.is_some();
-        let (state, script) = timed.unwrap_or_else(|| {
-            (
-                states[0],
-                untimed_script(&graph.hand_steps(states[0]), &flaw),
-            )
-        });
+        let untimed = || untimed_script(&graph.hand_steps(states[0]), &flaw);
+        let (state, script) = timed.unwrap_or_else(|| (states[0], untimed()));
         let hasty = graph.distance(state).hasty > 0;
         // A hand that does not wait can give either rival a head start.
         let favourite = match &flaw {
@@ -146,12 +137,8 @@ impl Finding {
                 short.links().iter().map(Link::part).collect(),
             ),
             Flaw::Oscillation(parts) => {
-                let verb = if parts.len() == 1 {
-                    "settles"
-                } else {
-                    "settle"
-                };
-                let description = format!("{} never {verb}", names(circuit, &parts));
+                let ending = if parts.len() == 1 { "s" } else { "" };
+                let description = format!("{} never settle{ending}", names(circuit, &parts));
                 (FindingKind::Oscillation, description, parts)
             }
             Flaw::Race(race) => (FindingKind::Race, describe(circuit, &race), race.rivals),

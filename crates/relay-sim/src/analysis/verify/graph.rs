@@ -145,14 +145,11 @@ impl<'s, 'a> Graph<'s, 'a> {
         let mut steps = Vec::new();
         while self.distance(state).hands > 0 {
             let from = self.paths[state].1 as usize;
-            let by_hand = self
-                .space
-                .moves(from)
-                .into_iter()
-                .find_map(|step| match step {
-                    (Event::Press(part) | Event::Release(part), to) if to == state => Some(part),
-                    _ => None,
-                });
+            let mut moves = self.space.moves(from).into_iter();
+            let by_hand = moves.find_map(|step| match step {
+                (Event::Press(part) | Event::Release(part), to) if to == state => Some(part),
+                _ => None,
+            });
             steps.extend(by_hand.map(|part| HandStep {
                 part,
                 before: self.space.state(from),
@@ -183,17 +180,12 @@ impl Outcomes {
         let mut inside = vec![usize::MAX; graph.space.len()];
         for (index, component) in graph.components.iter().enumerate() {
             component.iter().for_each(|&state| inside[state] = index);
-            let mut known = component
-                .iter()
-                .all(|&state| graph.space.is_expanded(state));
-            let mut set = Vec::new();
+            let (mut known, mut set) = (true, Vec::new());
             for &state in component {
+                known &= graph.space.is_expanded(state);
                 if graph.is_settled(state) {
-                    set.push(
-                        *positions
-                            .entry(graph.space.state(state).on)
-                            .or_insert(state as u32),
-                    );
+                    let position = positions.entry(graph.space.state(state).on);
+                    set.push(*position.or_insert(state as u32));
                 }
                 for next in graph.settling(state).filter(|&next| inside[next] != index) {
                     known &= outcomes.of(next).map(|theirs| set.extend(theirs)).is_some();

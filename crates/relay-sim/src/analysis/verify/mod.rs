@@ -52,6 +52,7 @@ use fsm_core::support::Control;
 
 use self::expression::Expression;
 pub use self::expression::ExpressionError;
+use self::faults::{Flaw, Witnesses};
 pub use self::finding::{Finding, FindingKind, Report};
 use self::graph::Graph;
 use self::never::Verdict;
@@ -192,7 +193,10 @@ impl<'a> Verifier<'a> {
             match never::search(&graph, expression, self.slow) {
                 Verdict::Unmet => {}
                 Verdict::Passing => passing.push(expression.text.clone()),
-                Verdict::Lasts(witnesses) => witnessed.push(witnesses),
+                Verdict::Lasts(states) => witnessed.push(Witnesses {
+                    flaw: Flaw::Never(expression),
+                    states,
+                }),
             }
         }
         let findings = witnessed

@@ -10,24 +10,21 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::expression::Expression;
-use super::faults::{Flaw, MOST_WITNESSES, Witnesses};
+use super::faults::MOST_WITNESSES;
 use super::graph::Graph;
 use super::untimed::Event;
 use crate::model::PartId;
 
 /// What the searched states say of a condition.
-pub(super) enum Verdict<'a> {
+pub(super) enum Verdict {
     Unmet,
     /// It is met, but only until some quick part moves.
     Passing,
-    Lasts(Witnesses<'a>),
+    /// It lasts in these states, the nearest first.
+    Lasts(Vec<usize>),
 }
 
-pub(super) fn search<'a>(
-    graph: &Graph<'_, '_>,
-    expression: &'a Expression,
-    slow: Duration,
-) -> Verdict<'a> {
+pub(super) fn search(graph: &Graph<'_, '_>, expression: &Expression, slow: Duration) -> Verdict {
     let untimed = graph.untimed;
     // For each state that meets the condition, the quick parts that are pending in it.
     let mut met = HashMap::new();
@@ -41,7 +38,7 @@ pub(super) fn search<'a>(
             met.insert(index, quick.map(|(part, _)| part).collect_vec());
         }
     }
-    end_fair_loops(graph, &mut met);
+    mark_fair_loops(graph, &mut met);
 
     let nearest = |settled: bool| {
         let lasts = |index: &usize| met.get(index).is_some_and(Vec::is_empty);
@@ -59,16 +56,13 @@ pub(super) fn search<'a>(
     match (met.is_empty(), states.is_empty()) {
         (true, _) => Verdict::Unmet,
         (_, true) => Verdict::Passing,
-        _ => Verdict::Lasts(Witnesses {
-            flaw: Flaw::Never(expression),
-            states,
-        }),
+        _ => Verdict::Lasts(states),
     }
 }
 
-/// Takes the pending parts from each state of `met` that lies on a fair loop of quick moves within
+/// Marks as lasting, by clearing its quick parts, each state on a fair loop of quick moves within
 /// `met`. A loop is fair if no quick part stays pending all the way round it.
-fn end_fair_loops(graph: &Graph<'_, '_>, met: &mut HashMap<usize, Vec<PartId>>) {
+fn mark_fair_loops(graph: &Graph<'_, '_>, met: &mut HashMap<usize, Vec<PartId>>) {
     // Any such loop lies in one of the loops that are known already, and most circuits have none.
     let mut in_loops = graph
         .components

@@ -124,7 +124,8 @@ impl<'a> Search<'a> {
     }
 
     fn agrees(&self, simulation: &Simulation<'_>, state: &State) -> bool {
-        (self.circuit.parts())
+        self.circuit
+            .parts()
             .filter(|&part| self.circuit.kind(part).takes_contacts())
             .all(|part| simulation.is_on(part) == state.on[part.index()])
     }
@@ -142,17 +143,11 @@ impl<'a> Search<'a> {
         let mut late_moves = 0;
         for instant in 0..HORIZON.min(self.budget) {
             self.budget -= 1;
-            let (now, due) = (
-                simulation.now() - start,
-                simulation.next_due().map(|due| due - start),
-            );
+            let now = simulation.now() - start;
+            let due = simulation.next_due().map(|due| due - start);
+            let is_pending = |part: &PartId| simulation.state().deadline(*part).is_some();
             match self.flaw {
-                Flaw::Race(race)
-                    if race
-                        .rivals
-                        .iter()
-                        .all(|&part| simulation.state().deadline(part).is_some()) =>
-                {
+                Flaw::Race(race) if race.rivals.iter().all(is_pending) => {
                     self.steps.extend(waiting(now));
                     return true;
                 }
@@ -168,8 +163,7 @@ impl<'a> Search<'a> {
                 Flaw::Never(expression) if due.is_none() || self.agrees(&simulation, self.goal) => {
                     // Where something runs free, the circuit is as settled as it will get.
                     let wait = if due.is_none() { round_up(now) } else { now };
-                    let pending =
-                        |part| simulation.state().deadline(part).is_some() && self.is_plain(part);
+                    let pending = |part| is_pending(&part) && self.is_plain(part);
                     if expression.holds(|part| simulation.is_on(part))
                         && (due.is_none() || (instant > NEAR && !self.circuit.parts().any(pending)))
                     {
@@ -185,18 +179,15 @@ impl<'a> Search<'a> {
                 Flaw::Oscillation(parts) if instant > HORIZON / 2 => &parts[..],
                 _ => &[],
             };
-            let before: Vec<bool> = watched.iter().map(|&part| simulation.is_on(part)).collect();
+            let positions =
+                |run: &Simulation<'_>| watched.iter().map(|&part| run.is_on(part)).collect_vec();
+            let before = positions(&simulation);
             if let Err(error) = simulation.wait(due - now) {
                 let found = self.is_the_short(&error);
                 self.steps.extend(waiting(round_up(due)).filter(|_| found));
                 return found;
             }
-            late_moves += usize::from(
-                watched
-                    .iter()
-                    .zip(before)
-                    .any(|(&part, was)| simulation.is_on(part) != was),
-            );
+            late_moves += usize::from(positions(&simulation) != before);
             if late_moves > 2 {
                 // Some twenty moves are enough to see it by.
                 self.steps.extend(waiting(round_up(due / 15)));
@@ -251,23 +242,15 @@ impl<'a> Search<'a> {
 /// The steps as a script for a circuit whose timing does not show the flaw.
 pub(super) fn untimed_script(hands: &[HandStep], flaw: &Flaw<'_>) -> Script {
     let second = Step::Wait(Duration::from_secs(1));
-    let steps = (hands.iter()).flat_map(|hand| {
-        hand.settled
-            .then_some(second)
-            .into_iter()
-            .chain([step(hand)])
-    });
-    steps
-        .chain((!matches!(flaw, Flaw::Race(_))).then_some(second))
-        .collect()
+    let steps = hands
+        .iter()
+        .flat_map(|hand| [hand.settled.then_some(second), Some(step(hand))]);
+    let last = (!matches!(flaw, Flaw::Race(_))).then_some(second);
+    steps.flatten().chain(last).collect()
 }
 
 fn step(hand: &HandStep) -> Step {
-    if hand.before.on[hand.part.index()] {
-        Step::Release(hand.part)
-    } else {
-        Step::Press(hand.part)
-    }
+    Step::toggle(hand.part, hand.before.on[hand.part.index()])
 }
 
 /// Expects the parts of the condition to be as they are.

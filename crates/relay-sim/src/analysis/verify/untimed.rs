@@ -83,7 +83,8 @@ impl<'c> Untimed<'c> {
         let mut slots = 0..;
         Self {
             circuit,
-            slots: (regions.iter())
+            slots: regions
+                .iter()
                 .map(|region| region.has_capacitors().then(|| slots.next()).flatten())
                 .collect(),
             regions,
@@ -124,19 +125,11 @@ impl<'c> Untimed<'c> {
         let may = |drive, when| analysis.may_drive(load, coil, drive, when);
         let shaken = |when| may(Drive::On, when) && may(Drive::Off, when);
         let away = self.mover(state, part);
+        let disc = self.circuit.disc(part);
+        let has_edges = disc.is_some_and(|disc| disc.until_edge(0).is_some());
         match self.circuit.kind(part) {
-            PartKind::Lamp => Status::Idle,
-            PartKind::Motor => {
-                let has_edges = self
-                    .circuit
-                    .disc(part)
-                    .is_some_and(|disc| disc.until_edge(0).is_some());
-                if has_edges && may(Drive::On, when) {
-                    Status::Free
-                } else {
-                    Status::Idle
-                }
-            }
+            PartKind::Motor if has_edges && may(Drive::On, when) => Status::Free,
+            PartKind::Lamp | PartKind::Motor => Status::Idle,
             _ if !may(away, when) => Status::Idle,
             _ if ripples && shaken(when) => Status::Free,
             PartKind::Polar if shaken(When::AtRest) => Status::Free,
@@ -223,28 +216,20 @@ impl<'c> Untimed<'c> {
                 Event::Move(parts)
             }
         };
-        let mut events: Vec<Event> = (0..pending.len())
-            .map(|index| together(&mut (index..=index)))
+        let alone = (0..pending.len()).map(|index| together(&mut (index..=index)));
+        let ties = self.ties(state, &pending).into_iter();
+        let mut events: Vec<Event> = alone
+            .chain(ties.map(|tie| together(&mut tie.into_iter())))
             .collect();
-        events.extend(
-            self.ties(state, &pending)
-                .into_iter()
-                .map(|tie| together(&mut tie.into_iter())),
-        );
         if state.charges.iter().any(|charges| !charges.at_rest) {
             events.push(Event::Rest);
         }
         if !self.patient || events.iter().all(|event| matches!(event, Event::Spin(_))) {
-            let hands = self
-                .circuit
-                .parts()
-                .filter(|&part| self.circuit.kind(part).is_manual());
-            events.extend(hands.map(|part| {
-                if state.on[part.index()] {
-                    Event::Release(part)
-                } else {
-                    Event::Press(part)
-                }
+            let is_manual = |&part: &PartId| self.circuit.kind(part).is_manual();
+            let hands = self.circuit.parts().filter(is_manual);
+            events.extend(hands.map(|part| match state.on[part.index()] {
+                true => Event::Release(part),
+                false => Event::Press(part),
             }));
         }
         events
@@ -268,16 +253,13 @@ impl<'c> Untimed<'c> {
             self.skipped_ties.store(true, Ordering::Relaxed);
             return vec![tied];
         }
-        let subset = |mask: usize| -> Vec<usize> {
-            (0..tied.len())
-                .filter(|bit| mask >> bit & 1 == 1)
-                .map(|bit| tied[bit])
-                .collect()
-        };
-        (1..1 << tied.len())
-            .map(subset)
-            .filter(|set| set.iter().all(|&index| is_tied(set, index)))
-            .collect()
+        let mut subsets = vec![Vec::new()];
+        for index in tied {
+            let with = subsets.iter().map(|set| [&set[..], &[index]].concat());
+            subsets.extend(with.collect::<Vec<_>>());
+        }
+        subsets.retain(|set| !set.is_empty() && set.iter().all(|&index| is_tied(set, index)));
+        subsets
     }
 
     /// The other pending parts that a move of the one at `first` would disturb.
@@ -292,13 +274,11 @@ impl<'c> Untimed<'c> {
         let before = after.clone();
         self.flip(&mut after, &[mover]);
         let kept = |(new, old): (&Charges, &Charges)| {
-            new.banks
-                .iter()
-                .zip(&old.banks)
-                .all(|(new, &old)| new.contains(old))
+            std::iter::zip(&new.banks, &old.banks).all(|(new, &old)| new.contains(old))
         };
         let upsets_all = after.faulty || !after.charges.iter().zip(&before.charges).all(kept);
-        let analyses: Vec<_> = (touched.iter())
+        let analyses: Vec<_> = touched
+            .iter()
             .map(|&region| self.analyse(&after, region))
             .collect();
         let disturbed = |part: PartId| {
@@ -307,11 +287,7 @@ impl<'c> Untimed<'c> {
             else {
                 return false;
             };
-            let Some(Ok(new)) = touched
-                .binary_search(&region)
-                .ok()
-                .map(|place| &analyses[place])
-            else {
+            let Ok(Ok(new)) = touched.binary_search(&region).map(|at| &analyses[at]) else {
                 return false;
             };
             // The move of a part that is driven only at some charges narrows their intervals. The

@@ -66,26 +66,21 @@ impl fmt::Display for Why {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, kind, on, .. } = self;
         let volts = (self.volts.abs() * 1e3).round() / 1e3;
+        let word = |yes, no| if *on { yes } else { no };
         match kind {
             _ if kind.is_manual() => {
-                return write!(
-                    f,
-                    "{name} is {} by hand",
-                    if *on { "pressed" } else { "released" }
-                );
+                return write!(f, "{name} is {} by hand", word("pressed", "released"));
             }
-            PartKind::Counter => write!(
-                f,
-                "{name} has {}",
-                if *on { "picked up" } else { "dropped" }
-            )?,
-            PartKind::Motor => write!(
-                f,
-                "{name} {}, and its brush is {}",
-                if self.turns { "turns" } else { "stands still" },
-                if *on { "in a sector" } else { "in no sector" }
-            )?,
-            _ if kind.has_value() => write!(f, "{name} is {}", if *on { "on" } else { "off" })?,
+            PartKind::Counter => write!(f, "{name} has {}", word("picked up", "dropped"))?,
+            PartKind::Motor => {
+                let motion = if self.turns { "turns" } else { "stands still" };
+                write!(
+                    f,
+                    "{name} {motion}, and its brush is in {} sector",
+                    word("a", "no")
+                )?;
+            }
+            _ if kind.has_value() => write!(f, "{name} is {}", word("on", "off"))?,
             _ => write!(f, "{name} is a {kind}")?,
         }
         if let Some(time) = self.moves_at {
@@ -180,14 +175,9 @@ fn return_path(
     };
     let mut onward: HashMap<NetId, Vec<_>> = HashMap::new();
     for &(element, volts, _) in branches.iter().filter(|branch| branch.2) {
-        for (cost, forward) in costs(circuit, element, volts)
-            .into_iter()
-            .zip([true, false])
-        {
-            onward
-                .entry(along(element, forward).0)
-                .or_default()
-                .extend(cost.map(|cost| (cost, (element, forward))));
+        for (cost, forward) in std::iter::zip(costs(circuit, element, volts), [true, false]) {
+            let steps = onward.entry(along(element, forward).0).or_default();
+            steps.extend(cost.map(|cost| (cost, (element, forward))));
         }
     }
     let first = (Element::Part(load), forward);

@@ -231,8 +231,11 @@ impl<'m> Game<'m> {
         let outcomes = (std::mem::take(&mut after.worlds).into_iter())
             .map(|(world, mark)| Ok((mark, self.branches(world, step)?)))
             .collect::<Result<Vec<_>, Stop>>()?;
-        let branches =
-            || (outcomes.iter()).flat_map(|(mark, all)| all.iter().map(|branch| (*mark, branch)));
+        let branches = || {
+            outcomes
+                .iter()
+                .flat_map(|(mark, all)| all.iter().map(|branch| (*mark, branch)))
+        };
         let mut live: Vec<_> = branches()
             .filter_map(|(mark, branch)| Some(((mark, &branch.seen), branch.next?, branch.points)))
             .collect();
@@ -248,7 +251,8 @@ impl<'m> Game<'m> {
                     .position(|other| (other.0, other.2) == (of.0, of.2));
                 first.unwrap_or_default() as u8
             };
-            let claim_lit = (alike.iter())
+            let claim_lit = alike
+                .iter()
                 .any(|&(_, world, _)| self.worlds[world.0 as usize].panel().claimed != [false; 2]);
             next.push(self.position(Position {
                 phase: after.phase.after_pause(step.pause, after.held, claim_lit),

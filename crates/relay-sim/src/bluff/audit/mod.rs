@@ -189,7 +189,9 @@ fn exploits(
     let points = |replays: &[Replay]| -> Vec<Score> { replays.iter().map(|r| r.points).collect() };
     let mut holes: Vec<(Strategy, Vec<Replay>, Fouls)> = Vec::new();
     for strategy in strategies {
-        let replays = (Deal::all().into_iter().zip(&strategy.plays))
+        let replays = Deal::all()
+            .into_iter()
+            .zip(&strategy.plays)
             .map(|(deal, play)| replay(machine, play, deal))
             .collect::<Result<Vec<_>, _>>()?;
         let fouls = strategy.fouls();
@@ -201,16 +203,12 @@ fn exploits(
             None => holes.push((strategy, replays, fouls)),
         }
     }
-    let mut exploits: Vec<Exploit> = (holes.into_iter())
+    let mut exploits: Vec<Exploit> = holes
+        .into_iter()
         .map(|(strategy, replays, fouls)| {
             let conjunction = if is_single(&strategy) { "or" } else { "and" };
-            exploit(
-                machine,
-                solution,
-                &strategy,
-                replays,
-                fouls.describe(conjunction),
-            )
+            let how = fouls.describe(conjunction);
+            exploit(machine, solution, &strategy, replays, how)
         })
         .collect();
     exploits.sort_by_key(|exploit| exploit.gain);
@@ -225,7 +223,9 @@ fn exploit(
     how: String,
 ) -> Exploit {
     let mean = |of: &dyn Fn(&Replay) -> i64| -> Exact {
-        (Deal::all().into_iter().zip(&replays))
+        Deal::all()
+            .into_iter()
+            .zip(&replays)
             .map(|(deal, replay)| machine.chance(deal) * i128::from(of(replay)))
             .sum()
     };

@@ -157,7 +157,8 @@ impl Fouls {
     pub const NONE: Self = Self(0);
 
     pub fn all() -> Self {
-        (Phase::ALL.into_iter())
+        Phase::ALL
+            .into_iter()
             .flat_map(|phase| BUTTONS.map(|button| phase.foul(button)))
             .fold(Self::NONE, Self::with)
     }

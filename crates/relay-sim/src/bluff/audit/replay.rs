@@ -54,11 +54,7 @@ fn run<'m>(
             break;
         }
         if let Some(part) = step.button.map(|button| machine.parts.button(button)) {
-            steps.push(if world.simulation.is_on(part) {
-                Step::Release(part)
-            } else {
-                Step::Press(part)
-            });
+            steps.push(Step::toggle(part, world.simulation.is_on(part)));
         }
         let mut next = world.after(step, Chance::AsItFalls)?.remove(0);
         if next.wheels.contains(&Wheel::Spinning) && step.pause != Pause::None && !delay.is_zero() {

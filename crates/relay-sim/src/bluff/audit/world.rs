@@ -72,30 +72,25 @@ impl<'m> World<'m> {
     }
 
     pub fn key(&self) -> Key {
-        let (circuit, simulation) = (self.machine.circuit(), &self.simulation);
+        let (circuit, state) = (self.machine.circuit(), self.simulation.state());
         // Where a spinning wheel stands is of no account, since chance decides where it stops.
         let spinning = |part| {
-            (self.wheel_parts().into_iter().zip(self.wheels))
+            self.wheel_parts()
+                .into_iter()
+                .zip(self.wheels)
                 .any(|wheel| wheel == (part, Wheel::Spinning))
         };
-        let parts = (circuit.parts())
-            .filter(|&part| circuit.kind(part).has_value() && !spinning(part))
-            .map(|part| {
-                let due = simulation
-                    .state()
-                    .deadline(part)
-                    .map(|due| due - simulation.state().now);
-                (part, simulation.is_on(part), due)
-            });
+        let parts = circuit.parts_with_values().filter(|&part| !spinning(part));
+        let parts = parts.map(|part| {
+            let due = state.deadline(part).map(|due| due - state.now);
+            (part, state.is_on(part), due)
+        });
+        let grains = |&part| (state.charge(circuit, part) / CHARGE_GRAIN).round() as i64;
         Key {
             wheels: self.wheels,
             counted: self.counted,
             parts: parts.filter(|&(_, on, due)| on || due.is_some()).collect(),
-            charges: (circuit.capacitors().iter())
-                .map(|&part| {
-                    (simulation.state().charge(circuit, part) / CHARGE_GRAIN).round() as i64
-                })
-                .collect(),
+            charges: circuit.capacitors().iter().map(grains).collect(),
         }
     }
 
@@ -181,10 +176,7 @@ fn run_until(worlds: &mut Vec<World<'_>>, time: Duration, chance: Chance) -> Res
                 // Points that come during the next draw still belong to this round.
                 world.simulation.wait(Pause::Long.length())?;
             } else if now < time {
-                let next = world
-                    .simulation
-                    .next_due()
-                    .map_or(time, |due| due.min(time));
+                let next = world.simulation.next_due().unwrap_or(time).min(time);
                 world.simulation.wait(next - now)?;
             } else {
                 break;

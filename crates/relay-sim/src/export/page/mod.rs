@@ -45,14 +45,14 @@ impl Trace<'_> {
         parts: impl IntoIterator<Item = PartId>,
     ) -> Result<Scene, fsm_draw::Error> {
         let circuit = self.circuit();
-        let parts: Vec<PartId> = (parts.into_iter())
+        let parts: Vec<PartId> = parts
+            .into_iter()
             .filter(|&part| circuit.kind(part).has_value())
             .collect();
         // Only the parts that are shown have a value.
         let mut values = vec![None; circuit.parts().len()];
         for &part in &parts {
-            let counts = circuit.kind(part) == PartKind::Counter;
-            values[part.index()] = Some(if counts { Value::Count(0) } else { Value::Off });
+            values[part.index()] = Some(circuit.kind(part).first_value());
         }
         let shown: Vec<bool> = values.iter().map(Option::is_some).collect();
         let is_shown = |change: &&Change| shown[change.part().index()];
@@ -70,7 +70,8 @@ impl Trace<'_> {
             _ => (1, part),
         });
         let frame = |time, caption: String, values: &[Option<Value>]| {
-            let tiles: Vec<Tile> = (racked.iter())
+            let tiles: Vec<Tile> = racked
+                .iter()
                 .filter_map(|&part| Some(Tile::new(part, values[part.index()]?)))
                 .collect();
             Frame::new(clock(time), caption)

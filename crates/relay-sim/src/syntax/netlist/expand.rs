@@ -217,7 +217,8 @@ impl<'a> Expansion<'_, 'a> {
             parts
                 .filter(|(part, _)| part.kind.takes_contacts())
                 .filter_map(|(part, full)| {
-                    (full.strip_prefix(&prefix)).or((part.instance == 0).then_some(full.as_str()))
+                    full.strip_prefix(&prefix)
+                        .or((part.instance == 0).then_some(full.as_str()))
                 })
         };
         // Schematics number a relay's contacts: K1/2, K1.2, K1-2.

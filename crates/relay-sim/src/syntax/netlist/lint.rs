@@ -1,5 +1,7 @@
 //! Warns of wiring that is legal but hardly meant.
 
+use std::iter::zip;
+
 use super::expand::Places;
 use crate::model::{NetId, Part, PartKind, Spec, Wiring, suggest};
 use crate::syntax::Report;
@@ -34,17 +36,11 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
     let pumps = has(PartKind::Capacitor);
     let check_diodes =
         !pumps && has(PartKind::Diode) && wiring.parts.len() * wiring.branches() <= EFFORT;
-    let most_volts: f64 = wiring
-        .parts
-        .iter()
-        .map(|part| {
-            if let Spec::Supply { volts, .. } = part.spec {
-                volts
-            } else {
-                0.0
-            }
-        })
-        .sum();
+    let volts = |part: &Part| match part.spec {
+        Spec::Supply { volts, .. } => volts,
+        _ => 0.0,
+    };
+    let most_volts: f64 = wiring.parts.iter().map(volts).sum();
     for (index, part) in wiring.parts.iter().enumerate() {
         let Some(coil) = part.spec.coil() else {
             continue;
@@ -86,43 +82,25 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
 
 /// Which parts lie on a loop with a supply. A relay's `no` contacts count only once the relay does.
 fn on_powered_loop(wiring: &Wiring) -> Vec<bool> {
-    let mut moves: Vec<bool> = wiring
-        .parts
-        .iter()
-        .map(|part| !matches!(part.kind, PartKind::Relay | PartKind::Polar))
-        .collect();
+    let needs_no_power = |part: &Part| !matches!(part.kind, PartKind::Relay | PartKind::Polar);
+    let mut moves: Vec<bool> = wiring.parts.iter().map(needs_no_power).collect();
     for _ in 0..EFFORT / wiring.branches().max(1) / 8 {
         let powered = with_a_supply(wiring, &moves);
-        if powered
-            .iter()
-            .zip(&moves)
-            .all(|(&powered, &moves)| moves || !powered)
-        {
+        let more: Vec<bool> = moves.iter().zip(&powered).map(|(a, b)| a | b).collect();
+        if more == moves {
             return powered;
         }
-        moves
-            .iter_mut()
-            .zip(powered)
-            .for_each(|(moves, powered)| *moves |= powered);
+        moves = more;
     }
     with_a_supply(wiring, &vec![true; moves.len()])
 }
 
-/// Two branches share a loop just if they are in one biconnected component (Hopcroft and Tarjan).
+/// Two branches share a loop exactly if they are in one biconnected component (Hopcroft and Tarjan).
 fn with_a_supply(wiring: &Wiring, moves: &[bool]) -> Vec<bool> {
-    let parts = wiring
-        .parts
-        .iter()
-        .enumerate()
-        .filter_map(|(index, part)| Some((index, part.nets?)));
-    let contacts = wiring
-        .contacts
-        .iter()
-        .enumerate()
-        .filter_map(|(index, contact)| {
-            (moves[contact.part.index()] || !contact.closed_when)
-                .then_some((wiring.parts.len() + index, contact.nets))
-        });
+    let parts = zip(0.., &wiring.parts).filter_map(|(index, part)| Some((index, part.nets?)));
+    let contacts = zip(wiring.parts.len().., &wiring.contacts)
+        .filter(|(_, contact)| moves[contact.part.index()] || !contact.closed_when)
+        .map(|(index, contact)| (index, contact.nets));
     let mut unseen = vec![Vec::new(); wiring.nets.len()];
     for (branch, [a, b]) in parts.chain(contacts) {
         unseen[a.index()].push((branch, b.index()));
@@ -179,21 +157,13 @@ fn passes_diodes(wiring: &Wiring, load: usize) -> bool {
     let Some([a, b]) = wiring.parts[load].nets else {
         return true;
     };
-    let supplies = || {
-        wiring
-            .parts
-            .iter()
-            .filter(|part| part.kind == PartKind::Supply)
-    };
+    let is_supply = |part: &&Part| part.kind == PartKind::Supply;
+    let supplies = || wiring.parts.iter().filter(is_supply);
     let is_terminal =
         |net: NetId| supplies().any(|supply| supply.nets.is_some_and(|nets| nets.contains(&net)));
     let terminals = |start: NetId, downstream: bool| {
         let mut onward = vec![Vec::new(); wiring.nets.len()];
-        let parts = wiring
-            .parts
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| index != load);
+        let parts = zip(0.., &wiring.parts).filter(|&(index, _)| index != load);
         let parts = parts.filter_map(|(_, part)| Some((part.nets?, part.kind == PartKind::Diode)));
         for ([a, b], one_way) in
             parts.chain(wiring.contacts.iter().map(|contact| (contact.nets, false)))

@@ -1,5 +1,7 @@
 //! The `key=value` options of a part, their ranges and their defaults.
 
+use itertools::Itertools;
+
 use crate::model::{Coil, Disc, PartKind, Spec, fold, suggest};
 use crate::syntax::Report;
 use crate::syntax::quantity::{self, Misread, Unit};
@@ -110,19 +112,17 @@ impl Options {
         let value = report.stretch(&option[2..]);
         let (slot, least, most) = match key.as_str() {
             "sectors" => {
-                return report
-                    .accept(value, sectors(value))
-                    .map(|read| self.sectors = read);
+                self.sectors = report.accept(value, sectors(value))?;
+                return Some(());
             }
-            "operate" => {
-                return report
-                    .accept(value, quantity::time(value))
-                    .map(|read| self.operate = Some(read));
-            }
-            "release" => {
-                return report
-                    .accept(value, quantity::time(value))
-                    .map(|read| self.release = Some(read));
+            "operate" | "release" => {
+                let slot = if key == "operate" {
+                    &mut self.operate
+                } else {
+                    &mut self.release
+                };
+                *slot = Some(report.accept(value, quantity::time(value))?);
+                return Some(());
             }
             "hz" => (&mut self.hz, 1e-6, 1e6),
             "ohms" => (&mut self.ohms, 1e-6, 1e12),
@@ -191,14 +191,10 @@ impl Options {
             (Some(volts), _) | (None, &[volts]) => Ok(volts),
             (None, []) => Ok(DEFAULT_VOLTS),
             (None, _) => {
-                let choices: Vec<_> = supplies
-                    .iter()
-                    .take(8)
-                    .map(|volts| format!("volts={volts}"))
-                    .collect();
+                let choices = supplies.iter().take(8).format(" or volts=");
                 Err(Misread {
                     message: format!("{kind} \"{name}\" needs \"volts\", as the supplies differ"),
-                    hint: format!("add {}", choices.join(" or ")),
+                    hint: format!("add volts={choices}"),
                 })
             }
         };

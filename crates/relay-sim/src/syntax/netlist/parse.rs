@@ -1,7 +1,6 @@
 //! Reads the lines of a netlist. Names stay slices of the text, and so keep their place.
 
 use hashbrown::{HashMap, HashSet};
-
 use itertools::Itertools;
 
 use super::options::Options;
