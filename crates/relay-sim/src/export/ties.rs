@@ -1,11 +1,10 @@
 //! Finds the ties of a run, which a simulator with time steps may break the other way.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 use std::time::Duration;
 
 use crate::compile::Circuit;
-use crate::engine::{RunError, Simulation, State};
+use crate::engine::{RunError, Simulation};
 use crate::model::{PartId, PartKind, time_text};
 use crate::solver::Drive;
 use crate::syntax::Step;
@@ -19,8 +18,7 @@ const MOST_LISTED: usize = 20;
 /// A part whose deadline lies within the tolerance of now.
 struct Watched {
     deadline: u64,
-    /// The last state seen in which it had not moved.
-    before: Rc<State>,
+    was_on: bool,
 }
 
 struct Search<'c> {
@@ -100,57 +98,47 @@ impl Search<'_> {
         self.work += INSTANT + circuit.wiring().branches();
         self.watched
             .retain(|_, watched| watched.deadline.abs_diff(next) <= tolerance);
-        let mut before = None;
         for part in circuit.parts().filter(|part| !self.ties.contains_key(part)) {
-            if let Some(deadline) = state
+            let deadline = state
                 .deadline(part)
-                .filter(|due| due.abs_diff(next) <= tolerance)
-            {
-                let before = before.get_or_insert_with(|| Rc::new(state.clone())).clone();
-                self.watched.insert(part, Watched { deadline, before });
-            }
+                .filter(|due| due.abs_diff(next) <= tolerance);
+            let was_on = state.is_on(part);
+            self.watched
+                .extend(deadline.map(|deadline| (part, Watched { deadline, was_on })));
         }
     }
 
     fn check(&mut self) {
-        let (circuit, state) = (self.run.circuit(), self.run.state());
-        for (&part, Watched { deadline, before }) in &self.watched {
-            let is_tie = if state.is_on(part) == before.is_on(part) {
-                state.deadline(part) != Some(*deadline)
+        for (&part, &Watched { deadline, was_on }) in &self.watched {
+            let is_tie = if self.run.is_on(part) == was_on {
+                self.run.state().deadline(part) != Some(deadline)
             } else {
-                let drive = drive_had_it_stayed(circuit, state, before, part, &mut self.work);
-                let turns = circuit.kind(part) == PartKind::Motor;
-                let mover = if turns || state.is_on(part) {
-                    Drive::On
-                } else {
-                    Drive::Off
-                };
-                drive.is_some_and(|drive| drive != mover)
+                self.work += INSTANT + self.run.circuit().wiring().branches();
+                let until = Duration::from_nanos(deadline.saturating_add(self.tolerance));
+                would_lose_drive(self.run.clone(), part, was_on, until).unwrap_or(false)
             };
             if is_tie {
-                self.ties.entry(part).or_insert(*deadline);
+                self.ties.entry(part).or_insert(deadline);
             }
         }
     }
 }
 
-/// The drive on a part that has moved, had it not. So a relay that cuts itself off is no tie, and
-/// one that holds itself hides none.
-fn drive_had_it_stayed(
-    circuit: &Circuit,
-    now: &State,
-    before: &State,
+/// Whether a part that has just moved would have lost its drive by `until`, had it stayed. So a
+/// relay that cuts itself off is no tie, and one that holds itself hides none.
+fn would_lose_drive(
+    mut run: Simulation<'_>,
     part: PartId,
-    work: &mut usize,
-) -> Option<Drive> {
-    let readings = circuit.solve(
-        circuit.layout().homes[part.index()]?,
-        &|other| if other == part { before } else { now }.is_on(other),
-        &|capacitor| before.charge(circuit, capacitor),
-        &|clock| now.is_reversed(circuit.half_periods()[clock]),
-    );
-    let readings = readings.ok()?;
-    *work += INSTANT + readings.len();
-    let reading = readings.iter().find(|reading| reading.part == part)?;
-    Some(circuit.coil(part)?.drive(reading.volts))
+    was_on: bool,
+    until: Duration,
+) -> Result<bool, RunError> {
+    run.force(part, was_on)?;
+    run.wait(until.saturating_sub(run.now()))?;
+    let turns = run.circuit().kind(part) == PartKind::Motor;
+    let mover = if turns || !was_on {
+        Drive::On
+    } else {
+        Drive::Off
+    };
+    Ok(run.is_on(part) == was_on && run.state().drive(part) != mover)
 }
