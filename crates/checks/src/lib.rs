@@ -1,5 +1,8 @@
-//! Runs the Rust examples of the manual as doctests, and holds the public API to its listing.
+//! Runs the Rust examples of the manual as doctests, holds the public API to its listing, and finds
+//! rings of imports.
 
+#[cfg(test)]
+mod layers;
 #[cfg(test)]
 mod tools;
 
