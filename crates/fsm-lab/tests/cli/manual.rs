@@ -124,7 +124,7 @@ fn check_all_pages(slow: bool) {
     let readmes = list("crates").map(|folder| folder.join("README.md"));
     let (mut total, mut all) = (0, Vec::new());
     for path in list(".").chain(list("docs")).chain(readmes) {
-        if path.extension().is_some_and(|ending| ending == "md") {
+        if path.is_file() && path.extension().is_some_and(|ending| ending == "md") {
             let (count, found) = faults(&fs::read_to_string(&path).unwrap(), slow);
             total += count;
             all.extend(
