@@ -10,6 +10,7 @@ mod files;
 mod page;
 mod prisoners;
 mod relay;
+mod section;
 mod stop;
 mod terminal;
 mod tour;

@@ -12,6 +12,7 @@ use serde_json::Value;
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::page::{HtmlFlag, refusal};
+use crate::section::Section;
 use crate::terminal::{DIM, HEADING, plain};
 use crate::{bluff, bulls, prisoners};
 
@@ -19,15 +20,6 @@ use crate::{bluff, bulls, prisoners};
 pub struct Args {
     #[command(flatten)]
     html: HtmlFlag,
-}
-
-/// What one system shows on the tour.
-#[derive(Debug)]
-pub struct Stop {
-    pub title: &'static str,
-    pub json: Value,
-    /// Lines indented by two spaces and at most 80 columns wide.
-    pub text: String,
 }
 
 #[derive(Serialize)]
@@ -70,7 +62,7 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
     Ok(Exit::Done)
 }
 
-fn page(stops: &[Stop; 3], seed: u64) -> Result<String, Failure> {
+fn page(stops: &[Section; 3], seed: u64) -> Result<String, Failure> {
     // The same run as the first stop tells of.
     let prison = AnyPrison::new(ProtocolName::FirstDayLeader, prisoners::ARTICLE_PRISONERS)?;
     let record = prison.simulation().seed(seed).record()?;

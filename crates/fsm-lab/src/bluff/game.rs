@@ -5,8 +5,8 @@ use relay_sim::bluff::{Answer, Human, Machine, Match, Score, Solution};
 use super::{Wiring, json};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
+use crate::section::Section;
 use crate::terminal::{DIM, GOOD, HEADING, Progress, Table, WARN, bar};
-use crate::tour::Stop;
 
 /// As many as the article's students played.
 const ROUNDS: u64 = 2000;
@@ -126,7 +126,7 @@ fn solution_text(solution: &Solution) -> String {
     )
 }
 
-pub fn tour(seed: u64) -> Result<Stop, Failure> {
+pub fn tour(seed: u64) -> Result<Section, Failure> {
     let machine = Machine::original();
     let solution = machine.solve()?;
     let score = Match::new(&machine).seed(seed).play(ROUNDS)?;
@@ -134,7 +134,7 @@ pub fn tour(seed: u64) -> Result<Stop, Failure> {
         score: json::score(ROUNDS, score, None),
         game: json::game(&solution),
     };
-    Ok(Stop {
+    Ok(Section {
         title: "The relay machine that bluffs",
         json: serde_json::json!(json),
         text: format!(

@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::json::{Left, Totals};
 use crate::failure::Failure;
+use crate::section::Section;
 use crate::terminal::{GOOD, Table};
-use crate::tour::Stop;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -42,7 +42,7 @@ struct After {
     left: Left,
 }
 
-pub fn tour() -> Result<Stop, Failure> {
+pub fn tour() -> Result<Section, Failure> {
     let (board, solver) = (Board::bulls(), Solver::new());
     let all = Candidates::all(&board);
     let first = solver.choose(&all)?;
@@ -126,7 +126,7 @@ pub fn tour() -> Result<Stop, Failure> {
         structural: Totals::of(&structural),
         backend,
     };
-    Ok(Stop {
+    Ok(Section {
         title: "Bulls and Cows, by entropy",
         json: serde_json::json!(report),
         text: lines.map(|line| format!("  {line}\n")).concat() + &table.to_string(),

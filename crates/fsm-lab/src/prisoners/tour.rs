@@ -4,8 +4,8 @@ use prisoners::{AnyPrison, ProtocolName};
 use serde::Serialize;
 
 use crate::failure::Failure;
+use crate::section::Section;
 use crate::terminal::{BAD, GOOD};
-use crate::tour::Stop;
 
 /// The article's prison, and the length of the run that it prints.
 pub const PRISONERS: usize = 10;
@@ -26,7 +26,7 @@ struct Report {
     within_93: f64,
 }
 
-pub fn tour(seed: u64) -> Result<Stop, Failure> {
+pub fn tour(seed: u64) -> Result<Section, Failure> {
     let prison = AnyPrison::new(ProtocolName::FirstDayLeader, PRISONERS)?;
     let run = prison.simulation().seed(seed).run()?;
     let proof = prison.analysis().verify();
@@ -70,7 +70,7 @@ pub fn tour(seed: u64) -> Result<Stop, Failure> {
         mean_exact: exact,
         within_93: within,
     };
-    Ok(Stop {
+    Ok(Section {
         title: "The prisoners and the light bulb",
         json: serde_json::json!(report),
         text,
