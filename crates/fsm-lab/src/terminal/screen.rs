@@ -24,7 +24,7 @@ static MARK: LazyLock<String> = LazyLock::new(|| {
 static UNREAD: AtomicUsize = AtomicUsize::new(0);
 
 /// So many of them end a game whose input may be endless.
-const MOST_UNREAD: usize = 4 << 20;
+const MOST_UNREAD: usize = 1 << 20;
 
 /// Whether standard output holds a file, in place of the report.
 static HOLDS_A_FILE: OnceLock<bool> = OnceLock::new();

@@ -15,18 +15,31 @@ fn assert_checks(path: &Path, report: &Value) {
 
 #[test]
 fn optima_are_proven_and_their_files_check() {
+    assert_optima(&[
+        ("--symbols 6", 1446),
+        ("--symbols 5 --repeats --backend Portable", 2463),
+        ("0123=22 --max-guesses 4 --max-memory 0", 22),
+    ]);
+}
+
+mod large {
+    #[test]
+    #[ignore = "takes seconds"]
+    fn larger_optima_are_proven_and_their_files_check() {
+        super::assert_optima(&[
+            ("--length 3", 3575),
+            ("--symbols 8", 7817),
+            ("--preset mastermind", 5625),
+            ("--preset mastermind --max-guesses 5", 5626),
+            ("--preset mastermind --candidates-only", 5660),
+        ]);
+    }
+}
+
+fn assert_optima(optima: &[(&str, u64)]) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("optimal.json");
-    for (flags, total) in [
-        ("--length 3", 3575),
-        ("--symbols 6", 1446),
-        ("--symbols 8", 7817),
-        ("--symbols 5 --repeats --backend Portable", 2463),
-        ("--preset mastermind", 5625),
-        ("--preset mastermind --max-guesses 5", 5626),
-        ("--preset mastermind --candidates-only", 5660),
-        ("0123=22 --max-guesses 4 --max-memory 0", 22),
-    ] {
+    for &(flags, total) in optima {
         let report = lab_with(&format!("bulls optimal {flags} --json --out"), &[&path], "").json(0);
         assert_eq!(report["total"], total, "{flags}");
         assert_eq!(

@@ -151,7 +151,7 @@ fn verify_proves_the_article_for_100_prisoners() {
         &lab("prisoners verify -n 100 --json").json(0),
         json!({ "safe": true, "live": true, "almost_surely": true, "shortest_release_days": 199, "counterexample": null }),
     );
-    let unfair = lab("prisoners verify -n 100 --no-fairness --json").json(1);
+    let unfair = lab("prisoners verify --no-fairness --json").json(1);
     assert!(
         !unfair["counterexample"]["loop"]
             .as_array()
@@ -207,7 +207,8 @@ fn expect_gives_exact_figures_or_points_to_simulate() {
         &lab("prisoners expect --protocol overcount --json").json(1),
         json!({ "mean": null, "probability": 0.0 }),
     );
-    lab("prisoners expect --protocol fastest -n 100").assert_refused(3, "prisoners simulate");
+    lab("prisoners expect --protocol fastest --max-states 99")
+        .assert_refused(3, "prisoners simulate");
 }
 
 #[test]
@@ -273,39 +274,87 @@ fn diagram_draws_both_pictures_in_each_format() {
     }
 }
 
-/// The manual's table takes a million runs. Its exact rows must be these, and the others must agree.
 #[test]
-fn the_manuals_table_and_plot_are_fresh() {
-    let folder = tempfile::tempdir().unwrap();
-    let svg = folder.path().join("plot.svg");
-    let table = lab_with(
-        "prisoners compare -n 100 --seed 1 --markdown --svg",
-        &[&svg],
-        "",
-    )
-    .stdout;
-    fsm_draw::assert_fresh(
-        "../../docs/img/prisoners-compare.svg",
-        &fs::read_to_string(svg).unwrap(),
-    );
+fn compare_solves_what_it_can_and_simulates_the_rest() {
+    let report = lab("prisoners compare -n 3 --runs 500 --seed 1 --json").json(0);
+    let rows = report["protocols"].as_array().unwrap();
+    let exact: Vec<_> = rows.iter().map(|row| row["exact"] == true).collect();
+    assert_eq!(exact, [true, true, true, true, false, false, false]);
+    assert!((number(&rows[1]["mean"]) - 11.5).abs() < 1e-9);
+}
 
-    let manual = fs::read_to_string("../../docs/prisoners.md").unwrap();
-    assert_eq!(table.lines().count(), 2 + 7);
-    for row in table
-        .lines()
-        .filter(|&row| !manual.lines().any(|line| line == row))
-    {
-        let cells: Vec<&str> = row.split(" | ").collect();
-        let start = format!("{} | {} | ", cells[0], cells[1]);
-        let published = manual
-            .lines()
-            .find_map(|line| line.strip_prefix(&start)?.split(' ').next())
-            .expect(row);
-        let [published, mean, error] =
-            [published, cells[2], cells[3]].map(|cell| cell.parse::<f64>().expect(row));
+#[test]
+fn the_keys_of_each_report_keep_their_order() {
+    for (line, keys) in [
+        ("run", "protocol n lamp seed days outcome leader"),
+        (
+            "verify",
+            "protocol n lamp safe live almost_surely keeps_promise states shortest_release_days counterexample limit",
+        ),
+        (
+            "expect",
+            "protocol n lamp states probability mean mean_exact sd median p99 within",
+        ),
+        (
+            "simulate --runs 9",
+            "protocol n lamp seed runs mean standard_error sd executed unfinished min median p90 p99 max histogram",
+        ),
+        ("compare --runs 9", "n seed runs protocols"),
+        ("tune --runs 1600", "seed runs before after plan"),
+    ] {
+        let report = lab(&format!("prisoners {line} -n 2 --json")).json(0);
         assert!(
-            (published - mean).abs() < 4.0 * error,
-            "{published} against {row}"
+            report.as_object().unwrap().keys().eq(keys.split(' ')),
+            "{report}"
         );
+    }
+}
+
+mod large {
+    use super::*;
+
+    #[test]
+    #[ignore = "takes a second"]
+    fn a_staged_protocol_for_100_is_past_the_default_limit_of_expect() {
+        lab("prisoners expect --protocol fastest -n 100")
+            .assert_refused(3, "more than 100000 states");
+    }
+
+    /// The manual's table takes a million runs. Its exact rows must be these, and the others must agree.
+    #[test]
+    #[ignore = "takes ten seconds"]
+    fn the_manuals_table_and_plot_are_fresh() {
+        let folder = tempfile::tempdir().unwrap();
+        let svg = folder.path().join("plot.svg");
+        let table = lab_with(
+            "prisoners compare -n 100 --seed 1 --markdown --svg",
+            &[&svg],
+            "",
+        )
+        .stdout;
+        fsm_draw::assert_fresh(
+            "../../docs/img/prisoners-compare.svg",
+            &fs::read_to_string(svg).unwrap(),
+        );
+
+        let manual = fs::read_to_string("../../docs/prisoners.md").unwrap();
+        assert_eq!(table.lines().count(), 2 + 7);
+        for row in table
+            .lines()
+            .filter(|&row| !manual.lines().any(|line| line == row))
+        {
+            let cells: Vec<&str> = row.split(" | ").collect();
+            let start = format!("{} | {} | ", cells[0], cells[1]);
+            let published = manual
+                .lines()
+                .find_map(|line| line.strip_prefix(&start)?.split(' ').next())
+                .expect(row);
+            let [published, mean, error] =
+                [published, cells[2], cells[3]].map(|cell| cell.parse::<f64>().expect(row));
+            assert!(
+                (published - mean).abs() < 4.0 * error,
+                "{published} against {row}"
+            );
+        }
     }
 }

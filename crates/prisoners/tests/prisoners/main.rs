@@ -8,6 +8,9 @@ mod pictures;
 mod plans;
 #[cfg(feature = "check")]
 mod proofs;
+#[cfg(feature = "check")]
+#[path = "../../src/plan_tests/random_plans.rs"]
+mod random_plans;
 mod runs;
 mod safety;
 

@@ -6,6 +6,8 @@ use prisoners::{
     Staged, Verdict, Warden,
 };
 
+use crate::random_plans::{plans, runner};
+
 fn verdicts(proof: &Proof) -> [Option<bool>; 3] {
     [proof.safe(), proof.live(), proof.almost_surely()]
 }
@@ -178,4 +180,29 @@ fn a_large_prison_stops_at_its_limit() {
     let prison = Prison::new(FirstDayLeader::new(1000).unwrap());
     let proof = prison.analysis().max_states(100).verify();
     assert_eq!((proof.safe(), proof.limit()), (None, Some(Limit::States)));
+}
+
+fn prove_random_plans(cases: u32, prisoners: u32) {
+    let property = |plan: String| {
+        let proof = Prison::new(plan.parse::<Staged>()?).analysis().verify();
+        proptest::prop_assert_eq!(
+            (proof.safe(), proof.almost_surely()),
+            (Some(true), Some(true))
+        );
+        Ok(())
+    };
+    runner(cases).run(&plans(..=prisoners), property).unwrap();
+}
+
+#[test]
+fn every_tiny_plan_is_proved_safe_and_sure_to_end() {
+    prove_random_plans(30, 3);
+}
+
+mod large {
+    #[test]
+    #[ignore = "takes ten seconds"]
+    fn every_small_plan_is_proved_safe_and_sure_to_end() {
+        super::prove_random_plans(60, 6);
+    }
 }

@@ -3,7 +3,7 @@
 pub(crate) mod plan;
 mod presets;
 mod purse;
-pub(crate) mod text;
+mod text;
 
 use std::convert::Infallible;
 use std::fmt;
