@@ -76,13 +76,7 @@ impl Proof {
 
     /// Why the search stopped early, in the terms that all long jobs share.
     pub fn stop_reason(&self) -> Option<StopReason> {
-        match self.limit? {
-            Limit::States => Some(StopReason::StateLimit),
-            Limit::Memory => Some(StopReason::MemoryLimit),
-            Limit::Time => Some(StopReason::TimeLimit),
-            Limit::Cancelled => Some(StopReason::Cancelled),
-            _ => None,
-        }
+        self.limit?.stop_reason()
     }
 }
 
