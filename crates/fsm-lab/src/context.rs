@@ -2,12 +2,14 @@
 
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use clap::Args;
 use serde::Serialize;
 
 use crate::failure::Failure;
+use crate::files;
 use crate::terminal::{self, Screen};
 
 #[derive(Clone, Copy, Debug, Args)]
@@ -84,9 +86,10 @@ impl Context {
 
     /// Prints a document such as a picture or a netlist; with `--json`, as the value of `key`.
     pub fn document(&self, key: &str, text: &str) -> Result<(), Failure> {
-        self.report(
-            || serde_json::json!({ key: text }),
-            |out| out.write_all(text.as_bytes()),
-        )
+        if self.json {
+            return self.report(|| serde_json::json!({ key: text }), |_| Ok(()));
+        }
+        // As a file, it keeps every byte unless it goes to a terminal.
+        files::write(Path::new("-"), |out| out.write_all(text.as_bytes()))
     }
 }

@@ -214,6 +214,14 @@ fn a_write_that_fails_or_is_killed_leaves_the_old_file_and_no_other() {
 }
 
 #[test]
+fn a_redirected_document_keeps_its_line_ends() {
+    let folder = Folder::new();
+    let run =
+        folder.sh("lab bluff circuit | tr '\\n' '\\r' > old; lab bluff circuit --circuit old");
+    assert_eq!(run.stdout, folder.read("old"), "{}", run.stderr);
+}
+
+#[test]
 fn old_journals_among_the_new_are_told_of() {
     let folder = Folder::new();
     let run = |n| {
