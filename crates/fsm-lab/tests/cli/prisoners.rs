@@ -207,7 +207,7 @@ fn expect_gives_exact_figures_or_points_to_simulate() {
         &lab("prisoners expect --protocol overcount --json").json(1),
         json!({ "mean": null, "probability": 0.0 }),
     );
-    lab("prisoners expect --protocol fastest --max-states 99")
+    lab("prisoners expect --protocol fastest --max-states 9")
         .assert_refused(3, "prisoners simulate");
 }
 
