@@ -3,7 +3,7 @@
 use fsm_core::StopReason;
 use fsm_core::support::Control;
 
-/// Why a question was not decided.
+/// Why a question was not decided: a limit of the checker, or a rule that the model broke.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[non_exhaustive]
 pub enum Limit {
@@ -19,10 +19,19 @@ pub enum Limit {
     /// The flag given to [`cancel_on`](crate::Checker::cancel_on) was set.
     #[error("the search was cancelled")]
     Cancelled,
-    /// A run of the reduced search is no run of the automaton, so the declared symmetry is false.
+    /// The declared symmetry is false of the model or of the property.
     /// [`check_symmetry`](crate::Checker::check_symmetry) shows where.
     #[error("the participants are not treated alike, though a symmetry was declared")]
     Asymmetry,
+    /// A step broke the rule that a rejection has no effect, so a real run can come to states that
+    /// no accepted events lead to. The verdict has a trace, and the
+    /// [event](crate::Verdict::rejected).
+    #[error("the automaton rejected an event, but changed the state or emitted an output")]
+    DirtyRejection,
+    /// A state had other successors when it was expanded again, so the automaton or its
+    /// environment depends on something outside the state.
+    #[error("a step could not be repeated, so the model is not deterministic")]
+    Nondeterminism,
 }
 
 impl Limit {

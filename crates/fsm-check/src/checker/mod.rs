@@ -22,7 +22,8 @@ use crate::model::{Checkable, Classifier, Event, Family, Model, Offers};
 ///
 /// Every function given here must be deterministic. A panic in one of them, or in the automaton,
 /// reaches the caller of the question; [`no_panic`](Self::no_panic) finds the run that leads to
-/// the automaton's. In a debug build, a step that rejects an event but changes the state panics too.
+/// the automaton's. A model that breaks a rule on which proofs rest, such as a step that rejects
+/// an event but changes the state, leaves the question [not decided](crate::Limit).
 ///
 /// With the feature `parallel`, large searches run on rayon's current pool, and give the same
 /// results on any number of threads.

@@ -6,6 +6,7 @@ use super::Checker;
 use crate::explore::{Boundary, Plan, search};
 use crate::markov::Until;
 use crate::model::{Checkable, pack};
+use crate::properties::audit::Basis;
 use crate::properties::liveness::responds;
 use crate::properties::safety::{self, seek};
 use crate::properties::space::StateSpace;
@@ -39,7 +40,14 @@ impl<'a, A: Checkable> Checker<'a, A> {
             ..self.plan()
         };
         let graph = search(&self.model, plan, Boundary::None);
-        safety::answer(&self.model, &graph, graph.end, Finding::Deadlock).verdict(&self.model)
+        safety::answer(
+            &self.model,
+            &graph,
+            graph.end,
+            Finding::Deadlock,
+            Basis::Deadlock,
+        )
+        .verdict(&self.model)
     }
 
     /// Whether every fair run comes to a `goal`.
@@ -142,8 +150,8 @@ impl<'a, A: Checkable> Checker<'a, A> {
     /// step at fault.
     ///
     /// Rejected events are no steps, and nor is the start with its outputs. Under a
-    /// [`Symmetry`](crate::Symmetry), `property` must treat the participants alike, which
-    /// [`check_symmetry`](Self::check_symmetry) cannot tell.
+    /// [`Symmetry`](crate::Symmetry), `property` must treat the participants alike. That is
+    /// tested on a sample of the states, but [`check_symmetry`](Self::check_symmetry) cannot prove it.
     pub fn every_step(
         &self,
         property: impl Fn(&A::State, &A::Event<'static>, &[A::Output], &A::State) -> bool + Sync,
@@ -151,11 +159,30 @@ impl<'a, A: Checkable> Checker<'a, A> {
         steps::every_step(&self.model, self.plan(), &property)
     }
 
+    /// Whether the automaton takes every offered event in every reachable state that is not final.
+    ///
+    /// This finds a forgotten row, which the other questions take for an event that cannot happen.
+    /// A failure has a shortest trace to the state, and [`Verdict::rejected`] has the event.
+    #[doc(alias("unhandled", "unspecified_reception", "input_enabled"))]
+    pub fn no_rejection(&self) -> Verdict<A::State, A::Event<'static>> {
+        self.no_rejection_where(|state, _| !self.model.automaton.is_final(state))
+    }
+
+    /// Like [`no_rejection`](Self::no_rejection), for just the offered events that `can_come` in a
+    /// state, final or not. The automaton is free to reject the others.
+    pub fn no_rejection_where(
+        &self,
+        can_come: impl Fn(&A::State, &A::Event<'static>) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        steps::no_rejection(&self.model, self.plan(), &can_come)
+    }
+
     /// Whether no event makes the automaton panic, or takes a field past its `#[pack(max = N)]`.
     ///
     /// Other questions pass such a panic on; this one shows how it comes about. A failure has a
     /// shortest trace to the state before it, and [`Verdict::panic`] has the event and the message.
-    /// Panics must unwind, and the panic hook still prints them.
+    /// Panics must unwind, and the panic hook still prints them. Integer overflow panics only with
+    /// `overflow-checks`, which Cargo's release profile leaves off.
     pub fn no_panic(&self) -> Verdict<A::State, A::Event<'static>> {
         steps::no_panic(&self.model, self.plan())
     }

@@ -35,10 +35,14 @@ pub(super) struct Block {
     /// With indices into the batch as targets.
     pub edges: Edges,
     pub halt: Option<Halt>,
+    /// The first state that is not final and rejects an event.
+    pub first_rejection: Option<usize>,
+    /// The states have been expanded before, so the goal need not be tested.
+    pub is_repeat: bool,
     /// The keys of the states to expand, copied so that the store can grow meanwhile.
     keys: Vec<u64>,
     width: usize,
-    first: usize,
+    pub first: usize,
 }
 
 impl Block {
@@ -51,13 +55,14 @@ impl Block {
         let keys = std::mem::take(&mut self.keys);
         self.batch.truncate(0);
         self.done.clear();
+        self.first_rejection = None;
         self.edges.clear();
         let work = AssertUnwindSafe(|| expand(plan, keys.chunks_exact(self.width), self).err());
         self.halt = catch_unwind(work).unwrap_or_else(|panic| Some(Halt::Panic(panic)));
         self.batch
             .truncate(self.done.last().map_or(0, |&(end, _)| end as usize));
         // Edges need the number of every key, and a small store is in the cache as it is.
-        if plan.edges || self.first < 1 << 12 {
+        if plan.edges || self.is_repeat || self.first < 1 << 12 {
             self.batch.hash_all();
         } else {
             self.batch.hash_fresh();

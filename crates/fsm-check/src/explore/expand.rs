@@ -11,7 +11,14 @@ use crate::model::environment::Choices;
 use crate::model::pack::{self, Pack};
 use crate::model::{Checkable, Event, Model};
 
-const DIRTY_REJECTION: &str = "the automaton rejected an event, but changed the state";
+const DIRTY_REJECTION: Halt = Halt::Limit(Limit::DirtyRejection);
+
+/// What became of the events of one state.
+#[derive(Default)]
+struct Tried {
+    accepted: u32,
+    any_rejected: bool,
+}
 
 pub(super) fn expand<A: Checkable>(
     model: &Model<'_, A>,
@@ -30,27 +37,34 @@ pub(super) fn expand<A: Checkable>(
             return Err(Halt::Limit(Limit::interrupted(reason)));
         }
         cursor.load(key);
-        let steps = match (boundary, &mut canonicalizer) {
-            (Boundary::Goal(goal), _) if goal(&cursor.loaded) => return Err(Halt::Found),
-            (Boundary::Absorbing(absorbing), _) if absorbing(&cursor.loaded) => 0,
-            (_, Some(canonicalizer)) => step_reduced(&mut cursor, canonicalizer, plan.edges, block),
+        let tried = match (boundary, &mut canonicalizer) {
+            (Boundary::Goal(goal), _) if !block.is_repeat && goal(&cursor.loaded) => {
+                return Err(Halt::Found);
+            }
+            (Boundary::Absorbing(absorbing), _) if absorbing(&cursor.loaded) => Tried::default(),
+            (_, Some(canonicalizer)) => {
+                step_reduced(&mut cursor, canonicalizer, plan.edges, block)?
+            }
             (_, None) => {
                 let (state, next, choices) = cursor.parts();
-                step_all(&model.automaton, state, next, choices, plan.edges, block)
+                step_all(&model.automaton, state, next, choices, plan.edges, block)?
             }
         };
-        if plan.deadlock && steps == 0 && !cursor.is_final() {
+        if plan.deadlock && tried.accepted == 0 && !cursor.is_final() {
             return Err(Halt::Found);
+        }
+        if tried.any_rejected && block.first_rejection.is_none() && !cursor.is_final() {
+            block.first_rejection = Some(block.first + count);
         }
         if plan.edges {
             block.edges.end_state();
         }
-        block.done.push((block.batch.len() as u32, steps));
+        block.done.push((block.batch.len() as u32, tried.accepted));
     }
     Ok(())
 }
 
-/// Tries every event, and counts those accepted. `next` equals `state`, before and after.
+/// Tries every event. `next` equals `state`, before and after.
 #[inline(never)]
 fn step_all<A: Checkable>(
     automaton: &A,
@@ -59,11 +73,13 @@ fn step_all<A: Checkable>(
     choices: &Choices<Event<A>>,
     keep_edges: bool,
     block: &mut Block,
-) -> u32 {
+) -> Result<Tried, Halt> {
     let (mut steps, mut choice) = (0, usize::MAX);
     for (offer, event) in choices.events.iter().enumerate() {
         if automaton.step(next, event, &mut ()).is_err() {
-            debug_assert!(next == state, "{DIRTY_REJECTION}");
+            if next != state {
+                return Err(DIRTY_REJECTION);
+            }
             continue;
         }
         steps += 1;
@@ -81,7 +97,10 @@ fn step_all<A: Checkable>(
                 .push(target, offer, opens_choice, choices.lotteries.weight(offer));
         }
     }
-    steps
+    Ok(Tried {
+        accepted: steps,
+        any_rejected: (steps as usize) < choices.events.len(),
+    })
 }
 
 /// The same under symmetry: of several twins only the first is stepped, and its edges weigh more.
@@ -91,9 +110,10 @@ fn step_reduced(
     canonicalizer: &mut Canonicalizer<'_>,
     keep_edges: bool,
     block: &mut Block,
-) -> u32 {
+) -> Result<Tried, Halt> {
     canonicalizer.find_twins(cursor);
     let (offers, mut first, mut steps) = (cursor.offers().0, 0, 0);
+    let mut any_rejected = false;
     while first < offers {
         let choice = cursor.offers().1.choice(first);
         first = choice.end;
@@ -107,7 +127,10 @@ fn step_reduced(
             }
             let effect = cursor.step(offer);
             if !effect.accepted {
-                debug_assert!(!effect.changed, "{DIRTY_REJECTION}");
+                if effect.changed {
+                    return Err(DIRTY_REJECTION);
+                }
+                any_rejected = true;
                 continue;
             }
             let mut target = ITSELF;
@@ -127,5 +150,8 @@ fn step_reduced(
             steps += 1;
         }
     }
-    steps
+    Ok(Tried {
+        accepted: steps,
+        any_rejected,
+    })
 }

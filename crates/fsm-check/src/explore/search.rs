@@ -1,6 +1,8 @@
 //! Hands out the queue in blocks, and merges their results.
 //! Nothing here depends on the automaton's type.
 
+use fsm_core::support::mix;
+
 use super::Plan;
 use super::block::{Block, Expand, Halt, ITSELF};
 use super::state_graph::{End, StateGraph};
@@ -16,6 +18,8 @@ const SMALL_BLOCK: usize = 128;
 #[cfg(feature = "parallel")]
 const LARGE_BLOCK: usize = 2048;
 const REPORT_EVERY: usize = 1 << 13;
+/// How many states are expanded again at the end.
+const REPEATED: u64 = 32;
 
 pub(super) struct Search<'s> {
     graph: StateGraph,
@@ -34,6 +38,7 @@ impl Search<'_> {
             reduction: None,
             expanded: 0,
             transitions: 0,
+            first_rejection: None,
             end: End::Complete,
         };
         let mut search = Search {
@@ -42,7 +47,10 @@ impl Search<'_> {
             expand,
             reported: 0,
         };
-        let end = search.add_starts(model).and_then(|()| search.drain_queue());
+        let end = search
+            .add_starts(model)
+            .and_then(|()| search.drain_queue())
+            .and_then(|()| search.repeat_sample());
         plan.limits.control.report(&search.graph.progress());
         let graph = search.graph;
         StateGraph {
@@ -92,6 +100,28 @@ impl Search<'_> {
             self.graph.store.look_up(&mut block.batch);
             self.merge(&mut block)?;
             self.report();
+        }
+        Ok(())
+    }
+
+    /// Expands some states again. A successor that is new shows that the model is not
+    /// deterministic, and that the search was not complete.
+    fn repeat_sample(&self) -> Result<(), End> {
+        let (store, mut block) = (&self.graph.store, Block::default());
+        block.is_repeat = true;
+        for draw in 0..REPEATED {
+            let id = (mix(draw) % store.len() as u64) as usize;
+            block.assign(store, id..id + 1);
+            block.fill(self.plan, self.expand);
+            let mut successors = (0..block.batch.len()).map(|index| block.batch.key(index));
+            match block.halt.take() {
+                None if successors.all(|key| store.index_of(key).is_some()) => {}
+                Some(Halt::Panic(panic)) => std::panic::resume_unwind(panic),
+                Some(Halt::Limit(limit @ (Limit::Time | Limit::Cancelled))) => {
+                    return Err(End::Limit(limit));
+                }
+                _ => return Err(End::Limit(Limit::Nondeterminism)),
+            }
         }
         Ok(())
     }
@@ -147,6 +177,7 @@ impl Search<'_> {
 
     /// Adds a block's states and edges.
     fn merge(&mut self, block: &mut Block) -> Result<(), End> {
+        self.graph.first_rejection = self.graph.first_rejection.or(block.first_rejection);
         let (batch, mut done) = (&mut block.batch, 0);
         (0..AHEAD).for_each(|next| self.graph.store.prefetch_insert(batch, next));
         for (index, &(end, steps)) in block.done.iter().enumerate() {

@@ -29,6 +29,9 @@ pub(crate) struct StateGraph {
     /// The states below this number have had their events tried.
     pub expanded: usize,
     pub transitions: u64,
+    /// A nearest state that is not final and rejects an offered event.
+    pub first_rejection: Option<usize>,
+    /// At a dirty rejection, the state at fault is the first that is not expanded.
     pub end: End,
 }
 
@@ -46,6 +49,11 @@ impl StateGraph {
     /// The state from which `id` was first reached.
     pub fn parent(&self, id: usize) -> Option<usize> {
         self.store.parent(id)
+    }
+
+    /// The steps of a shortest run to a state.
+    pub fn depth(&self, id: usize) -> u64 {
+        std::iter::successors(self.parent(id), |&id| self.parent(id)).count() as u64
     }
 
     /// The key of a state, read through `buffer`. It may have more or fewer zeros at its end than

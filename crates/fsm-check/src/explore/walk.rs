@@ -18,6 +18,8 @@ use crate::model::pack::{Key, same_key};
 pub(crate) struct Run {
     pub start: Key,
     pub offers: Vec<u32>,
+    /// An event that is rejected at the end.
+    pub rejected: Option<usize>,
     /// Where the loop begins, in a lasso.
     pub cycle: Option<usize>,
 }
@@ -54,6 +56,7 @@ impl<'w> Walk<'w> {
             run: Run {
                 start: start.clone(),
                 offers: Vec::new(),
+                rejected: None,
                 cycle: None,
             },
         };
@@ -114,6 +117,15 @@ impl<'w> Walk<'w> {
             self.canonicalize();
         }
         Ok(())
+    }
+
+    /// An event of the real state that is rejected and changes it all the same.
+    pub fn dirty_rejection(&mut self) -> Option<usize> {
+        self.cursor.load(&self.real);
+        (0..self.cursor.offers().0).find(|&offer| {
+            let effect = self.cursor.step(offer);
+            effect.changed && !effect.accepted
+        })
     }
 
     /// Extends the real run alone, by an event in just these classes that leads to `goal`.

@@ -15,6 +15,8 @@ use crate::graph::edges::Edges;
 use crate::limits::{Limit, Limits};
 use crate::model::Checkable;
 use crate::model::cursor::{Cursor, TypedCursor};
+use crate::model::environment::Choices;
+use crate::properties::audit::{Basis, alike, audit};
 
 /// Explores up to the goal. With `refuse_choice`, anything that is not left to chance is an error.
 /// The graph comes back without its edges.
@@ -27,9 +29,20 @@ pub(super) fn explore<'a, A: Checkable>(
         (until.goal)(state) || until.is_stop(state)
     });
     let mut graph = search(until.model, plan, Boundary::Absorbing(&ends));
+    if graph.limit().is_none() {
+        let labels = |state: &A::State| {
+            (
+                (until.goal)(state),
+                (!ends(state)).then(|| rewards(until, state)),
+            )
+        };
+        audit(until.model, &graph, Basis::Weights(&alike(&labels)))
+            .map_err(|rule| Error::BrokenRule { rule, step: None })?;
+    }
     let options = Options {
         limits: until.limits,
         refuse_choice,
+        refuse_rejections: until.refuse_rejections,
         at_random: until.at_random,
         rewards: until.reward.is_some(),
         precision: until.precision,
@@ -41,9 +54,21 @@ pub(super) fn explore<'a, A: Checkable>(
     Ok((build(&mut graph, &mut labels, &options, stop)?, graph))
 }
 
+/// A hash of the rewards of a state's steps, in any order.
+fn rewards<A: Checkable>(until: &Until<'_, '_, A>, state: &A::State) -> Option<u64> {
+    let (reward, mut buffer, mut sum) = (until.reward.as_ref()?, Choices::new(), 0u64);
+    for event in &until.model.offers(state, &mut buffer).events {
+        if until.model.after(state, event).is_some() {
+            sum = sum.wrapping_add(fsm_core::support::mix(reward(state, event)));
+        }
+    }
+    Some(sum)
+}
+
 struct Options<'o, 'a> {
     limits: &'o Limits<'a>,
     refuse_choice: bool,
+    refuse_rejections: bool,
     at_random: bool,
     rewards: bool,
     precision: f64,
@@ -87,13 +112,22 @@ fn build<'a>(
 ) -> Result<Mdp<'a>, Error> {
     let (states, edges) = (graph.len(), &graph.edges);
     let stopped = |limit: Limit| Error::Limit { limit, states };
+    let first_rejection = graph.first_rejection.map(|id| graph.depth(id));
+    if let Some(step) = first_rejection.filter(|_| options.refuse_rejections) {
+        return Err(Error::Rejection { step });
+    }
     if options.refuse_choice
         && let Some(step) = first_free_choice(edges, graph.roots(), graph.expanded)
     {
         return Err(Error::FreeChoice { step });
     }
-    if let Some(limit) = graph.limit() {
-        return Err(stopped(limit));
+    match graph.limit() {
+        Some(rule) if rule.stop_reason().is_none() => {
+            let step = (rule == Limit::DirtyRejection).then(|| graph.depth(graph.expanded));
+            return Err(Error::BrokenRule { rule, step });
+        }
+        Some(limit) => return Err(stopped(limit)),
+        None => {}
     }
 
     let max_memory = options.limits.max_memory;
@@ -147,6 +181,7 @@ fn build<'a>(
         predecessors,
         goal,
         starts: graph.starts.iter().map(|&(_, id)| id).collect(),
+        first_rejection,
         precision: options.precision,
         limits,
     })

@@ -32,6 +32,12 @@ impl<'a> Chain<'a> {
         self.mdp.states()
     }
 
+    /// Whether offered events were left out because a state that is not final rejected them, and
+    /// if so, after how few steps. See [`refuse_rejections`](super::Until::refuse_rejections).
+    pub fn first_rejection(&self) -> Option<u64> {
+        self.mdp.first_rejection
+    }
+
     /// Whether the goal is reached with probability 1. This is a proof from the graph, with no
     /// arithmetic.
     pub fn is_almost_sure(&self) -> bool {

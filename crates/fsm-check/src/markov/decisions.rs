@@ -54,6 +54,12 @@ impl<'c, A: Checkable> Decisions<'c, A> {
         self.mdp.states()
     }
 
+    /// Whether offered events were left out because a state that is not final rejected them, and
+    /// if so, after how few steps. See [`refuse_rejections`](super::Until::refuse_rejections).
+    pub fn first_rejection(&self) -> Option<u64> {
+        self.mdp.first_rejection
+    }
+
     /// The figures when the choices make each of them as small as it can be.
     pub fn least(&self) -> Extreme<'_, A> {
         Extreme {

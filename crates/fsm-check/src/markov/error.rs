@@ -32,6 +32,22 @@ pub enum Error {
         /// The steps of a run that comes to such a state.
         step: u64,
     },
+    /// The model broke a rule on which the figures rest.
+    #[error("not decided: {rule}{}", step.map(|step| format!(", after step {step}")).unwrap_or_default())]
+    #[non_exhaustive]
+    BrokenRule {
+        /// [`Limit::DirtyRejection`], [`Limit::Asymmetry`] or [`Limit::Nondeterminism`].
+        rule: Limit,
+        /// The steps of a run that comes to the fault, if it has a place.
+        step: Option<u64>,
+    },
+    /// An offered event was rejected, under [`refuse_rejections`](super::Until::refuse_rejections).
+    #[error("an offered event is rejected after step {step}: `no_rejection` shows the run to it")]
+    #[non_exhaustive]
+    Rejection {
+        /// The steps of a run that comes to such a state.
+        step: u64,
+    },
     /// There is more than one start state, so there is no single value.
     #[error(
         "there are several start states, so there is no single value: ask `decisions` for the \

@@ -16,6 +16,8 @@ pub(super) struct Mdp<'a> {
     pub goal: Vec<bool>,
     /// The number of each of the checker's start states. Under symmetry they may repeat.
     pub starts: Vec<u32>,
+    /// The steps to a nearest state that is not final and rejects an offered event.
+    pub first_rejection: Option<u64>,
     pub precision: f64,
     /// Its limit on memory is what is left for the solvers.
     pub limits: Limits<'a>,

@@ -20,6 +20,7 @@ pub(super) struct Run {
     pub ending: Ending,
     pub steps: u64,
     pub reward: f64,
+    pub rejections: u64,
 }
 
 /// The runs of a simulation, from [`Until::simulate`](super::Until::simulate).
@@ -27,6 +28,7 @@ pub(super) struct Run {
 pub struct Sample {
     runs: u64,
     cut_off: u64,
+    rejections: u64,
     steps: Moments,
     reward: Moments,
     histogram: Histogram,
@@ -36,6 +38,7 @@ pub struct Sample {
 impl Sample {
     pub(super) fn add(&mut self, run: Run) {
         self.runs += 1;
+        self.rejections += run.rejections;
         match run.ending {
             Ending::Reached => {
                 self.steps.add(run.steps as f64);
@@ -65,6 +68,12 @@ impl Sample {
     /// The runs that were still going at [`max_steps`](super::Until::max_steps).
     pub fn cut_off(&self) -> u64 {
         self.cut_off
+    }
+
+    /// How often an event was tried and left out because a state that is not final rejected it.
+    /// See [`refuse_rejections`](super::Until::refuse_rejections).
+    pub fn rejections(&self) -> u64 {
+        self.rejections
     }
 
     /// The limit that left fewer runs than were asked for.

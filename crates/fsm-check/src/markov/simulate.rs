@@ -19,7 +19,7 @@ const BATCH: u64 = 1 << 14;
 /// Why a run gave no result.
 enum Halt {
     Limit(Limit),
-    FreeChoice(u64),
+    Error(Error),
 }
 
 /// Makes the runs with these numbers.
@@ -48,7 +48,7 @@ fn collect(limits: &Limits<'_>, runs: u64, make: Runs<'_>) -> Result<Sample, Err
                     progress.transitions += run.steps;
                     sample.add(run);
                 }
-                Err(Halt::FreeChoice(step)) => return Err(Error::FreeChoice { step }),
+                Err(Halt::Error(error)) => return Err(error),
                 Err(Halt::Limit(limit)) => return Ok(sample.stopped_by(limit)),
             }
         }
@@ -92,6 +92,7 @@ struct Walker<A: Checkable> {
     offers: Choices<Event<A>>,
     choices: Vec<Range<usize>>,
     rejected: Vec<usize>,
+    rejections: u64,
 }
 
 impl<A: Checkable> Walker<A> {
@@ -102,6 +103,7 @@ impl<A: Checkable> Walker<A> {
             offers: Choices::new(),
             choices: Vec::new(),
             rejected: Vec::new(),
+            rejections: 0,
         }
     }
 
@@ -140,6 +142,7 @@ impl<A: Checkable> Walker<A> {
             ending,
             steps,
             reward: reward as f64,
+            rejections: std::mem::take(&mut self.rejections),
         })
     }
 
@@ -157,18 +160,34 @@ impl<A: Checkable> Walker<A> {
         let offers = until.model.offers(state, &mut self.offers);
         self.choices.clear();
         self.choices.extend(offers.groups());
-        if !until.at_random && self.choices.len() > 1 {
-            self.choices.retain(|choice| {
-                other.copy_from(state);
-                let mut events = offers.events[choice.clone()].iter();
-                events.any(|event| automaton.step(other, event, &mut ()).is_ok())
-            });
-            if self.choices.len() > 1 {
-                return Err(Halt::FreeChoice(step));
+        let mut rejected = |before: &A::State, after: &A::State| {
+            if before != after {
+                let (rule, step) = (Limit::DirtyRejection, Some(step));
+                return Err(Halt::Error(Error::BrokenRule { rule, step }));
             }
-        }
-        if until.reward.is_some() {
-            other.copy_from(state);
+            let counts = !automaton.is_final(before);
+            self.rejections += u64::from(counts);
+            match counts && until.refuse_rejections {
+                true => Err(Halt::Error(Error::Rejection { step })),
+                false => Ok(()),
+            }
+        };
+        other.copy_from(state);
+        if !until.at_random && self.choices.len() > 1 {
+            self.choices.clear();
+            for choice in offers.groups() {
+                for event in &offers.events[choice.clone()] {
+                    if until.model.step(other, event) {
+                        other.copy_from(state);
+                        self.choices.push(choice);
+                        break;
+                    }
+                    rejected(state, other)?;
+                }
+            }
+            if self.choices.len() > 1 {
+                return Err(Halt::Error(Error::FreeChoice { step }));
+            }
         }
         while !self.choices.is_empty() {
             let choice = self
@@ -195,6 +214,7 @@ impl<A: Checkable> Walker<A> {
                 if automaton.step(state, event, &mut ()).is_ok() {
                     return Ok(Some(until.reward.as_ref().map_or(0, |r| r(other, event))));
                 }
+                rejected(other, state)?;
                 total -= offers.lotteries.weight(offer);
                 self.rejected.push(offer);
             }

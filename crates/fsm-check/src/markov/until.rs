@@ -28,6 +28,7 @@ pub struct Until<'c, 'a, A: Checkable> {
     stops: Vec<Test<'c, A::State>>,
     pub(super) reward: Option<Reward<'c, A::State, Event<A>>>,
     pub(super) at_random: bool,
+    pub(super) refuse_rejections: bool,
     pub(super) precision: f64,
     pub(super) seed: u64,
     pub(super) max_steps: u64,
@@ -46,6 +47,7 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
             stops: Vec::new(),
             reward: None,
             at_random: false,
+            refuse_rejections: false,
             precision: 1e-6,
             seed: 0,
             max_steps: 1_000_000,
@@ -75,6 +77,15 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
     /// equally likely. So are the start states.
     pub fn choose_at_random(mut self) -> Self {
         self.at_random = true;
+        self
+    }
+
+    /// Makes it an [error](Error::Rejection) if a state that is not final rejects an offered event.
+    ///
+    /// Otherwise that event is left out, and its lottery is drawn among the rest. That is right
+    /// for an event that cannot happen there, and gives wrong figures for a forgotten row.
+    pub fn refuse_rejections(mut self) -> Self {
+        self.refuse_rejections = true;
         self
     }
 
@@ -109,8 +120,9 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
     ///
     /// # Errors
     ///
-    /// At a limit. Without [`choose_at_random`](Self::choose_at_random), if there are several
-    /// start states or a state has more than one choice; with it, if weights overflow.
+    /// At a limit or a [broken rule](Error::BrokenRule). Without
+    /// [`choose_at_random`](Self::choose_at_random), if there are several start states or a state
+    /// has more than one choice; with it, if weights overflow.
     pub fn chain(self) -> Result<Chain<'a>, Error> {
         self.check_starts()?;
         Chain::new(build::explore(&self, !self.at_random)?.0)
@@ -120,7 +132,8 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
     ///
     /// # Errors
     ///
-    /// At a limit, or if weights overflow under [`choose_at_random`](Self::choose_at_random).
+    /// At a limit or a [broken rule](Error::BrokenRule), or if weights overflow under
+    /// [`choose_at_random`](Self::choose_at_random).
     pub fn decisions(self) -> Result<Decisions<'c, A>, Error> {
         let (mdp, graph) = build::explore(&self, false)?;
         Ok(Decisions {
@@ -141,7 +154,7 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
     /// # Errors
     ///
     /// Without [`choose_at_random`](Self::choose_at_random), if there are several start states or
-    /// a run meets more than one choice.
+    /// a run meets more than one choice. Also if a run meets a [broken rule](Error::BrokenRule).
     #[doc(alias = "monte_carlo")]
     pub fn simulate(self, runs: u64) -> Result<Sample, Error> {
         self.check_starts()?;

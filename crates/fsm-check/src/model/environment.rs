@@ -70,7 +70,8 @@ impl<T: Enumerate> Enumerate for Option<T> {
 /// The choices that an environment offers in one state. A choice is one event, or a lottery.
 ///
 /// It is fine to offer an event that the automaton rejects: it is left out. A lottery is then
-/// drawn among its other events, in the ratio of their weights.
+/// drawn among its other events, in the ratio of their weights. Where that would hide a forgotten
+/// row, ask [`no_rejection`](crate::Checker::no_rejection).
 ///
 /// Only questions about probabilities read weights. For the others, each event of a lottery is
 /// simply one more thing that can happen.

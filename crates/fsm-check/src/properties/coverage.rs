@@ -25,15 +25,18 @@ pub(crate) fn coverage<A: Checkable + Describe>(
             break;
         }
         cursor.load(graph.key(id, &mut key));
-        let (state, _, choices) = cursor.parts();
-        let mut inner = Some(model.automaton.state_index(state));
+        let mut inner = Some(model.automaton.state_index(&cursor.loaded));
         while let Some(index) = inner {
             entered[index] = true;
             inner = declared.states()[index].parent();
         }
-        for event in &choices.events {
-            if let Some(row) = model.automaton.row_index(state, event) {
-                fired[row] = true;
+        for offer in 0..cursor.offers().0 {
+            let (state, _, choices) = cursor.parts();
+            // `row_index` may be written by hand, so the step has the last word.
+            if let Some(row) = model.automaton.row_index(state, &choices.events[offer])
+                && !fired[row]
+            {
+                fired[row] = cursor.step(offer).accepted;
             }
         }
     }

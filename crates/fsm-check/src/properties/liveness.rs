@@ -5,7 +5,9 @@
 
 use fsm_core::support::StopCondition;
 
+use super::audit::{Alike, Basis, alike, conclude};
 use super::fairness::StateFairness;
+use super::safety::undecided;
 use crate::explore::state_graph::StateGraph;
 use crate::explore::walk::{Run, Walk};
 use crate::explore::{Boundary, Plan, search};
@@ -58,7 +60,8 @@ pub(crate) fn response<A: Checkable>(
             _ => Label::Neither,
         }
     };
-    Response { model, graph, stop }.answer(limits, &mut label)
+    let both = |state: &A::State| (!goal(state)).then(|| cause.map(|cause| cause(state)));
+    Response { model, graph, stop }.answer(limits, &mut label, &alike(&both))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,12 +89,17 @@ struct Response<'r> {
 
 impl Response<'_> {
     /// A counterexample among the expanded states is real even if the search was cut short.
-    fn answer(&self, limits: &Limits<'_>, label: Labeller<'_>) -> Answer {
+    fn answer(&self, limits: &Limits<'_>, label: Labeller<'_>, alike: Alike<'_>) -> Answer {
         let effort = self.graph.progress();
         match (self.counterexample(limits, label), self.graph.limit()) {
             (Ok(Some((finding, run))), _) => Answer::shown_by(finding, Ok(run), effort),
-            (Ok(None), None) => Answer::new(Finding::Proved, effort),
-            (Err(limit), _) | (_, Some(limit)) => Answer::new(Finding::Stopped(limit), effort),
+            (Ok(None), None) => conclude(
+                self.model,
+                self.graph,
+                Finding::Proved,
+                Basis::Fairness(alike),
+            ),
+            (Err(limit), _) | (_, Some(limit)) => undecided(self.model, self.graph, limit),
         }
     }
 

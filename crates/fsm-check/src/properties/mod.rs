@@ -1,5 +1,6 @@
 //! Answers questions from the graph of a search.
 
+pub(crate) mod audit;
 pub(crate) mod coverage;
 pub(crate) mod each;
 pub(crate) mod fairness;

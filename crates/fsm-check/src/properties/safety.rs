@@ -1,8 +1,10 @@
 //! Questions that one reachable state decides.
 
+use super::audit::{Basis, alike, conclude};
 use crate::explore::state_graph::{End, StateGraph};
 use crate::explore::walk::Walk;
 use crate::explore::{Boundary, Plan, search};
+use crate::limits::Limit;
 use crate::model::{AnyModel, Checkable, Model, Test};
 use crate::report::verdict::{Answer, Finding};
 
@@ -14,18 +16,38 @@ pub(crate) fn seek<A: Checkable>(
     found: Finding,
 ) -> Answer {
     let graph = search(model, plan, Boundary::Goal(goal));
-    answer(model, &graph, graph.end, found)
+    answer(model, &graph, graph.end, found, Basis::Steps(&alike(goal)))
 }
 
 /// The answer to a search for one state that came to `end`.
-pub(crate) fn answer(model: &dyn AnyModel, graph: &StateGraph, end: End, found: Finding) -> Answer {
+pub(crate) fn answer(
+    model: &dyn AnyModel,
+    graph: &StateGraph,
+    end: End,
+    found: Finding,
+    basis: Basis<'_>,
+) -> Answer {
     let effort = graph.progress();
     match end {
         End::Found(id) => {
             Answer::shown_by(found, Walk::to(model, graph, id).map(|w| w.run), effort)
         }
-        End::Complete if found == Finding::Reached => Answer::new(Finding::Unreachable, effort),
-        End::Complete => Answer::new(Finding::Proved, effort),
-        End::Limit(limit) => Answer::new(Finding::Stopped(limit), effort),
+        End::Complete if found == Finding::Reached => {
+            conclude(model, graph, Finding::Unreachable, basis)
+        }
+        End::Complete => conclude(model, graph, Finding::Proved, basis),
+        End::Limit(limit) => undecided(model, graph, limit),
     }
+}
+
+/// The answer of a search that `limit` ended, with the run to the step at fault if there is one.
+pub(crate) fn undecided(model: &dyn AnyModel, graph: &StateGraph, limit: Limit) -> Answer {
+    if limit != Limit::DirtyRejection {
+        return Answer::new(Finding::Stopped(limit), graph.progress());
+    }
+    let run = Walk::to(model, graph, graph.expanded).map(|mut walk| {
+        walk.run.rejected = walk.dirty_rejection();
+        walk.run
+    });
+    Answer::shown_by(Finding::Stopped(limit), run, graph.progress())
 }

@@ -7,6 +7,7 @@ use fsm_core::StopReason;
 #[cfg(feature = "draw")]
 use fsm_draw::{Diagram, Edge, Node};
 
+use super::audit::{Basis, alike};
 use super::liveness::response;
 use super::safety::answer;
 use crate::explore::state_graph::{End, StateGraph};
@@ -126,7 +127,7 @@ impl<A: Checkable> StateSpace<'_, A> {
     /// A shortest run to this state. There is one, unless a declared symmetry is false.
     pub fn trace_to(&self, id: usize) -> Option<Trace<A::State, A::Event<'static>>> {
         let walk = Walk::to(self.model, &self.graph, self.checked(id)).ok()?;
-        Some(Trace::replay(self.model, &walk.run))
+        Some(Trace::replay(self.model, &walk.run).0)
     }
 
     /// The strongly connected components, over the steps `(from, event, to)` that `keep` accepts.
@@ -160,9 +161,14 @@ impl<A: Checkable> StateSpace<'_, A> {
         id
     }
 
-    fn verdict(&self, state: Option<usize>, found: Finding) -> Verdict<A::State, Event<A>> {
+    fn verdict(
+        &self,
+        state: Option<usize>,
+        found: Finding,
+        basis: Basis<'_>,
+    ) -> Verdict<A::State, Event<A>> {
         let end = state.map_or(self.graph.end, End::Found);
-        answer(self.model, &self.graph, end, found).verdict(self.model)
+        answer(self.model, &self.graph, end, found, basis).verdict(self.model)
     }
 }
 
@@ -173,7 +179,8 @@ impl<A: Checkable> StateSpace<'_, A> {
         &self,
         property: impl Fn(&A::State) -> bool,
     ) -> Verdict<A::State, A::Event<'static>> {
-        self.verdict(self.find(|s| !property(s)), Finding::Violation)
+        let basis = Basis::Steps(&alike(&property));
+        self.verdict(self.find(|s| !property(s)), Finding::Violation, basis)
     }
 
     /// See [`Checker::reachable`](crate::Checker::reachable).
@@ -181,7 +188,11 @@ impl<A: Checkable> StateSpace<'_, A> {
         &self,
         goal: impl Fn(&A::State) -> bool,
     ) -> Verdict<A::State, A::Event<'static>> {
-        self.verdict(self.find(goal), Finding::Reached)
+        self.verdict(
+            self.find(&goal),
+            Finding::Reached,
+            Basis::Steps(&alike(&goal)),
+        )
     }
 
     /// See [`Checker::no_deadlock`](crate::Checker::no_deadlock).
@@ -189,7 +200,7 @@ impl<A: Checkable> StateSpace<'_, A> {
         let is_final = |id| self.model.automaton.is_final(&self.state(id));
         let stuck = (0..self.graph.expanded)
             .find(|&id| self.graph.edges.of(id).is_empty() && !is_final(id));
-        self.verdict(stuck, Finding::Deadlock)
+        self.verdict(stuck, Finding::Deadlock, Basis::Deadlock)
     }
 
     /// See [`Checker::eventually`](crate::Checker::eventually).

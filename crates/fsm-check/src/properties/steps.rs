@@ -1,4 +1,4 @@
-//! The questions about single steps: what they emit, and whether they panic.
+//! The questions about single steps: what they emit, and whether they panic or are rejected.
 //!
 //! Each looks for a state that has a bad step, and then finds that step again in the real run.
 
@@ -24,11 +24,35 @@ pub(crate) fn every_step<A: Checkable>(
 ) -> VerdictOn<A> {
     let (mut verdict, fault) = first_fault(model, plan, &|before, event| {
         let (mut after, mut outputs) = (before.clone(), Vec::new());
-        model.automaton.step(&mut after, event, &mut outputs).ok()?;
-        (!property(before, event, &outputs, &after)).then_some(after)
+        match model.automaton.step(&mut after, event, &mut outputs) {
+            Ok(()) => (!property(before, event, &outputs, &after)).then_some(Ok(after)),
+            // The search itself sees a changed state, but no outputs.
+            Err(_) => (!outputs.is_empty()).then_some(Err(Limit::DirtyRejection)),
+        }
     });
-    if let (Some(trace), Some((event, after))) = (&mut verdict.trace, fault) {
-        trace.push(event, after);
+    match (&mut verdict.trace, fault) {
+        (Some(trace), Some((event, Ok(after)))) => trace.push(event, after),
+        (_, Some((event, Err(limit)))) => {
+            (verdict.finding, verdict.rejected) = (Finding::Stopped(limit), Some(event))
+        }
+        _ => {}
+    }
+    verdict
+}
+
+/// A test of an event in a state.
+type EventTest<'t, S, E> = &'t (dyn Fn(&S, &E) -> bool + Sync);
+
+pub(crate) fn no_rejection<A: Checkable>(
+    model: &Model<'_, A>,
+    plan: Plan<'_>,
+    can_come: EventTest<'_, A::State, Event<A>>,
+) -> VerdictOn<A> {
+    let (mut verdict, fault) = first_fault(model, plan, &|state, event| {
+        (can_come(state, event) && model.after(state, event).is_none()).then_some(())
+    });
+    if let Some((event, ())) = fault {
+        verdict.rejected = Some(event);
     }
     verdict
 }
@@ -63,7 +87,10 @@ fn first_fault<A: Checkable, T>(
         Finding::Violation,
     );
     let mut verdict = answer.verdict(model);
-    let found = verdict.trace().and_then(|trace| find(trace.last()));
+    let found = verdict
+        .trace()
+        .filter(|_| verdict.fails())
+        .and_then(|trace| find(trace.last()));
     if verdict.fails() && found.is_none() {
         (verdict.finding, verdict.trace) = (Finding::Stopped(Limit::Asymmetry), None);
     }

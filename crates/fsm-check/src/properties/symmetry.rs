@@ -2,27 +2,16 @@
 
 use std::collections::HashSet;
 
+use super::audit::{Aspect, Basis, branches, swapped};
 use super::safety::answer;
 use crate::explore::state_graph::End;
 use crate::explore::{Boundary, Plan, search};
-use crate::graph::fairness::Class;
 use crate::limits::{Limit, Progress};
 use crate::model::cursor::Cursor;
 use crate::model::pack::{self, Key};
 use crate::model::symmetry::Reduction;
 use crate::model::{AnyModel, Checkable, Model};
 use crate::report::verdict::{Answer, Finding};
-
-/// One accepted event, with all that the checker sees of it.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Branch {
-    next: Key,
-    weight: u64,
-    owner: Option<usize>,
-    classes: Vec<Class>,
-}
-
-type Aspect = fn(&mut Branch);
 
 /// What may differ, in the order of the report. Each comes with a function that blanks the later
 /// ones, so that they are not blamed on it.
@@ -62,6 +51,7 @@ pub(crate) fn check_symmetry<A: Checkable>(
         &graph,
         graph.end,
         found.unwrap_or(Finding::Violation),
+        Basis::Deadlock,
     )
 }
 
@@ -69,12 +59,6 @@ pub(crate) fn check_symmetry<A: Checkable>(
 fn generators(reduction: &Reduction) -> Vec<(usize, usize)> {
     let pairs = reduction.groups.iter().flat_map(|group| group.windows(2));
     pairs.map(|pair| (pair[0], pair[1])).collect()
-}
-
-fn swapped(cursor: &mut dyn Cursor, state: &[u64], pair: (usize, usize)) -> Key {
-    cursor.load(state);
-    cursor.swap(&[pair]);
-    cursor.key()
 }
 
 /// Adds the start states with the participants in every other order.
@@ -143,42 +127,4 @@ fn difference(
         let first = ASPECTS.iter().find(|(_, blank)| differs(*blank));
         first.map_or(last, |&(what, _)| what)
     })
-}
-
-/// The choices in `state`, in a fixed order, as they look after `swap`.
-fn branches(
-    cursor: &mut dyn Cursor,
-    state: &[u64],
-    swap: Option<(usize, usize)>,
-    blank: Aspect,
-) -> Vec<Vec<Branch>> {
-    let mut names = Vec::new();
-    if let Some((a, b)) = swap {
-        names.extend(0..=a.max(b));
-        names.swap(a, b);
-    }
-    cursor.load(state);
-    let (offers, lotteries) = cursor.offers();
-    let (lotteries, mut all) = (lotteries.clone(), Vec::new());
-    for choice in lotteries.groups(offers) {
-        let branch = |offer| {
-            cursor.step(offer).accepted.then_some(())?;
-            cursor.swap(swap.as_slice());
-            let mut branch = Branch {
-                next: cursor.key(),
-                weight: lotteries.weight(offer),
-                owner: cursor
-                    .owner(offer)
-                    .map(|who| *names.get(who).unwrap_or(&who)),
-                classes: cursor.classes(offer, &names),
-            };
-            blank(&mut branch);
-            Some(branch)
-        };
-        let mut branches: Vec<_> = choice.filter_map(branch).collect();
-        branches.sort_unstable();
-        all.extend((!branches.is_empty()).then_some(branches));
-    }
-    all.sort_unstable();
-    all
 }

@@ -40,8 +40,8 @@ impl<S, E> Step<S, E> {
 }
 
 impl<S, E> Trace<S, E> {
-    /// Gives a run its types back, by taking its steps again.
-    pub(crate) fn replay<A>(model: &Model<'_, A>, run: &Run) -> Self
+    /// Gives a run its types back, by taking its steps again; and its rejected event too.
+    pub(crate) fn replay<A>(model: &Model<'_, A>, run: &Run) -> (Self, Option<E>)
     where
         A: Checkable<State = S, Event<'static> = E>,
         S: Pack,
@@ -61,7 +61,7 @@ impl<S, E> Trace<S, E> {
             cursor.load(&next);
             trace.push(event, cursor.loaded.clone());
         }
-        trace
+        (trace, run.rejected.map(|offer| cursor.event(offer).clone()))
     }
 
     pub(crate) fn push(&mut self, event: E, state: S) {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use fsm_core::StopReason;
-use fsm_core::support::plural;
+use fsm_core::support::{and_list, plural};
 
 use super::trace::Trace;
 use crate::explore::walk::Run;
@@ -63,6 +63,8 @@ pub(crate) struct Answer {
     pub run: Option<Run>,
     pub participant: Option<usize>,
     pub effort: Progress,
+    /// What a proof took on trust.
+    pub assumptions: Vec<&'static str>,
 }
 
 impl Answer {
@@ -72,6 +74,7 @@ impl Answer {
             run: None,
             participant: None,
             effort,
+            assumptions: Vec::new(),
         }
     }
 
@@ -87,9 +90,16 @@ impl Answer {
     }
 
     pub fn verdict<A: Checkable>(self, model: &Model<'_, A>) -> Verdict<A::State, Event<A>> {
+        let (trace, rejected) = self
+            .run
+            .as_ref()
+            .map(|run| Trace::replay(model, run))
+            .unzip();
         Verdict {
             finding: self.finding,
-            trace: self.run.as_ref().map(|run| Trace::replay(model, run)),
+            trace,
+            rejected: rejected.flatten(),
+            assumptions: self.assumptions,
             participant: self.participant,
             panic: None,
             states: self.effort.states,
@@ -106,6 +116,8 @@ pub struct Verdict<S, E> {
     pub(crate) trace: Option<Trace<S, E>>,
     participant: Option<usize>,
     pub(crate) panic: Option<(E, String)>,
+    pub(crate) rejected: Option<E>,
+    assumptions: Vec<&'static str>,
     states: usize,
     transitions: u64,
 }
@@ -131,7 +143,8 @@ impl<S, E> Verdict<S, E> {
         self.outcome() == Outcome::Fails
     }
 
-    /// The run that refutes the property or, for *reachable*, that proves it.
+    /// The run that refutes the property or, for *reachable*, that proves it. At a
+    /// [`Limit::DirtyRejection`], the run to the step at fault.
     pub fn trace(&self) -> Option<&Trace<S, E>> {
         self.trace.as_ref()
     }
@@ -150,6 +163,12 @@ impl<S, E> Verdict<S, E> {
     /// trace, and the panic's message.
     pub fn panic(&self) -> Option<(&E, &str)> {
         self.panic.as_ref().map(|(event, text)| (event, &text[..]))
+    }
+
+    /// The event that is rejected at the end of the trace, where
+    /// [`no_rejection`](crate::Checker::no_rejection) fails or at a [`Limit::DirtyRejection`].
+    pub fn rejected(&self) -> Option<&E> {
+        self.rejected.as_ref()
     }
 
     /// The states stored when the search ended. If it took several searches, those of the largest.
@@ -203,9 +222,10 @@ impl<S: fmt::Debug, E: fmt::Debug> fmt::Display for Verdict<S, E> {
             Finding::Proved => write!(f, ": {states} searched"),
             Finding::Reached => write!(f, ": the goal is reached in {steps}"),
             Finding::Unreachable => write!(f, ": the goal is not among the {states}"),
-            Finding::Violation => match self.panic() {
-                Some((event, text)) => write!(f, ": after {steps}, {event:?} panics: {text}"),
-                None => write!(f, " after {steps}"),
+            Finding::Violation => match (self.panic(), &self.rejected) {
+                (Some((event, text)), _) => write!(f, ": after {steps}, {event:?} panics: {text}"),
+                (_, Some(event)) => write!(f, ": after {steps}, {event:?} is rejected"),
+                _ => write!(f, " after {steps}"),
             },
             Finding::Deadlock => write!(f, ": a deadlock after {steps}"),
             Finding::DeadEnd => write!(f, ": a run ends after {steps}, short of the goal"),
@@ -220,8 +240,14 @@ impl<S: fmt::Debug, E: fmt::Debug> fmt::Display for Verdict<S, E> {
                 f,
                 ": after {steps}, swapping participants {a} and {b} changes {what}"
             ),
-            Finding::Stopped(limit) => write!(f, ": {limit}, at {states}"),
+            Finding::Stopped(limit) => match &self.rejected {
+                Some(event) => write!(f, ": {limit}: {event:?}, after {steps}"),
+                None => write!(f, ": {limit}, at {states}"),
+            },
         }?;
+        if !self.assumptions.is_empty() {
+            write!(f, ", assuming {}", and_list(&self.assumptions))?;
+        }
         match &self.trace {
             Some(trace) => f.write_str("\n").and_then(|()| fmt::Display::fmt(trace, f)),
             None => Ok(()),

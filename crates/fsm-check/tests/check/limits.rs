@@ -148,26 +148,3 @@ fn a_panic_beyond_the_answer_changes_nothing() {
 fn no_start_state_is_refused() {
     let _ = counter().starts([]);
 }
-
-#[cfg(debug_assertions)]
-#[test]
-#[should_panic = "rejected an event, but changed the state"]
-fn a_rejection_that_changes_the_state_is_reported() {
-    struct Sloppy;
-    impl fsm_core::Automaton for Sloppy {
-        type State = bool;
-        type Event<'e> = ();
-        type Output = ();
-        type Rejection = ();
-
-        fn initial(&self, _: &mut impl fsm_core::Sink<()>) -> bool {
-            false
-        }
-
-        fn step(&self, on: &mut bool, _: &(), _: &mut impl fsm_core::Sink<()>) -> Result<(), ()> {
-            *on = true;
-            Err(())
-        }
-    }
-    let _ = Checker::new(Sloppy).always(|on| !on);
-}

@@ -10,6 +10,7 @@ mod oracle;
 mod packing;
 mod random;
 mod reports;
+mod rules;
 mod symmetry;
 
 /// Each example asserts its own figures.

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use fsm_check::{Checker, Limit, Outcome, Symmetry, Verdict};
+use fsm_check::markov::Error;
+use fsm_check::{Checker, Limit, Outcome, Symmetry};
 
 use crate::evidence::replay;
 use crate::graph::{Rule, rule};
@@ -141,11 +142,66 @@ fn a_false_symmetry_gives_no_false_trace() {
         let still = row(start, |_, _| true);
         [0, 1].map(|who| still.every_step(|row, _, _, _| row[who] == 0))
     });
-    let verdicts = verdicts.as_flattened();
-    let undecided = |v: &&Verdict<_, _>| v.outcome() == Outcome::NotDecided(Limit::Asymmetry);
+    for verdict in verdicts.as_flattened() {
+        let real = verdict.fails() && verdict.trace().is_some_and(|trace| trace.len() == 1);
+        assert!(
+            real || verdict.outcome() == Outcome::NotDecided(Limit::Asymmetry),
+            "{verdict}"
+        );
+        assert_eq!(verdict.trace().is_some(), real);
+    }
+}
+
+#[test]
+fn a_false_symmetry_gives_no_false_proof() {
+    let undecided = Outcome::NotDecided(Limit::Asymmetry);
+    // The stored states have the token in the last place, so the first never seems to hold it.
+    let token = || row(vec![0; 3], snatch);
+    let first = |row: &Vec<u8>| row[0] == 1;
+    assert_eq!(token().always(|row| !first(row)).outcome(), undecided);
+    assert_eq!(token().reachable(first).outcome(), undecided);
     assert_eq!(
-        verdicts.iter().find(undecided).map(Verdict::trace),
-        Some(None)
+        token().explore().always(|row| !first(row)).outcome(),
+        undecided
+    );
+    assert_eq!(token().leads_to(first, |_| false).outcome(), undecided);
+    let chain = token().until(first).choose_at_random().chain();
+    assert!(matches!(
+        chain,
+        Err(Error::BrokenRule {
+            rule: Limit::Asymmetry,
+            ..
+        })
+    ));
+
+    // Only participant 2 can reach 9, and it is never stepped as the twin of 0.
+    let lucky = row(vec![0; 3], |row, who| {
+        row[who] = if who == 2 && row == [0; 3] { 9 } else { 1 };
+        true
+    });
+    assert_eq!(lucky.always(|row| !row.contains(&9)).outcome(), undecided);
+
+    // Fairness and rewards that single one out matter only to the questions that read them.
+    let partial = token().weakly_fair(|&who| who == 1);
+    partial.always(|_| true).assert_holds();
+    assert_eq!(
+        partial.eventually(|row| row.contains(&1)).outcome(),
+        undecided
+    );
+    let until = partial.until(|_| false).reward(|row, _| row[0].into());
+    assert!(matches!(until.decisions(), Err(Error::BrokenRule { .. })));
+}
+
+#[test]
+fn a_proof_names_what_it_assumes() {
+    let checker = row(vec![0; 3], snatch).weakly_fair(|_| true);
+    assert_eq!(
+        checker.always(|_| true).to_string(),
+        "holds: 2 states searched, assuming the declared symmetry"
+    );
+    assert_eq!(
+        checker.eventually(|row| row.contains(&1)).to_string(),
+        "holds: 2 states searched, assuming fairness and the declared symmetry"
     );
 }
 

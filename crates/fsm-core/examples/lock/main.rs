@@ -13,6 +13,7 @@ automaton! {
     pub struct Lock { code: u16, tries: u8 }
 
     #[derive(Clone, Debug, PartialEq)]
+    #[cfg_attr(test, derive(fsm_check::Pack))]
     pub states State {
         Locked { wrong: u8 },
         Unlocked contains { Shut, Open },
@@ -94,6 +95,26 @@ fn the_bolt_is_never_thrown_on_an_open_door() {
 }
 
 #[test]
+fn every_run_is_safe_and_no_row_is_missing() {
+    use Event::*;
+    let events = [Enter(1984), Enter(0), Pull, Push, Timeout];
+    let checker = fsm_check::Checker::with_events(LOCK, events);
+    checker
+        .every_step(|before, _event, outputs, _after| {
+            !(*before == State::Open && outputs.contains(&Output::ThrowBolt))
+        })
+        .assert_holds();
+    checker
+        .no_rejection_where(|state, event| match event {
+            Timeout => true,
+            Enter(_) => matches!(state, State::Locked { .. }),
+            Pull => *state == State::Shut,
+            Push => *state == State::Open,
+        })
+        .assert_holds();
+}
+
+#[test]
 fn the_tutorial_shows_this_code() {
     let squeeze = |code: &str| code.split_whitespace().collect::<String>();
     let source = squeeze(&include_str!("main.rs").replace("examples/lock/", "src/"));
@@ -103,7 +124,7 @@ fn the_tutorial_shows_this_code() {
         .skip(1)
         .filter_map(|rest| rest.split("```").next())
         .collect();
-    assert_eq!(blocks.len(), 4);
+    assert_eq!(blocks.len(), 5);
     blocks.iter().for_each(|block| {
         assert!(
             source.contains(&squeeze(block)),

@@ -120,7 +120,7 @@ impl Batch {
     }
 
     #[inline]
-    pub(super) fn key(&self, index: usize) -> &[u64] {
+    pub fn key(&self, index: usize) -> &[u64] {
         &self.words[index * self.width..][..self.width]
     }
 }
