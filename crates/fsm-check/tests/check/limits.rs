@@ -96,17 +96,33 @@ fn progress_rises_and_can_cancel() {
     assert!(seen.len() > 2 && seen.is_sorted());
 }
 
-#[test]
-fn a_chain_of_ten_million_states_overflows_no_stack() {
-    const LAST: u64 = 10_000_000;
-    let ring = counting(|count, up| up.then_some(if count == LAST { LAST - 2 } else { count + 1 }));
-    let verdict = ring.eventually(|_| false);
+fn assert_a_long_lasso(last: u64) {
+    let next = move |&count: &u64, &up: &bool| {
+        up.then_some(if count == last { last - 2 } else { count + 1 })
+    };
+    let ask = || Checker::new(rule(0, next)).eventually(|_| false);
+    let thread = std::thread::Builder::new().stack_size(256 << 10);
+    let verdict =
+        std::thread::scope(|scope| thread.spawn_scoped(scope, ask).unwrap().join()).unwrap();
     let lasso = verdict.assert_fails().trace().unwrap();
     assert_eq!(
         (lasso.stem().len(), lasso.cycle().len()),
-        (LAST as usize - 2, 3)
+        (last as usize - 2, 3)
     );
     assert!(verdict.to_string().lines().count() < 500);
+}
+
+#[test]
+fn a_long_chain_overflows_no_stack() {
+    assert_a_long_lasso(50_000);
+}
+
+mod large {
+    #[test]
+    #[ignore = "takes seconds"]
+    fn a_chain_of_ten_million_states_overflows_no_stack() {
+        super::assert_a_long_lasso(10_000_000);
+    }
 }
 
 /// A binary tree, wide enough for all threads, whose step panics in one state.
@@ -120,13 +136,13 @@ fn tree_with_a_mine() -> Checker<'static, Rule<u64, bool>> {
 #[test]
 fn a_panic_in_a_step_reaches_the_caller() {
     // Twice, to show that the pool's threads are free again.
-    for _ in 0..2 {
-        let message = on_any_threads(|| {
+    let messages = on_any_threads(|| {
+        [(); 2].map(|()| {
             let panic = catch_unwind(AssertUnwindSafe(|| tree_with_a_mine().no_deadlock()));
             *panic.unwrap_err().downcast::<String>().unwrap()
-        });
-        assert_eq!(message, "stepped on 50000");
-    }
+        })
+    });
+    assert_eq!(messages, ["stepped on 50000"; 2]);
 }
 
 #[test]

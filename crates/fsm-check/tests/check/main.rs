@@ -39,21 +39,27 @@ fn the_lift_is_mended_proved_and_measured() {
     lift::main().unwrap();
 }
 
-/// Does `work` on one thread and on two, and requires the same result.
+/// Does `work` on 1, 2, 3, 8 and 32 threads, and requires the same result. Only a model with
+/// hundreds of states in its queue uses them.
 #[cfg(feature = "parallel")]
 fn on_any_threads<T: PartialEq + std::fmt::Debug + Send>(work: impl Fn() -> T + Sync) -> T {
-    use rayon::{ThreadPool, ThreadPoolBuilder};
-    static POOLS: std::sync::LazyLock<[ThreadPool; 2]> = std::sync::LazyLock::new(|| {
-        [1, 2].map(|threads| {
-            ThreadPoolBuilder::new()
-                .num_threads(threads)
-                .build()
-                .unwrap()
-        })
+    let result = std::sync::Mutex::new(None);
+    on_each_pool(&|threads| {
+        let (own, mut first) = (work(), result.lock().unwrap());
+        match &*first {
+            Some(first) => assert_eq!(own, *first, "{threads} threads changed the result"),
+            None => *first = Some(own),
+        }
     });
-    let [one, two] = [0, 1].map(|pool| POOLS[pool].install(&work));
-    assert_eq!(one, two, "the number of threads changed the result");
-    one
+    result.into_inner().unwrap().unwrap()
+}
+
+#[cfg(feature = "parallel")]
+fn on_each_pool(work: &(dyn Fn(usize) + Sync)) {
+    for threads in [1, 2, 3, 8, 32] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.unwrap().install(|| work(threads));
+    }
 }
 
 #[cfg(not(feature = "parallel"))]
@@ -61,11 +67,31 @@ fn on_any_threads<T>(work: impl Fn() -> T) -> T {
     work()
 }
 
-fn seeded(cases: u32) -> proptest::test_runner::Config {
+thread_local! {
+    static IN_FULL: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+/// For the modules named `large`: runs tests with all their cases.
+fn in_full(tests: &[fn()]) {
+    IN_FULL.set(true);
+    tests.iter().for_each(|test| test());
+}
+
+/// The first sixth of `cases`, or all of them under [`in_full`].
+fn cases(cases: u32) -> u32 {
+    if IN_FULL.get() {
+        cases
+    } else {
+        cases.div_ceil(6)
+    }
+}
+
+fn seeded(in_full: u32) -> proptest::test_runner::Config {
     proptest::test_runner::Config {
-        cases,
+        cases: cases(in_full),
         rng_seed: proptest::test_runner::RngSeed::Fixed(5),
         failure_persistence: None,
+        max_shrink_iters: 200,
         ..Default::default()
     }
 }

@@ -199,3 +199,14 @@ fn every_event_is_listed_in_order() {
          Look { to: None }, Look { to: Some(Left) }, Look { to: Some(Right) }, Go(0), Go(1), Go(2)]"
     );
 }
+
+mod large {
+    #[test]
+    #[ignore = "takes seconds"]
+    fn with_all_cases() {
+        crate::in_full(&[
+            super::every_kind_of_field_comes_back,
+            super::keys_of_any_length_stay_apart,
+        ]);
+    }
+}

@@ -24,13 +24,15 @@ fn outcome(holds: bool) -> Outcome {
 /// Safety, reachability and deadlock, by a search each and from one state space.
 fn compare_searches(crowd: &Crowd, oracle: &Oracle, declared: Option<Declared>, bad: Test) {
     let checker = crowd.checker(&[], declared);
-    let [always, reachable, deadlock] = on_any_threads(|| {
+    let ask = || {
         [
             checker.always(|s| !bad(s)),
             checker.reachable(bad),
             checker.no_deadlock(),
         ]
-    });
+    };
+    let wide = oracle.states.len() > 1_000;
+    let [always, reachable, deadlock] = if wide { on_any_threads(ask) } else { ask() };
     let nearest = oracle.nearest(|id| bad(&oracle.states[id]));
     assert_eq!(
         (always.outcome(), length(&always)),
@@ -109,7 +111,7 @@ proptest! {
         let shortest = oracle.nearest(has_bad).map(|steps| steps + 1);
         for declared in [None, Some(declared)] {
             let checker = crowd.checker(&[], declared);
-            let verdict = on_any_threads(|| checker.every_step(|before, event, _, after| !bad(before, event, after)));
+            let verdict = checker.every_step(|before, event, _, after| !bad(before, event, after));
             prop_assert_eq!((verdict.outcome(), length(&verdict)), (outcome(shortest.is_none()), shortest));
             if let Some(trace) = verdict.trace() {
                 assert_real(&crowd, trace);
@@ -130,10 +132,10 @@ proptest! {
         let stem = Oracle::new(&crowd).escape(&fairness, cause, goal);
         for declared in [None, Some(declared)] {
             let checker = crowd.checker(&fairness, declared);
-            let verdicts = on_any_threads(|| match cause {
+            let verdicts = match cause {
                 Some(cause) => [checker.leads_to(cause, goal), checker.explore().leads_to(cause, goal)],
                 None => [checker.eventually(goal), checker.explore().eventually(goal)],
-            });
+            };
             for verdict in verdicts {
                 prop_assert_eq!(verdict.outcome(), outcome(stem.is_none()));
                 prop_assert_eq!(verdict.trace().map(|trace| trace.stem().len()), stem);
@@ -235,9 +237,31 @@ proptest! {
                 checker().max_states(3_000).always(|_| true),
                 checker().max_memory(200_000).explore().always(|_| true),
             ]);
+            on_any_threads(|| {
+                let checker = checker();
+                let space = checker.explore();
+                let edges: Vec<_> = (0..space.len()).flat_map(|id| space.successors(id)).collect();
+                (space.states().collect::<Vec<_>>(), edges, space.trace_to(space.len() - 1))
+            });
             assert_escapes(&crowd, &fairness, (Some(&|_| true), rare), live.trace().unwrap());
             prop_assert_eq!((states.outcome(), states.states()), (Outcome::NotDecided(Limit::States), 3_000));
             prop_assert_eq!(memory.outcome(), Outcome::NotDecided(Limit::Memory));
         }
+    }
+}
+
+mod large {
+    #[test]
+    #[ignore = "takes seconds"]
+    fn with_all_cases() {
+        crate::in_full(&[
+            super::searches_agree_with_brute_force,
+            super::steps_agree_with_brute_force,
+            super::liveness_agrees_with_brute_force,
+            super::questions_for_each_participant_agree_with_brute_force,
+            super::a_limit_never_gives_a_wrong_verdict,
+            super::components_are_the_states_that_reach_each_other,
+            super::wide_searches_are_the_same_on_any_threads,
+        ]);
     }
 }

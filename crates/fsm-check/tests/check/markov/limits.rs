@@ -107,22 +107,33 @@ fn lotteries_with_no_common_total_are_refused() {
     assert_eq!(until.chain().unwrap_err(), Error::WeightOverflow);
 }
 
-#[test]
-fn a_chain_of_ten_million_states_overflows_no_stack() {
-    const STATES: i64 = 10_000_000;
+fn assert_a_long_cycle(states: i64) {
     // The last state may go back to the first, so all of them make one deep component.
     let checker = Checker::with_choices(Jump, |_, &at, choices| match at + 1 {
-        STATES => choices.lottery([(0, 1), (STATES, 10_000)]),
+        next if next == states => choices.lottery([(0, 1), (states, 10_000)]),
         next => choices.event(next),
     });
     let solve = || {
-        let chain = checker.until(|&at| at == STATES).chain().unwrap();
+        let chain = checker.until(|&at| at == states).chain().unwrap();
         assert!(chain.is_almost_sure());
         chain.expected_steps().unwrap()
     };
     let thread = std::thread::Builder::new().stack_size(256 << 10);
     let mean = std::thread::scope(|scope| thread.spawn_scoped(scope, solve).unwrap().join());
-    assert_holds(mean.unwrap(), 10_001_000.0, 1e-6);
+    assert_holds(mean.unwrap(), states as f64 * 1.0001, 1e-6);
+}
+
+#[test]
+fn a_long_chain_overflows_no_stack() {
+    assert_a_long_cycle(50_000);
+}
+
+mod large {
+    #[test]
+    #[ignore = "takes seconds"]
+    fn a_chain_of_ten_million_states_overflows_no_stack() {
+        super::assert_a_long_cycle(10_000_000);
+    }
 }
 
 #[test]

@@ -19,18 +19,6 @@ mod retransmission;
 
 use fsm_check::markov::Bounds;
 
-/// Runs `job` on a pool of this many threads.
-#[cfg(feature = "parallel")]
-fn on_threads<T: Send>(threads: usize, job: impl FnOnce() -> T + Send) -> T {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.unwrap().install(job)
-}
-
-#[cfg(not(feature = "parallel"))]
-fn on_threads<T: Send>(_: usize, job: impl FnOnce() -> T + Send) -> T {
-    job()
-}
-
 /// The bounds hold `value`, and lie within a part `width` of it.
 #[track_caller]
 fn assert_holds(bounds: Bounds, value: f64, width: f64) {

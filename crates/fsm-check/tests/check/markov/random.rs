@@ -1,4 +1,4 @@
-//! Random small models against the oracle: with and without symmetry, on one and two threads.
+//! Random small models against the oracle: with and without symmetry.
 
 use dashu_ratio::RBig;
 use fsm_check::markov::{Bounds, Extreme, Policy, Until};
@@ -6,10 +6,9 @@ use fsm_check::{Checker, Pack, Symmetry};
 use fsm_core::{Automaton, Sink};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
-use super::on_threads;
 use super::oracle::{self, Choice, Outcome, Value};
+use crate::seeded;
 
 /// Participants with a flag each, around one shared number. With one, it is any small graph.
 #[derive(Clone, Debug)]
@@ -340,47 +339,35 @@ fn models() -> impl Strategy<Value = Model> {
     })
 }
 
-fn config(cases: u32) -> Config {
-    Config {
-        cases,
-        rng_seed: RngSeed::Fixed(5),
-        failure_persistence: None,
-        max_shrink_iters: 200,
-        ..Config::default()
-    }
-}
-
 proptest! {
-    #![proptest_config(config(300))]
+    #![proptest_config(seeded(300))]
 
     #[test]
-    fn chains_agree_with_the_oracle(model in models(), threads in 1..=2usize) {
+    fn chains_agree_with_the_oracle(model in models()) {
         let plain = model.unfold();
-        on_threads(threads, || (0..3).for_each(|s| check_chain(&model.checker(s), &plain)));
+        (0..3).for_each(|s| check_chain(&model.checker(s), &plain));
     }
 
     #[test]
-    fn extremes_and_policies_agree_with_the_oracle(model in models(), threads in 1..=2usize) {
+    fn extremes_and_policies_agree_with_the_oracle(model in models()) {
         let plain = model.unfold();
         prop_assume!(oracle::policies(&plain.choices) <= 300);
         let best = oracle::extremes(&plain.goal, &plain.choices, &plain.starts);
-        on_threads(threads, || (0..3).for_each(|s| check_decisions(&model.checker(s), &plain, &best)));
+        (0..3).for_each(|s| check_decisions(&model.checker(s), &plain, &best));
     }
 }
 
 proptest! {
-    #![proptest_config(config(40))]
+    #![proptest_config(seeded(40))]
 
     #[test]
-    fn iteration_agrees_with_the_oracle(model in models(), threads in 1..=2usize, symmetry in 0..3u8) {
+    fn iteration_agrees_with_the_oracle(model in models(), symmetry in 0..3u8) {
         let plain = model.unfold();
         prop_assume!(oracle::policies(&plain.choices) <= 300 && plain.states.len() > 4);
         let best = oracle::extremes(&plain.goal, &plain.choices, &plain.starts);
         let large = Model { copies: 401, ..model };
-        on_threads(threads, || {
-            check_chain(&large.checker(symmetry), &plain);
-            check_decisions(&large.checker(symmetry), &plain, &best);
-        });
+        check_chain(&large.checker(symmetry), &plain);
+        check_decisions(&large.checker(symmetry), &plain, &best);
     }
 
     #[test]
@@ -391,5 +378,18 @@ proptest! {
         let until = until(&checker).choose_at_random().seed(seed).max_steps(3);
         let share = until.simulate(4_000).unwrap().probability().unwrap().value();
         prop_assert!((share - within).abs() <= 4.5 * (within * (1.0 - within) / 4_000.0).sqrt());
+    }
+}
+
+mod large {
+    #[test]
+    #[ignore = "takes seconds"]
+    fn with_all_cases() {
+        crate::in_full(&[
+            super::chains_agree_with_the_oracle,
+            super::extremes_and_policies_agree_with_the_oracle,
+            super::iteration_agrees_with_the_oracle,
+            super::simulation_agrees_with_the_oracle,
+        ]);
     }
 }

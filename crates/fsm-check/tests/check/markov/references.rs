@@ -4,12 +4,13 @@
 use fsm_check::markov::Fraction;
 use fsm_core::Automaton;
 
+use super::assert_holds;
 use super::consensus::{self, SharedCoin, System};
 use super::herman::{self, Ring};
 use super::knuth_yao::{self, Die, Roll};
 use super::retransmission::{self, Protocol, Sender};
 use super::rule::model;
-use super::{assert_holds, on_threads};
+use crate::on_any_threads;
 
 #[test]
 fn the_examples_run() {
@@ -151,10 +152,9 @@ fn threads_change_no_digit() {
         let finish = checker.until(System::is_finished).decisions().unwrap();
         [finish.least(), finish.greatest()].map(|steps| steps.expected_steps().unwrap().0)
     };
-    let alone = on_threads(1, steps);
+    let alone = on_any_threads(steps);
     assert_holds(alone[0], 192.0, 1e-6);
     assert_holds(alone[1], 363.0, 1e-6);
-    assert_eq!(on_threads(2, steps), alone);
 }
 
 #[test]

@@ -8,8 +8,8 @@ use fsm_check::Limit;
 use fsm_core::Automaton;
 
 use super::knuth_yao::{Die, Roll, fair_coin};
-use super::on_threads;
 use super::rule::model;
+use crate::on_any_threads;
 
 #[test]
 fn a_sample_depends_on_its_seed_and_not_on_threads() {
@@ -21,8 +21,7 @@ fn a_sample_depends_on_its_seed_and_not_on_threads() {
             .simulate(100_000)
             .unwrap()
     };
-    let alone = on_threads(1, || sample(7));
-    assert_eq!(on_threads(2, || sample(7)), alone);
+    let alone = on_any_threads(|| sample(7));
     assert_ne!(sample(8), alone);
     // A stored seed must give the same runs in every release.
     assert_eq!(alone.histogram().next(), Some((3, 74_982)));
@@ -127,6 +126,6 @@ fn a_panic_in_a_run_reaches_the_caller() {
         vec![vec![(at + 1, 1), (-1, 1)]]
     });
     let simulate = || checker.until(|&at| at < 0).simulate(u64::MAX);
-    let panic = catch_unwind(AssertUnwindSafe(|| on_threads(2, simulate))).unwrap_err();
+    let panic = catch_unwind(AssertUnwindSafe(simulate)).unwrap_err();
     assert_eq!(panic.downcast_ref::<&str>(), Some(&"a long streak"));
 }
