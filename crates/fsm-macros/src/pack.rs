@@ -65,6 +65,12 @@ impl Shape {
         let (to, from) = (self.with(&own), self.with(&other));
         quote!((#to, #from) => { #(__fsm_check::Pack::copy_from(#own, #other);)* })
     }
+
+    fn same_arm(&self) -> TokenStream {
+        let (own, other) = (self.names("own"), self.names("other"));
+        let (left, right) = (self.with(&own), self.with(&other));
+        quote!((#left, #right) => true #(& __fsm_check::Pack::same(#own, #other))*,)
+    }
 }
 
 impl Field {
@@ -243,6 +249,12 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
     let packs = shapes.iter().map(|shape| shape.arm(Field::pack));
     let unpack = unpack_variant(&shapes);
     let copies = shapes.iter().map(Shape::copy_arm);
+    let sames = shapes
+        .iter()
+        .filter(|s| !s.fields.is_empty())
+        .map(Shape::same_arm);
+    let same_variant = (!others.is_empty())
+        .then(|| quote!(::core::mem::discriminant(self) == ::core::mem::discriminant(__other) &&));
     let unpack_over = others.is_empty().then(|| {
         let arm = last.arm(Field::unpack_over);
         quote! {
@@ -273,6 +285,12 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
                 }
 
                 #unpack_over
+
+                #[inline]
+                #[allow(unreachable_patterns, unused_parens)]
+                fn same(&self, __other: &Self) -> ::core::primitive::bool {
+                    #same_variant (match (self, __other) { #(#sames)* _ => true })
+                }
 
                 #[inline]
                 #[allow(unreachable_patterns)]

@@ -77,14 +77,14 @@ fn step_all<A: Checkable>(
     let (mut steps, mut choice) = (0, usize::MAX);
     for (offer, event) in choices.events.iter().enumerate() {
         if automaton.step(next, event, &mut ()).is_err() {
-            if next != state {
+            if !next.same(state) {
                 return Err(DIRTY_REJECTION);
             }
             continue;
         }
         steps += 1;
         let mut target = ITSELF;
-        if next != state {
+        if !next.same(state) {
             target = block.batch.len() as u32;
             block.batch.push(|words| pack::pack_into(next, words));
             next.copy_from(state);

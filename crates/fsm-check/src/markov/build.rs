@@ -122,7 +122,7 @@ fn build<'a>(
         return Err(Error::FreeChoice { step });
     }
     match graph.limit() {
-        Some(rule) if rule.stop_reason().is_none() => {
+        Some(rule @ (Limit::DirtyRejection | Limit::Nondeterminism)) => {
             let step = (rule == Limit::DirtyRejection).then(|| graph.depth(graph.expanded));
             return Err(Error::BrokenRule { rule, step });
         }

@@ -161,7 +161,7 @@ impl<A: Checkable> Walker<A> {
         self.choices.clear();
         self.choices.extend(offers.groups());
         let mut rejected = |before: &A::State, after: &A::State| {
-            if before != after {
+            if !before.same(after) {
                 let (rule, step) = (Limit::DirtyRejection, Some(step));
                 return Err(Halt::Error(Error::BrokenRule { rule, step }));
             }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::{Chain, Decisions, Error, Sample, build, simulate};
 use crate::limits::Limits;
+use crate::model::pack::Pack;
 use crate::model::{Checkable, Event, Model};
 
 type Test<'c, S> = Box<dyn Fn(&S) -> bool + Send + Sync + 'c>;
@@ -163,7 +164,7 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
 
     fn check_starts(&self) -> Result<(), Error> {
         let starts = &self.model.starts;
-        let settled = self.at_random || starts.iter().all(|start| *start == starts[0]);
+        let settled = self.at_random || starts.iter().all(|start| start.same(&starts[0]));
         settled.then_some(()).ok_or(Error::SeveralStarts)
     }
 

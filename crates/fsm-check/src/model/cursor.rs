@@ -175,7 +175,7 @@ impl<A: Checkable> Cursor for TypedCursor<'_, A> {
 
     #[inline(never)]
     fn is_changed(&mut self) -> bool {
-        self.stale = self.working != self.loaded;
+        self.stale = !self.working.same(&self.loaded);
         self.stale
     }
 

@@ -145,6 +145,27 @@ fn memory_outside_the_state_is_noticed() {
     );
 }
 
+#[test]
+fn an_equality_that_leaves_a_field_out_hides_no_step() {
+    #[derive(Clone, Debug, Pack)]
+    struct Session {
+        tries: u8,
+    }
+    impl PartialEq for Session {
+        fn eq(&self, _: &Self) -> bool {
+            true
+        }
+    }
+    let retry = rule(vec![Some(Session { tries: 0 })], |all, _: &char| {
+        Some(vec![
+            all[0].as_ref().map(|s| Session { tries: s.tries + 1 }),
+        ])
+    });
+    let checker = Checker::with_events(retry, ['a']);
+    let verdict = checker.always(|all| all[0].as_ref().is_some_and(|s| s.tries < 3));
+    assert_eq!(verdict.assert_fails().trace().unwrap().len(), 3);
+}
+
 automaton! {
     struct Client { forgetful: bool }
     #[derive(Clone, Debug, PartialEq, Pack)]

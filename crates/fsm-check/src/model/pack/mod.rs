@@ -35,7 +35,7 @@ pub use bits::{Reader, Unsigned, Writer};
 /// | a struct, tuple, array, `Box`, `Duration` | its parts |
 /// | `Vec`, `Box<[T]>`, `VecDeque`, `String`, `BTreeSet`, `BTreeMap` | the length, then the items |
 ///
-/// Two states are the same when all their fields are, so derive `PartialEq` as well. Floats and
+/// Two states are the same when all their fields are, whatever `PartialEq` says. Floats and
 /// hash tables cannot be packed. The trace of a value past its `max` comes from
 /// [`no_panic`](crate::Checker::no_panic).
 ///
@@ -63,6 +63,25 @@ pub trait Pack: Clone + PartialEq + Send + Sync {
     #[inline]
     fn copy_from(&mut self, source: &Self) {
         self.clone_from(source);
+    }
+
+    /// Whether the two have the same bits. A hand-written `PartialEq` may leave a field out, and
+    /// would then hide the steps that change only that field.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn same(&self, other: &Self) -> bool {
+        self == other
+    }
+
+    /// [`same`](Self::same) for slices of one length, with no branch between their items.
+    #[doc(hidden)]
+    #[inline]
+    fn same_items(own: &[Self], other: &[Self]) -> bool {
+        let mut same = true;
+        for (a, b) in own.iter().zip(other) {
+            same &= a.same(b);
+        }
+        same
     }
 }
 

@@ -20,6 +20,11 @@ macro_rules! scalar {
             fn unpack($bits: &mut Reader<'_>) -> Self {
                 $unpack
             }
+
+            #[inline(always)]
+            fn same_items(own: &[Self], other: &[Self]) -> bool {
+                own == other
+            }
         }
     )*};
 }
@@ -97,6 +102,11 @@ macro_rules! tuples {
             fn copy_from(&mut self, source: &Self) {
                 $(self.$index.copy_from(&source.$index);)+
             }
+
+            #[inline]
+            fn same(&self, other: &Self) -> bool {
+                $(self.$index.same(&other.$index))&+
+            }
         }
     )*};
 }
@@ -133,6 +143,14 @@ impl<T: Pack> Pack for Option<T> {
             (own, _) => *own = source.clone(),
         }
     }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Some(a), Some(b)) => a.same(b),
+            _ => self.is_some() == other.is_some(),
+        }
+    }
 }
 
 impl<T: Pack, E: Pack> Pack for Result<T, E> {
@@ -153,6 +171,15 @@ impl<T: Pack, E: Pack> Pack for Result<T, E> {
             Err(E::unpack(bits))
         }
     }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Ok(a), Ok(b)) => a.same(b),
+            (Err(a), Err(b)) => a.same(b),
+            _ => false,
+        }
+    }
 }
 
 impl<T: Pack> Pack for Box<T> {
@@ -170,6 +197,11 @@ impl<T: Pack> Pack for Box<T> {
 
     fn copy_from(&mut self, source: &Self) {
         T::copy_from(self, source);
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        T::same(self, other)
     }
 }
 
@@ -230,6 +262,11 @@ impl<T: Pack, const N: usize> Pack for [T; N] {
     fn copy_from(&mut self, source: &Self) {
         copy_all(self, source);
     }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        T::same_items(self, other)
+    }
 }
 
 macro_rules! slices {
@@ -269,6 +306,11 @@ macro_rules! slices {
                     self.clone_from(source);
                 }
             }
+
+            #[inline]
+            fn same(&self, other: &Self) -> bool {
+                self.len() == other.len() && T::same_items(self, other)
+            }
         }
     )*};
 }
@@ -288,6 +330,11 @@ impl<T: Pack> Pack for VecDeque<T> {
         self.clear();
         self.extend((0..take_len(bits)).map(|_| T::unpack(bits)));
     }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
+    }
 }
 
 impl<T: Pack + Ord> Pack for BTreeSet<T> {
@@ -297,6 +344,11 @@ impl<T: Pack + Ord> Pack for BTreeSet<T> {
 
     fn unpack(bits: &mut Reader<'_>) -> Self {
         unpack_all(bits)
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
     }
 }
 
@@ -311,6 +363,15 @@ impl<K: Pack + Ord, V: Pack> Pack for BTreeMap<K, V> {
 
     fn unpack(bits: &mut Reader<'_>) -> Self {
         unpack_all::<(K, V), _>(bits)
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        self.len() == other.len()
+            && self
+                .iter()
+                .zip(other)
+                .all(|(a, b)| a.0.same(b.0) && a.1.same(b.1))
     }
 }
 

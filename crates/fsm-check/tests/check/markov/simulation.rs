@@ -48,16 +48,23 @@ fn a_sample_depends_on_its_seed_and_not_on_threads() {
 #[test]
 fn intervals_hold_the_truth_as_often_as_they_say() {
     let checker = fair_coin();
-    let (mut probabilities, mut means) = (0, 0);
-    for seed in 0..1_000 {
-        let until = checker.until(|&roll| roll == Roll::Face(6)).seed(seed);
+    let (samples, mut probabilities, mut means) = (crate::cases(1_000), 0, 0);
+    for seed in 0..samples {
+        let until = checker
+            .until(|&roll| roll == Roll::Face(6))
+            .seed(seed.into());
         let sample = until.simulate(2_000).unwrap();
         let (six, tosses) = (sample.probability().unwrap(), sample.steps().unwrap());
         probabilities += u32::from(six.interval(0.9).contains(&(1.0 / 6.0)));
         means += u32::from(tosses.interval(0.9).contains(&(11.0 / 3.0)));
     }
-    assert!((865..=935).contains(&probabilities), "{probabilities}");
-    assert!((865..=935).contains(&means), "{means}");
+    let spread = (f64::from(samples) * 0.9 * 0.1).sqrt();
+    for hits in [probabilities, means] {
+        assert!(
+            (f64::from(hits) - 0.9 * f64::from(samples)).abs() <= 3.7 * spread,
+            "{hits}"
+        );
+    }
 }
 
 #[test]
@@ -128,4 +135,12 @@ fn a_panic_in_a_run_reaches_the_caller() {
     let simulate = || checker.until(|&at| at < 0).simulate(u64::MAX);
     let panic = catch_unwind(AssertUnwindSafe(simulate)).unwrap_err();
     assert_eq!(panic.downcast_ref::<&str>(), Some(&"a long streak"));
+}
+
+mod large {
+    #[test]
+    #[ignore = "takes seconds"]
+    fn with_all_cases() {
+        crate::in_full(&[super::intervals_hold_the_truth_as_often_as_they_say]);
+    }
 }
