@@ -13,10 +13,8 @@ use std::collections::VecDeque;
 use hashbrown::HashMap;
 
 use crate::model::{Element, NetId, PartKind, Wiring};
-use crate::solver::Clusters;
+use crate::solver::{Clusters, DEEPEST_RAIL};
 
-/// A longer chain of supplies is not copied into every block; its far nets count as ordinary.
-const DEEPEST_RAIL: u32 = 16;
 /// Smaller blocks are solved or looked up faster than a gate would save.
 const SMALLEST_GATED: usize = 48;
 const FEWEST_ON_HUB: usize = 12;

@@ -1,10 +1,13 @@
 //! One delta cycle of a run: parts move, and then the blocks with their contacts are solved again.
 //! No time passes in it.
 
-use super::{Change, Rotor, State};
+use std::ops::Range;
+
+use super::large_block::FEWEST_BRANCHES;
+use super::{Change, Charge, CycleDetector, Rotor, State};
 use crate::compile::{BlockId, Circuit, Layout};
 use crate::model::{PartId, PartKind, Value};
-use crate::solver::{Drive, Unsolved, set_bit};
+use crate::solver::{Drive, DynamicPartition, Shape, Transient, Unsolved, set_bit};
 
 pub(super) struct DeltaCycle<'a> {
     circuit: &'a Circuit,
@@ -168,11 +171,14 @@ impl<'a> DeltaCycle<'a> {
         let (detail, split) = (&details[block.index()], reached && is_closed(block));
         // The children take over when the gate closes, and give up their timers when it opens.
         if std::mem::replace(&mut self.state.flags[block.index()].split, split) != split {
-            self.state.work += detail.children.len() as u64 / 4;
-            detail
-                .children
-                .clone()
-                .for_each(|child| self.mark_stale(BlockId(child)));
+            self.state
+                .add_effort(block, detail.children.len() as u64 / 4);
+            // A partition misses what happens while its block is not active.
+            self.state.large_blocks.remove(&block);
+            for child in detail.children.clone().map(BlockId) {
+                self.state.large_blocks.remove(&child);
+                self.mark_stale(child);
+            }
         }
         reached && !split
     }
@@ -186,7 +192,6 @@ impl<'a> DeltaCycle<'a> {
         let start = layout.blocks[block.index()].setting as usize;
         let words = start..start + shape.setting_words();
         let now = self.state.now;
-        self.state.work += shape.effort();
 
         let mut reversal = u64::MAX;
         if shape.clocks > 0 {
@@ -197,6 +202,12 @@ impl<'a> DeltaCycle<'a> {
                 reversal = reversal.min((halves + 1) * half_period);
             }
         }
+        if shape.branches.len() >= FEWEST_BRANCHES
+            && let Some(due) = self.solve_by_pieces(block, words.clone(), reversal)
+        {
+            return Ok(due);
+        }
+        self.state.add_effort(block, shape.effort());
         if capacitors.is_empty() {
             let model = shape.static_model(&self.state.settings[words])?;
             for (&load, &drive) in loads.iter().zip(&model.drives) {
@@ -206,34 +217,83 @@ impl<'a> DeltaCycle<'a> {
         }
 
         let state = &mut *self.state;
-        state.transient.charges.clear();
-        for &capacitor in capacitors {
-            let volts = state.charge(self.circuit, capacitor);
-            state.transient.charges.push(volts);
-        }
-        shape.solve(&state.settings[words], &mut state.transient)?;
-        state.work += state.transient.effort;
-        for (&capacitor, waveform) in capacitors.iter().zip(&mut state.transient.waveforms) {
-            let charge = &mut state.charges[layout.parts[capacitor.index()].slot as usize];
-            if state.cycles.horizon.is_some()
-                && !charge
-                    .waveform
-                    .continues_as(now - charge.since, waveform, shape.volts_noise())
-            {
-                state.cycles.limit(0);
-            }
-            std::mem::swap(&mut charge.waveform, waveform);
-            charge.since = now;
-        }
+        let slots = capacitors
+            .iter()
+            .map(|part| layout.parts[part.index()].slot);
+        let mut storage = Storage {
+            charges: &mut state.charges,
+            cycles: &mut state.cycles,
+            now,
+        };
+        storage.solve(shape, &state.settings[words], slots, &mut state.transient)?;
+        state.add_effort(block, state.transient.effort);
         for (index, &load) in loads.iter().enumerate() {
             self.drive(load, self.state.transient.drives[index]);
         }
-        let next = self.state.transient.next.map(|next| now + next);
-        self.state.cycles.limit(next.unwrap_or(u64::MAX));
-        Ok(next
+        let Transient { next, feels_ac, .. } = self.state.transient;
+        Ok(self.next_wake(next.map(|next| now + next), feels_ac, reversal))
+    }
+
+    /// As `solve`, for a large block. Gives `None` if the block is to be solved whole, as it is on
+    /// a fault, so that the fault is told in the block's own terms.
+    #[inline(never)]
+    fn solve_by_pieces(
+        &mut self,
+        block: BlockId,
+        words: Range<usize>,
+        reversal: u64,
+    ) -> Option<Option<u64>> {
+        let (layout, state) = (self.layout, &mut *self.state);
+        let (shape, (loads, capacitors)) = (layout.shape(block), layout.members(block));
+        let (setting, now) = (&state.settings[words], state.now);
+        let large = state.large_blocks.entry(block).or_default();
+        if large.take_paused() {
+            return None;
+        }
+        let slot = |capacitor: usize| layout.parts[capacitors[capacitor].index()].slot;
+        let mut storage = Storage {
+            charges: &mut state.charges,
+            cycles: &mut state.cycles,
+            now,
+        };
+        let partition = large.partition.get_or_insert_with(|| {
+            let charges: Vec<_> = (0..capacitors.len())
+                .map(|capacitor| storage.volts(slot(capacitor)))
+                .collect();
+            DynamicPartition::new(shape, setting, &charges)
+        });
+        let mut effort = 0;
+        let solved = partition.solve(
+            shape,
+            setting,
+            now,
+            &mut state.transient,
+            &mut |piece, setting, members, transient| {
+                storage.solve(piece, setting, members.iter().copied().map(slot), transient)?;
+                effort += transient.effort;
+                Ok(())
+            },
+        );
+        let Ok(solved) = solved else {
+            large.partition = None;
+            return None;
+        };
+        large.count(solved.steps, shape.branches.len());
+        state.add_effort(block, effort + solved.steps as u64 / 64);
+        for (load, drive) in solved.drives {
+            self.drive(loads[load], drive);
+        }
+        Some(self.next_wake(solved.due, solved.feels_ac, reversal))
+    }
+
+    /// The earlier of a crossing of a threshold and a reversal that matters.
+    #[inline]
+    fn next_wake(&mut self, crossing: Option<u64>, feels_ac: bool, reversal: u64) -> Option<u64> {
+        self.state.cycles.limit(crossing.unwrap_or(u64::MAX));
+        crossing
             .into_iter()
-            .chain(self.await_reversal(self.state.transient.feels_ac, reversal))
-            .min())
+            .chain(self.await_reversal(feels_ac, reversal))
+            .min()
     }
 
     #[inline]
@@ -291,5 +351,51 @@ impl<'a> DeltaCycle<'a> {
             Some(wait) => state.timers.set(motor.0, state.now + wait, None),
             None => state.timers.cancel(motor.0),
         }
+    }
+}
+
+/// The capacitors of a run, at the time `now`.
+struct Storage<'a> {
+    charges: &'a mut [Charge],
+    cycles: &'a mut CycleDetector,
+    now: u64,
+}
+
+impl Storage<'_> {
+    #[inline]
+    fn volts(&self, slot: u32) -> f64 {
+        let charge = &self.charges[slot as usize];
+        charge.waveform.at(self.now - charge.since)
+    }
+
+    /// Solves a shape whose capacitors are in `slots`, and sets them on their new waveforms.
+    #[inline]
+    fn solve(
+        &mut self,
+        shape: &Shape,
+        setting: &[u64],
+        slots: impl Iterator<Item = u32> + Clone,
+        transient: &mut Transient,
+    ) -> Result<(), Unsolved> {
+        transient.charges.clear();
+        transient
+            .charges
+            .extend(slots.clone().map(|slot| self.volts(slot)));
+        shape.solve(setting, transient)?;
+        for (slot, waveform) in slots.zip(&mut transient.waveforms) {
+            let charge = &mut self.charges[slot as usize];
+            if self.cycles.horizon.is_some()
+                && !charge.waveform.continues_as(
+                    self.now - charge.since,
+                    waveform,
+                    shape.volts_noise(),
+                )
+            {
+                self.cycles.limit(0);
+            }
+            std::mem::swap(&mut charge.waveform, waveform);
+            charge.since = self.now;
+        }
+        Ok(())
     }
 }

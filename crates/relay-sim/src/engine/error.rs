@@ -15,13 +15,26 @@ pub enum RunError {
     #[error("short circuit: {0}")]
     Short(Path),
     /// One wait passed [`max_events`](crate::Simulation::max_events). The run can go on from where it stopped.
-    #[error("one wait passed the limit of {limit} events, at {}; does something buzz?", time_text(*time))]
+    #[error("one wait passed the limit of {limit} events, at {}: {cause}", time_text(*time))]
     #[non_exhaustive]
     TooManyEvents {
         /// The limit.
         limit: u64,
         /// How far the clock got.
         time: Duration,
+        /// What took the last of those events, in words: a relay that buzzes, for example.
+        cause: String,
+    },
+    /// The trace passed [`max_changes`](crate::Simulation::max_changes). The run can go on under a higher limit.
+    #[error("the trace passed the limit of {limit} changes, at {}: {cause}", time_text(*time))]
+    #[non_exhaustive]
+    TooManyChanges {
+        /// The limit.
+        limit: usize,
+        /// How far the clock got.
+        time: Duration,
+        /// What made the last of those changes, in words.
+        cause: String,
     },
     /// The equations of one piece of the circuit are too large. The run cannot go on.
     #[error("the circuit passes the limit of {limit}")]
@@ -41,6 +54,7 @@ impl RunError {
         matches!(
             self,
             Self::TooManyEvents { .. }
+                | Self::TooManyChanges { .. }
                 | Self::TooLarge { .. }
                 | Self::Rejected(Rejection::EndOfTime)
         )

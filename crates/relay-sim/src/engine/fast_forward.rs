@@ -71,7 +71,7 @@ impl State {
         before.timers.clear();
         before.timers.extend(self.timers.all());
         self.cycles.next_trial = self.work + self.armatures.len() as u64 / 16;
-        self.cycles.horizon = Some(until + 1);
+        self.cycles.horizon = Some(u64::MAX);
 
         let (end, most_work) = (self.now + cycle, self.work + MOST_EVENTS);
         while let Some(due) = self.due().filter(|&due| due <= end) {
@@ -88,6 +88,8 @@ impl State {
             .cycles
             .horizon
             .take()
+            // A block's next wake is shifted too, by up to a cycle past the last one skipped.
+            .map(|crossing| crossing.saturating_sub(cycle).min(until + 1))
             .and_then(|horizon| self.repeats_until(circuit, cycle, horizon));
         let skipped = horizon.map_or(0, |horizon| horizon.saturating_sub(end + 1) / cycle * cycle);
         if skipped > 0 {

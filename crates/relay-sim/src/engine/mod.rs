@@ -4,6 +4,8 @@ mod delta_cycle;
 mod error;
 mod event;
 mod fast_forward;
+mod large_block;
+mod limit;
 mod simulation;
 mod timers;
 mod trace;
@@ -15,6 +17,8 @@ pub use error::{RunError, ScriptError, Unmet};
 pub use event::{Change, Event, Rejection};
 use fast_forward::CycleDetector;
 use fsm_core::{Automaton, Sink};
+use hashbrown::HashMap;
+use large_block::LargeBlock;
 pub use simulation::Simulation;
 use timers::Timers;
 pub use trace::Trace;
@@ -42,8 +46,11 @@ pub struct State {
     fault: Option<Box<Fault>>,
     /// The events so far. One in a large block counts for several.
     pub(crate) work: u64,
+    /// How much of `work` is for solving, and the last block that added to that.
+    solving: (u64, BlockId),
     /// The blocks to solve in the present instant.
     stale: Vec<BlockId>,
+    large_blocks: HashMap<BlockId, LargeBlock>,
     transient: Transient,
     cycles: CycleDetector,
 }
@@ -111,6 +118,15 @@ impl State {
     #[inline]
     pub(crate) fn due(&self) -> Option<u64> {
         self.timers.next_due()
+    }
+
+    /// Counts the effort of solving a block against the limit on events.
+    #[inline]
+    fn add_effort(&mut self, block: BlockId, effort: u64) {
+        if effort > 0 {
+            self.work += effort;
+            self.solving = (self.solving.0 + effort, block);
+        }
     }
 
     /// When the part is due to move.
@@ -193,6 +209,8 @@ impl Automaton for Circuit {
             timers: Timers::new(layout.parts.len() + layout.blocks.len()),
             fault: None,
             work: 0,
+            solving: (0, BlockId(0)),
+            large_blocks: HashMap::new(),
             stale: Vec::new(),
             transient: Transient::default(),
             cycles: CycleDetector::default(),

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use fsm_core::{Runner, Sink};
 
+use super::limit::{self, Tally};
 use super::{Change, Event, Rejection, RunError, ScriptError, State, Trace, Unmet, later};
 use crate::compile::Circuit;
 use crate::model::{Element, LONGEST_TIME, PartId, Spec, Value};
@@ -20,11 +21,15 @@ pub struct Simulation<'c> {
     runner: Runner<&'c Circuit>,
     trace: Option<Trace<'c>>,
     max_events: u64,
+    max_changes: usize,
 }
 
 impl<'c> Simulation<'c> {
     /// The limit on the events of one wait, unless [`max_events`](Self::max_events) sets another.
     pub const DEFAULT_MAX_EVENTS: u64 = 5_000_000;
+
+    /// The limit on the changes in a trace, unless [`max_changes`](Self::max_changes) sets another.
+    pub const DEFAULT_MAX_CHANGES: usize = 16_000_000;
 
     /// Starts a run that keeps no record, and so needs no more memory as it goes on.
     ///
@@ -33,7 +38,7 @@ impl<'c> Simulation<'c> {
         Self::start(circuit, None)
     }
 
-    /// Starts a run that keeps a [`Trace`] of every change.
+    /// Starts a run that keeps a [`Trace`] of every change, up to [`max_changes`](Self::max_changes).
     pub fn traced(circuit: &'c Circuit) -> Self {
         Self::start(circuit, Some(Trace::new(circuit)))
     }
@@ -46,6 +51,7 @@ impl<'c> Simulation<'c> {
             runner,
             trace,
             max_events: Self::DEFAULT_MAX_EVENTS,
+            max_changes: Self::DEFAULT_MAX_CHANGES,
         }
     }
 
@@ -56,14 +62,22 @@ impl<'c> Simulation<'c> {
         self
     }
 
+    /// Limits the changes in the trace of the whole run (16 million, which take 512 MB).
+    ///
+    /// For a longer run, keep no trace, and take the changes from [`run_with`](Self::run_with).
+    #[must_use]
+    pub fn max_changes(mut self, changes: usize) -> Self {
+        self.max_changes = changes;
+        self
+    }
+
     /// Turns a button or a switch on. No time passes.
     ///
     /// # Errors
     ///
     /// On a short, or if the part is not worked by hand.
     pub fn press(&mut self, part: PartId) -> Result<(), RunError> {
-        self.step(Event::Press(part), &mut |_| {})?;
-        self.wait(Duration::ZERO)
+        self.work_by_hand(Event::Press(part), &mut |_| {})
     }
 
     /// Turns a button or a switch off. No time passes.
@@ -72,8 +86,7 @@ impl<'c> Simulation<'c> {
     ///
     /// On a short, or if the part is not worked by hand.
     pub fn release(&mut self, part: PartId) -> Result<(), RunError> {
-        self.step(Event::Release(part), &mut |_| {})?;
-        self.wait(Duration::ZERO)
+        self.work_by_hand(Event::Release(part), &mut |_| {})
     }
 
     /// Sets a counter to 0.
@@ -131,11 +144,37 @@ impl<'c> Simulation<'c> {
     ///
     /// If an `expect` failed, or the run stopped on a short or at a limit.
     pub fn run(&mut self, script: &Script) -> Result<(), ScriptError> {
+        self.take_all(script, self.trace.is_none(), &mut |_| {})
+    }
+
+    /// As [`run`](Self::run), and gives every change to `out` as it happens.
+    ///
+    /// The changes of power coming on, such as a lamp that is lit from the start, came before this
+    /// call; [`value`](Self::value) shows them.
+    ///
+    /// # Errors
+    ///
+    /// As `run`.
+    pub fn run_with(
+        &mut self,
+        script: &Script,
+        out: &mut impl Sink<Change>,
+    ) -> Result<(), ScriptError> {
+        self.take_all(script, false, &mut |change| out.emit(change))
+    }
+
+    fn take_all(
+        &mut self,
+        script: &Script,
+        fast_forward: bool,
+        out: &mut dyn FnMut(Change),
+    ) -> Result<(), ScriptError> {
         let (mut unmet, mut line) = (Vec::new(), None);
-        let taken = self.wait(Duration::ZERO).and_then(|()| {
+        let taken = self.pass(Duration::ZERO, false, out).and_then(|()| {
             script.numbered().try_for_each(|(number, step)| {
                 line = Some(number);
-                self.take(step, number).map(|failed| unmet.extend(failed))
+                self.take(step, number, fast_forward, out)
+                    .map(|failed| unmet.extend(failed))
             })
         });
         if taken.is_ok() && unmet.is_empty() {
@@ -148,12 +187,18 @@ impl<'c> Simulation<'c> {
         })
     }
 
-    fn take(&mut self, step: Step, line: usize) -> Result<Option<Unmet>, RunError> {
+    fn take(
+        &mut self,
+        step: Step,
+        line: usize,
+        fast_forward: bool,
+        out: &mut dyn FnMut(Change),
+    ) -> Result<Option<Unmet>, RunError> {
         match step {
-            Step::Press(part) => self.press(part)?,
-            Step::Release(part) => self.release(part)?,
-            Step::Wait(time) => self.wait(time)?,
-            Step::Zero(part) => self.zero(part)?,
+            Step::Press(part) => self.work_by_hand(Event::Press(part), out)?,
+            Step::Release(part) => self.work_by_hand(Event::Release(part), out)?,
+            Step::Wait(time) => self.pass(time, fast_forward, out)?,
+            Step::Zero(part) => self.step(Event::Zero(part), out)?,
             Step::Expect(part, expected) => {
                 let found = self.value(part);
                 return Ok((found != expected).then(|| Unmet {
@@ -167,6 +212,11 @@ impl<'c> Simulation<'c> {
             }
         }
         Ok(None)
+    }
+
+    fn work_by_hand(&mut self, event: Event, out: &mut dyn FnMut(Change)) -> Result<(), RunError> {
+        self.step(event, out)?;
+        self.pass(Duration::ZERO, false, out)
     }
 
     fn pass(
@@ -190,25 +240,47 @@ impl<'c> Simulation<'c> {
         out: &mut dyn FnMut(Change),
     ) -> Result<(), RunError> {
         self.state().fault().map_or(Ok(()), Err)?;
-        let start = self.state().work;
-        while self.state().due().is_some_and(|due| due <= until) {
-            if self.state().work - start >= self.max_events {
-                return Err(RunError::TooManyEvents {
-                    limit: self.max_events,
-                    time: self.now(),
-                });
-            }
-            let rest = Duration::from_nanos(until - self.state().now);
-            self.step(
-                if fast_forward {
-                    Event::Skim(rest)
-                } else {
-                    Event::Advance(rest)
-                },
-                out,
-            )?;
+        // The last events before the limit are tallied, to tell what takes so many.
+        let most_work = self.state().work.saturating_add(self.max_events);
+        let untallied = most_work - self.max_events.div_ceil(2).min(limit::TALLIED as u64);
+        if self.run_within(until, untallied, fast_forward, out)? {
+            return Ok(());
         }
-        Ok(())
+        let mut tally = Tally::new(self.state());
+        let finished = self.run_within(until, most_work, fast_forward, &mut |change| {
+            tally.push(change);
+            out(change);
+        })?;
+        if finished {
+            return Ok(());
+        }
+        Err(RunError::TooManyEvents {
+            limit: self.max_events,
+            time: self.now(),
+            cause: tally.cause(self.circuit(), self.state()),
+        })
+    }
+
+    /// Runs what is due up to `until`, while the count of events is under `most_work`. Says whether that was all.
+    fn run_within(
+        &mut self,
+        until: u64,
+        most_work: u64,
+        fast_forward: bool,
+        out: &mut dyn FnMut(Change),
+    ) -> Result<bool, RunError> {
+        while self.state().due().is_some_and(|due| due <= until) {
+            if self.state().work >= most_work {
+                return Ok(false);
+            }
+            let event = if fast_forward {
+                Event::Skim
+            } else {
+                Event::Advance
+            };
+            self.step(event(Duration::from_nanos(until - self.state().now)), out)?;
+        }
+        Ok(true)
     }
 
     /// Moves the clock to `until`, before which nothing is due.
@@ -221,6 +293,11 @@ impl<'c> Simulation<'c> {
 
     #[inline]
     fn step(&mut self, event: Event, out: &mut dyn FnMut(Change)) -> Result<(), RunError> {
+        if let Some(trace) = &self.trace
+            && trace.changes.len() > self.max_changes
+        {
+            return Err(limit::too_many_changes(trace, self.max_changes));
+        }
         let trace = &mut self.trace;
         let result = self.runner.step(&event, &mut |change| {
             if let Some(trace) = trace {

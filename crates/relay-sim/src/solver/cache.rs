@@ -2,10 +2,13 @@
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::Unsolved;
+use hashbrown::HashMap;
+
 use super::model::Model;
+use super::shape::BranchKey;
+use super::{Branch, Shape, Unsolved};
 
 /// The bytes that the caches of one circuit have taken.
 #[derive(Debug, Default)]
@@ -63,6 +66,8 @@ pub(super) struct Cache {
     slots: OnceLock<Box<[Slot]>>,
     /// There are two to this power of slots.
     power: u32,
+    /// The shapes of the pieces that dynamic partitioning has cut from this one.
+    pieces: Mutex<HashMap<Vec<BranchKey>, Arc<Shape>>>,
     budget: Arc<Budget>,
 }
 
@@ -73,8 +78,27 @@ impl Cache {
         Self {
             slots: OnceLock::new(),
             power: (setting_bits as u32 + 1).min(13),
+            pieces: Mutex::default(),
             budget,
         }
+    }
+
+    pub fn piece(
+        &self,
+        branches: Vec<Branch>,
+        build: impl FnOnce(Vec<Branch>, Arc<Budget>) -> Shape,
+    ) -> Arc<Shape> {
+        let key: Vec<_> = branches.iter().map(Branch::key).collect();
+        let mut pieces = self.pieces.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(piece) = pieces.get(&key) {
+            return Arc::clone(piece);
+        }
+        let bytes = 2 * size_of::<Shape>() + size_of_val(&key[..]) + size_of_val(&branches[..]);
+        let piece = Arc::new(build(branches, Arc::clone(&self.budget)));
+        if self.budget.take(bytes) {
+            pieces.insert(key, Arc::clone(&piece));
+        }
+        piece
     }
 
     #[inline]

@@ -44,7 +44,7 @@ impl ExponentialSum {
     pub fn at(&self, nanos: u64) -> f64 {
         let seconds = nanos as f64 * NANOSECOND;
         self.terms.iter().fold(self.rest, |sum, (amplitude, rate)| {
-            sum + amplitude * (-rate * seconds).exp()
+            sum + decayed(*amplitude, rate * seconds)
         })
     }
 
@@ -57,12 +57,6 @@ impl ExponentialSum {
                 (old.1 - new.1).abs() <= NOISE * old.1
                     && (old.0 * (-old.1 * seconds).exp() - new.0).abs() <= noise
             })
-    }
-
-    /// Whether it sets out upwards, by more than rounding error could make it.
-    pub(super) fn rises(&self) -> bool {
-        let slopes = || self.terms.iter().map(|(amplitude, rate)| -amplitude * rate);
-        slopes().sum::<f64>() > TOLERANCE * slopes().map(f64::abs).sum::<f64>()
     }
 
     pub(super) fn is_steady(&self) -> bool {
@@ -142,21 +136,54 @@ impl ExponentialSum {
         Some(safe + 1)
     }
 
-    /// Bounds the value between two times. Each term is monotone, and so is its slope.
+    /// Bounds the value between two times.
+    ///
+    /// Each term is monotone, which gives a bound that is good over long times but blind to terms
+    /// that cancel. So the terms that are slow for this stretch are also summed as one Taylor
+    /// polynomial, and the tighter bound is taken.
     fn bounds(&self, from: u64, to: u64) -> [f64; 2] {
+        const ORDER: usize = 7;
+        let widen = |[least, most]: [f64; 2], a: f64, b: f64| [least + a.min(b), most + a.max(b)];
         let [from, to] = [from, to].map(|nanos| nanos as f64 * NANOSECOND);
-        let (mut start, mut values, mut slopes) = (self.rest, [self.rest; 2], [0.0; 2]);
+        let (mut monotone, mut taylor) = ([self.rest; 2], [self.rest; 2]);
+        // The derivatives at `from`, with the stretch as the unit of time.
+        let mut derivatives = [0.0; ORDER];
         for &(amplitude, rate) in &self.terms {
-            let [first, last] = [from, to].map(|seconds| amplitude * (-rate * seconds).exp());
-            let (least, most) = (first.min(last), first.max(last));
-            start += first;
-            values = [values[0] + least, values[1] + most];
-            slopes = [slopes[0] - rate * most, slopes[1] - rate * least];
+            let [first, last] = [from, to].map(|seconds| decayed(amplitude, rate * seconds));
+            if first == 0.0 {
+                continue;
+            }
+            monotone = widen(monotone, first, last);
+            let decay = rate * (to - from);
+            if decay > 1.0 {
+                taylor = widen(taylor, first, last);
+                continue;
+            }
+            let mut derivative = first;
+            for sum in &mut derivatives {
+                *sum += derivative;
+                derivative *= -decay;
+            }
+            // Lagrange's remainder; 5,040 is the factorial of the order.
+            taylor = widen(taylor, 0.0, derivative / 5_040.0);
         }
-        [
-            values[0].max(start + (to - from) * slopes[0].min(0.0)),
-            values[1].min(start + (to - from) * slopes[1].max(0.0)),
-        ]
+        taylor = widen(taylor, derivatives[0], derivatives[0]);
+        let mut factorial = 1.0;
+        for (power, derivative) in derivatives.into_iter().enumerate().skip(1) {
+            factorial *= power as f64;
+            taylor = widen(taylor, 0.0, derivative / factorial);
+        }
+        [monotone[0].max(taylor[0]), monotone[1].min(taylor[1])]
+    }
+}
+
+/// What is left of an amplitude after so many time constants. `exp` is slow where it underflows.
+#[inline]
+fn decayed(amplitude: f64, time_constants: f64) -> f64 {
+    if time_constants < 100.0 {
+        amplitude * (-time_constants).exp()
+    } else {
+        0.0
     }
 }
 
@@ -176,5 +203,15 @@ mod tests {
         );
         assert!(first_exit(0.25 - 1e-9).is_some_and(|nanos| nanos.abs_diff(693_147_180) < 70_000));
         assert_eq!(first_exit(0.25 + 1e-9), None);
+    }
+
+    #[test]
+    fn terms_that_nearly_cancel_are_searched_in_few_steps() {
+        // It peaks at 24 V × 1e-9 / e.
+        let mut sliver = ExponentialSum::default();
+        sliver.set(0.0, [(24.0, 1.0), (-24.0, 1.0 + 1e-9)].into_iter(), 0.0);
+        let mut effort = 0;
+        assert_eq!(sliver.first_exit([-1.0, 2e-8], None, &mut effort), None);
+        assert!(effort < 1_000, "{effort}");
     }
 }

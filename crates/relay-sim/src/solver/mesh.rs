@@ -16,7 +16,13 @@ const MOST_FILL: usize = 20_000_000;
 pub(super) type Conductor = ([u32; 2], f64);
 
 /// The potential of each node above node 0. A piece that floats gets some consistent potentials.
-pub(super) fn potentials(nodes: &Numbered, conductors: &[Conductor]) -> Result<Vec<f64>, Unsolved> {
+///
+/// Each of `sources` carries so many amps from its first node to its second.
+pub(super) fn potentials(
+    nodes: &Numbered,
+    conductors: &[Conductor],
+    sources: &[([u32; 2], f64)],
+) -> Result<Vec<f64>, Unsolved> {
     let clusters = |ends: [u32; 2]| ends.map(|node| nodes.cluster[node as usize]);
     let mut between = conductors
         .iter()
@@ -34,6 +40,14 @@ pub(super) fn potentials(nodes: &Numbered, conductors: &[Conductor]) -> Result<V
         mesh.connect(a, b, siemens);
         mesh.stars[a as usize].inflow -= amps;
         mesh.stars[b as usize].inflow += amps;
+    }
+    for &(ends, amps) in sources {
+        if let [a, b] = clusters(ends)
+            && a != b
+        {
+            mesh.stars[a as usize].inflow -= amps;
+            mesh.stars[b as usize].inflow += amps;
+        }
     }
     let volts = mesh.solve()?;
     Ok(nodes

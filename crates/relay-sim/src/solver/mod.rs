@@ -7,7 +7,9 @@
 mod cache;
 mod clusters;
 mod diodes;
+mod dynamic;
 mod exponential_sum;
+mod interior_point;
 mod mesh;
 mod model;
 mod modes;
@@ -17,6 +19,7 @@ mod transient;
 
 pub(crate) use cache::Budget;
 pub(crate) use clusters::Clusters;
+pub(crate) use dynamic::{DEEPEST_RAIL, DynamicPartition};
 pub(crate) use exponential_sum::ExponentialSum;
 pub(crate) use sense::{Drive, Sense};
 pub(crate) use shape::{Branch, Law, Shape, set_bit};

@@ -7,6 +7,9 @@ use super::mesh::{self, Conductor};
 use super::modes::{Modes, Term, sum_terms};
 use super::{Drive, ExponentialSum, Hop, Law, Shape, Unsolved};
 
+const LONGEST_REPEATED_CUT: usize = 32;
+const MOST_TERMS: usize = 10_000_000;
+
 /// A voltage or a current: its steady value `rest`, plus a weighted sum of the modes' amplitudes.
 #[derive(Clone, Debug)]
 pub(super) struct Probe {
@@ -18,10 +21,13 @@ pub(super) struct Probe {
 pub(super) enum Diode {
     /// Its probe is its voltage.
     Blocks,
-    /// Its probe is its current. When charges jump, it passes these coulombs per volt of each capacitor.
+    /// Its probe is its current. When charges jump, it passes these coulombs per volt of each
+    /// capacitor on its cut. Numbers past the last capacitor stand for [`Model::shared_cuts`].
     Conducts(Vec<Term>),
     /// It is off, but sources alone bias it forward. This is the loop that it would short.
-    Shorting(Vec<Hop>),
+    ///
+    /// Many diodes may share one long loop, so a model holds only the first loops.
+    Shorting(Option<Vec<Hop>>),
 }
 
 #[derive(Debug)]
@@ -33,6 +39,8 @@ pub(crate) struct Model {
     /// The loads whose voltage depends on a capacitor.
     pub(super) varying: Vec<u32>,
     pub(super) diodes: Vec<Diode>,
+    /// Long cuts, each of which the diodes further up a chain refer to instead of repeating it.
+    pub(super) shared_cuts: Vec<Vec<Term>>,
     /// One for each branch from the first diode on.
     probes: Vec<Probe>,
     first_probed: usize,
@@ -50,7 +58,7 @@ struct Flow {
 
 impl Model {
     pub(super) fn build(shape: &Shape, setting: &[u64]) -> Result<Self, Unsolved> {
-        let (held, tree) = hold(shape, setting)?;
+        let (held, tree) = hold(shape, setting, shape.diodes().end)?;
         let nodes = held.number();
         let passive = &shape.branches[shape.loads().start..];
         let conductors = |value: fn(&Law) -> Option<f64>| -> Vec<Conductor> {
@@ -61,7 +69,7 @@ impl Model {
         };
         let clusters = |ends: [u32; 2]| ends.map(|node| nodes.cluster[node as usize]);
         let resistors = conductors(Law::siemens);
-        let rests = mesh::potentials(&nodes, &resistors)?;
+        let rests = mesh::potentials(&nodes, &resistors, &[])?;
         let modes = if shape.capacitors().is_empty() {
             Modes::default()
         } else {
@@ -82,6 +90,7 @@ impl Model {
             feels_ac: false,
             varying: Vec::new(),
             diodes: shape.diodes().map(|_| Diode::Blocks).collect(),
+            shared_cuts: Vec::new(),
             probes: Vec::with_capacity(shape.diodes().len() + passive.len()),
             first_probed: shape.diodes().start,
             terms: Vec::new(),
@@ -112,16 +121,19 @@ impl Model {
         }
         if !shape.diodes().is_empty() {
             let forest = Forest::new(shape.nodes, &tree);
+            let mut hops = 0;
             for (diode, branch) in shape.diodes().enumerate() {
                 let ends = shape.branches[branch].ends;
                 if matches!(clusters(ends), [a, b] if a == b)
                     && model.probe(branch).rest > shape.volts_tolerance()
                 {
-                    model.diodes[diode] =
-                        Diode::Shorting(forest.close_loop((branch as u32, true), ends));
+                    let path = (hops < 8 * shape.branches.len())
+                        .then(|| forest.close_loop((branch as u32, true), ends));
+                    hops += path.as_ref().map_or(0, Vec::len);
+                    model.diodes[diode] = Diode::Shorting(path);
                 }
             }
-            model.add_currents(shape, &forest);
+            model.add_currents(shape, &forest)?;
         }
         Ok(model)
     }
@@ -137,7 +149,7 @@ impl Model {
 
     /// Finds the current in each conducting diode by Kirchhoff's law: all that flows into the
     /// subtree below a branch of the forest must pass up through that branch.
-    fn add_currents(&mut self, shape: &Shape, forest: &Forest) {
+    fn add_currents(&mut self, shape: &Shape, forest: &Forest) -> Result<(), Unsolved> {
         let mut flows = vec![Flow::default(); shape.nodes];
         for (index, branch) in shape.branches.iter().enumerate().skip(shape.loads().start) {
             let probe = self.probe(index);
@@ -176,6 +188,16 @@ impl Model {
                 };
                 self.probes[diode] = self.add_probe(sign * flow.rest, signed(&flow.terms));
                 self.diodes[diode] = Diode::Conducts(signed(&flow.jumps));
+                if flow.jumps.len() > LONGEST_REPEATED_CUT {
+                    let number = (shape.capacitors().len() + self.shared_cuts.len()) as u32;
+                    self.shared_cuts
+                        .push(std::mem::replace(&mut flow.jumps, vec![(number, 1.0)]));
+                }
+                if self.terms.len() > MOST_TERMS {
+                    return Err(Unsolved::TooLarge(
+                        "10 million terms in the currents of diodes that feed many capacitors",
+                    ));
+                }
             }
             let above = &mut flows[parent as usize];
             above.rest += flow.rest;
@@ -189,6 +211,7 @@ impl Model {
                 into.append(from);
             }
         }
+        Ok(())
     }
 
     #[inline]
@@ -229,6 +252,27 @@ impl Model {
             })
     }
 
+    /// How much a branch's probe changes in a backward Euler step, and the sum of the sizes of the
+    /// terms of that change. Modes that add less than `noise` to the probe are left out.
+    pub(super) fn euler_step(
+        &self,
+        branch: usize,
+        amplitudes: &[f64],
+        seconds: f64,
+        noise: f64,
+    ) -> (f64, f64) {
+        let (mut change, mut size) = (0.0, 0.0);
+        for &(mode, weight) in self.terms(self.probe(branch)) {
+            let amplitude = weight * amplitudes[mode as usize];
+            if amplitude.abs() > noise {
+                let decay = self.rates[mode as usize] * seconds;
+                let term = -amplitude * decay / (1.0 + decay);
+                (change, size) = (change + term, size + term.abs());
+            }
+        }
+        (change, size)
+    }
+
     /// Writes a branch's probe, as a function of time, into `waveform`.
     #[inline]
     pub(super) fn response(
@@ -256,7 +300,7 @@ impl Model {
         let diodes = self.diodes.iter().map(|diode| match diode {
             Diode::Blocks => 0,
             Diode::Conducts(jumps) => size_of_val(&jumps[..]),
-            Diode::Shorting(path) => size_of_val(&path[..]),
+            Diode::Shorting(path) => path.as_deref().map_or(0, size_of_val),
         });
         self.drives.capacity()
             + self.varying.capacity() * size_of::<u32>()
@@ -264,19 +308,29 @@ impl Model {
             + size_of_val(&self.diodes[..])
             + size_of_val(&self.probes[..])
             + size_of_val(&self.rates[..])
+            + self
+                .shared_cuts
+                .iter()
+                .map(|cut| size_of_val(&cut[..]))
+                .sum::<usize>()
             + diodes.sum::<usize>()
     }
 }
 
 type Tree = Vec<(u32, [u32; 2])>;
 
-/// Joins the nodes that closed contacts, supplies and conducting diodes hold together.
+/// Joins the nodes that closed contacts, supplies and conducting diodes hold together, of the
+/// branches before `end`.
 ///
 /// A diode that would close a loop is left off.
-fn hold(shape: &Shape, setting: &[u64]) -> Result<(Clusters, Tree), Unsolved> {
+pub(super) fn hold(
+    shape: &Shape,
+    setting: &[u64],
+    end: usize,
+) -> Result<(Clusters, Tree), Unsolved> {
     let mut held = Clusters::new(shape.nodes);
     let mut tree = Vec::with_capacity(shape.nodes);
-    for branch in 0..shape.diodes().end {
+    for branch in 0..end {
         let Some(volts) = shape.holds(branch, setting) else {
             continue;
         };

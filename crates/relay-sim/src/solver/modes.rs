@@ -4,6 +4,8 @@
 //! obey `M x' = -K x`, where `x·Mx/2` is the stored energy and `x·Kx` the heat. Both matrices are
 //! symmetric, so there is a basis of modes, each of unit `x·Mx`, that decay each at its own rate.
 
+use hashbrown::HashMap;
+
 use super::clusters::Clusters;
 use super::mesh::{self, Conductor};
 use super::{NOISE, Unsolved};
@@ -21,6 +23,11 @@ pub(super) struct Modes {
     potentials: Vec<Vec<Term>>,
     /// The largest potential in each mode.
     peaks: Vec<f64>,
+    /// The voltage in each mode between two clusters that a capacitor joins, the lower number first.
+    ///
+    /// A fast mode lifts both plates of a large capacitor alike. The difference of their potentials
+    /// would be mostly rounding error, which that capacitor's charge would then magnify.
+    on_capacitors: HashMap<[u32; 2], Vec<Term>>,
 }
 
 /// Clusters that are connected other than through cluster 0.
@@ -69,7 +76,7 @@ impl Modes {
             for (index, &[a, b]) in island.states.iter().enumerate() {
                 held.join(a, b, f64::from(index == state));
             }
-            units.push(mesh::potentials(&held.number(), &island.resistors)?);
+            units.push(mesh::potentials(&held.number(), &island.resistors, &[])?);
         }
         let (heat, energy) = (
             quadratic_form(&units, &island.resistors),
@@ -78,6 +85,24 @@ impl Modes {
         let mut modes = decompose(heat, energy);
         modes.sort_by(|a, b| a.0.total_cmp(&b.0));
         let trapped = island.trapped_charges();
+        for &(mut ends, _) in &island.capacitors {
+            ends.sort_unstable();
+            // The states on the forest's path between the plates, each with its sign.
+            let signs = units
+                .iter()
+                .map(|unit| (unit[ends[0] as usize] - unit[ends[1] as usize]).round());
+            let path: Vec<_> = signs.enumerate().filter(|&(_, sign)| sign != 0.0).collect();
+            let weights = modes
+                .iter()
+                .map(|(_, mode)| path.iter().map(|&(state, sign)| sign * mode[state]).sum());
+            let terms = (self.rates.len() as u32..)
+                .zip(weights)
+                .filter(|term| term.1 != 0.0);
+            self.on_capacitors.insert(
+                ends.map(|node| island.clusters[node as usize]),
+                terms.collect(),
+            );
+        }
         for (index, (rate, mode)) in modes.into_iter().enumerate() {
             let mut peak = 0f64;
             for (node, &cluster) in island.clusters.iter().enumerate().skip(1) {
@@ -100,6 +125,10 @@ impl Modes {
     pub fn across(&self, [a, b]: [u32; 2]) -> Vec<Term> {
         if self.rates.is_empty() {
             return Vec::new();
+        }
+        if let Some(terms) = self.on_capacitors.get(&[a.min(b), a.max(b)]) {
+            let sign = if a < b { 1.0 } else { -1.0 };
+            return terms.iter().map(|term| (term.0, sign * term.1)).collect();
         }
         let negated = self.potentials[b as usize]
             .iter()

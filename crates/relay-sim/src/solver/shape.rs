@@ -50,9 +50,11 @@ pub(crate) struct Branch {
     pub law: Law,
 }
 
+/// Equal just for branches that behave alike.
+pub(crate) type BranchKey = ([u32; 3], [u64; 3]);
+
 impl Branch {
-    /// Equal just for branches that behave alike.
-    pub fn key(&self) -> ([u32; 3], [u64; 3]) {
+    pub fn key(&self) -> BranchKey {
         let values = match self.law {
             Law::Contact {
                 control,
@@ -73,7 +75,7 @@ impl Branch {
 /// which diodes conduct. Callers leave the diodes' bits clear.
 #[derive(Debug)]
 pub(crate) struct Shape {
-    pub(super) branches: Vec<Branch>,
+    pub branches: Vec<Branch>,
     /// Node 0 is the reference.
     pub(super) nodes: usize,
     /// Where the branches of each rank start.
@@ -81,7 +83,7 @@ pub(crate) struct Shape {
     pub(crate) clocks: usize,
     controls: usize,
     /// The sum of the supplies' voltages, against which errors are judged.
-    scale: f64,
+    pub(super) scale: f64,
     most_siemens: f64,
     pub(super) cache: Cache,
 }
@@ -118,6 +120,18 @@ impl Shape {
             clocks,
             controls,
         }
+    }
+
+    /// The shape of a piece of this one. It judges errors on the same scale.
+    pub(super) fn piece(&self, branches: Vec<Branch>) -> Arc<Self> {
+        self.cache.piece(branches, |branches, budget| Self {
+            scale: self.scale,
+            ..Self::new(branches, budget)
+        })
+    }
+
+    pub(super) fn contacts(&self) -> Range<usize> {
+        0..self.starts[1]
     }
 
     #[inline]
@@ -193,7 +207,7 @@ impl Shape {
     }
 }
 
-fn bit(setting: &[u64], bit: usize) -> bool {
+pub(super) fn bit(setting: &[u64], bit: usize) -> bool {
     setting[bit / 64] >> (bit % 64) & 1 == 1
 }
 

@@ -25,7 +25,10 @@ pub(crate) struct Transient {
     pub feels_ac: bool,
     /// What the searches count for against the limit on events.
     pub effort: u64,
-    amplitudes: Vec<f64>,
+    /// The factor on the tolerances under which the diodes were found to be right.
+    pub(super) slack: f64,
+    pub(super) amplitudes: Vec<f64>,
+    pub(super) jumps: Vec<diodes::Jump>,
     waveform: ExponentialSum,
 }
 
@@ -54,7 +57,7 @@ impl Shape {
     #[cold]
     fn build_static_model(&self, setting: &[u64]) -> Result<Model, Unsolved> {
         let build = |setting: &[u64]| {
-            diodes::settle(self, setting, &mut [], &mut 0, |trial| {
+            diodes::settle(self, setting, &mut Transient::default(), |trial| {
                 Model::build(self, trial).map(Box::new)
             })
         };
@@ -95,19 +98,12 @@ impl Shape {
         setting: &[u64],
         transient: &mut Transient,
     ) -> Result<ModelRef<'_>, Unsolved> {
-        let model = if self.diodes_vary() {
-            let model_for =
-                |trial: &[u64]| self.cache.get_or_build(trial, || Model::build(self, trial));
-            diodes::settle(
-                self,
-                setting,
-                &mut transient.charges,
-                &mut transient.effort,
-                model_for,
-            )?
-        } else {
-            self.static_model(setting)?
-        };
+        if self.diodes_vary() {
+            return diodes::settle(self, setting, transient, |trial| {
+                self.cache.get_or_build(trial, || Model::build(self, trial))
+            });
+        }
+        let model = self.static_model(setting)?;
         model.project(self, &transient.charges, &mut transient.amplitudes);
         Ok(model)
     }
@@ -159,17 +155,28 @@ impl Shape {
 
     fn find_diode_switching(&self, model: &Model, transient: &mut Transient) {
         for (branch, diode) in self.diodes().zip(&model.diodes) {
-            let (tolerance, band) = match diode {
-                Diode::Conducts(_) => (self.amps_tolerance(), [-2.0, f64::INFINITY]),
-                _ => (self.volts_tolerance(), [f64::NEG_INFINITY, 2.0]),
-            };
+            let conducts = matches!(diode, Diode::Conducts(_));
+            let tolerance = transient.slack
+                * if conducts {
+                    self.amps_tolerance()
+                } else {
+                    self.volts_tolerance()
+                };
             model.response(
                 branch,
                 &transient.amplitudes,
                 1e-3 * tolerance,
                 &mut transient.waveform,
             );
-            transient.wake_on_exit(band.map(|edge| edge * tolerance));
+            if conducts {
+                transient.wake_on_exit([-2.0 * tolerance, f64::INFINITY]);
+            } else if transient.wake_on_exit([f64::NEG_INFINITY, 2.0 * tolerance])
+                && transient.waveform.start()
+                    < -diodes::NEAR_ZERO * transient.slack * self.volts_noise()
+            {
+                // It does turn on, so wake at 0 V: the jump back from further on would disturb others.
+                transient.wake_on_exit([f64::NEG_INFINITY, 0.0]);
+            }
         }
     }
 
@@ -288,14 +295,13 @@ impl Shape {
 }
 
 impl Transient {
-    /// Brings `next` forward to when the scratch waveform leaves `band`.
+    /// Brings `next` forward to when the scratch waveform leaves `band`, and says whether it does by then.
     #[inline]
-    fn wake_on_exit(&mut self, band: [f64; 2]) {
+    fn wake_on_exit(&mut self, band: [f64; 2]) -> bool {
         let mut terms = 0;
-        self.next = self
-            .waveform
-            .first_exit(band, self.next, &mut terms)
-            .or(self.next);
-        self.effort += terms / 4;
+        let exit = self.waveform.first_exit(band, self.next, &mut terms);
+        self.next = exit.or(self.next);
+        self.effort += terms / 32;
+        exit.is_some()
     }
 }

@@ -18,6 +18,7 @@ const SMALL: Kit = Kit {
     capacitors: false,
     moving: true,
     master: false,
+    large: false,
 };
 const CHARGED: Kit = Kit {
     capacitors: true,
@@ -139,6 +140,27 @@ fn the_engine_equals_a_plain_one_behind_a_master_switch() {
 }
 
 #[test]
+fn the_engine_equals_a_plain_one_in_a_large_block() {
+    let behind_master = Kit {
+        cells: 4,
+        lines: 40,
+        ..GATED
+    };
+    for (kit, cases, slack) in [
+        (SMALL, 300, 0),
+        (CHARGED, 300, 100),
+        (behind_master, 100, 100),
+    ] {
+        for_random_runs(
+            Kit { large: true, ..kit },
+            cases,
+            cases / 8,
+            |_, circuit, script| agrees_with_plain(circuit, circuit, script, slack),
+        );
+    }
+}
+
+#[test]
 fn the_comparison_catches_a_relay_that_is_a_nanosecond_slow() {
     let starter = crate::library::get("starter").unwrap().netlist();
     let [right, slow] = [
@@ -179,7 +201,18 @@ fn the_order_of_lines_changes_nothing() {
 
 #[test]
 fn skipping_cycles_changes_nothing() {
-    for_random_runs(CHARGED, 2_000, 50, |_, circuit, script| {
+    skipping_changes_nothing(CHARGED, 2_000);
+    skipping_changes_nothing(
+        Kit {
+            large: true,
+            ..CHARGED
+        },
+        300,
+    );
+}
+
+fn skipping_changes_nothing(kit: Kit, cases: u32) {
+    for_random_runs(kit, cases, cases / 40, |_, circuit, script| {
         let (mut skipping, mut full) = (
             Simulation::new(circuit),
             Simulation::traced(circuit).max_events(200_000),

@@ -19,6 +19,8 @@ pub(super) struct Kit {
     pub moving: bool,
     /// The cells are fed through a master switch.
     pub master: bool,
+    /// Contacts that never close join the cells into a block so large that it is solved by pieces.
+    pub large: bool,
 }
 
 /// The dice for one line.
@@ -132,6 +134,16 @@ impl Kit {
                 .any(|kind| line.starts_with(kind));
             owners.extend((self.moving && moves).then(|| format!("P{index}")));
             lines.push(line);
+        }
+        if self.large {
+            lines.push("switch NEVER".into());
+            let nets =
+                (0..self.cells).flat_map(|cell| (0..3).map(move |net| format!("n{cell}_{net}")));
+            lines.extend(
+                nets.cycle()
+                    .take(130)
+                    .map(|net| format!("no NEVER {net} hub")),
+            );
         }
         lines
     }

@@ -315,6 +315,115 @@ fn a_buzzer_left_for_a_year_is_refused() {
 }
 
 #[test]
+fn the_limit_on_events_names_what_took_them() {
+    let stages = |stage: fn(usize) -> String| (0..500).map(stage).collect::<String>();
+    let chain = stages(|at| {
+        format!(
+            "relay K{at} n{at} gnd volts=24; no K{at} n{at} n{};",
+            at + 1
+        )
+    });
+    for (lines, cause) in [
+        (
+            "nc K plus a; relay K a gnd; lamp A a gnd".into(),
+            "relay K buzzes",
+        ),
+        (
+            "motor M plus gnd sectors=0-90".into(),
+            "motor M keeps turning",
+        ),
+        (
+            "supply AC a gnd hz=50; resistor R a b ohms=1k; capacitor C b gnd farads=1u".into(),
+            "each reversal of AC is an event, as the circuit feels it",
+        ),
+        (
+            format!("{chain} switch S; nc S plus n0"),
+            "no part repeats itself, but the wait needs more events",
+        ),
+        (
+            format!("{chain} resistor R plus n0 ohms=1m"),
+            "1002 parts and contacts around K0 act on each other, so each event there counts for many",
+        ),
+    ] {
+        let circuit = on_24_volts(&lines);
+        let error = Simulation::traced(&circuit)
+            .max_events(400)
+            .wait(Duration::from_secs(1_000));
+        let message = error.unwrap_err().to_string();
+        assert!(message.ends_with(&format!(": {cause}")), "{message}");
+    }
+}
+
+#[test]
+fn a_trace_is_bounded_over_all_waits_and_a_run_without_one_streams() {
+    let circuit = on_24_volts("nc K plus a; relay K a gnd");
+    let script = Script::parse(&"wait 1.5s\n".repeat(20), &circuit).unwrap();
+    let mut run = Simulation::traced(&circuit).max_changes(1_000);
+    let error = run.run(&script).unwrap_err();
+    assert!(error.is_limit());
+    assert_eq!(
+        error.to_string(),
+        "line 6: the trace passed the limit of 1000 changes, at 7.51s: relay K buzzes"
+    );
+    assert_eq!(run.trace().unwrap().changes().len(), 1_001);
+
+    let mut streamed = Vec::new();
+    Simulation::new(&circuit)
+        .run_with(&script, &mut streamed)
+        .unwrap();
+    assert_eq!(streamed.len(), 4_000);
+    assert_eq!(streamed[..1_001], *run.trace().unwrap().changes());
+}
+
+#[test]
+fn a_diode_switches_between_large_capacitors_that_hardly_move() {
+    let circuit = circuit(
+        "supply S p g hz=50\ndiode D p a\ncapacitor C1 p b farads=470u\ncapacitor C2 a b farads=4700u\nresistor R b g ohms=1M",
+    );
+    // 24 µA charges both capacitors in the first half-cycle, but discharges only C1 in the second.
+    let coulombs = 24e-6 * 0.01;
+    let run = run(&circuit, "wait 19.999999ms");
+    let volts = |name| run.volts(circuit.find(name).unwrap());
+    assert!((volts("C2") - coulombs / 5170e-6).abs() < 1e-9);
+    assert!((volts("C1") - volts("C2") + coulombs / 470e-6).abs() < 1e-8);
+    crate::run(&circuit, "wait 1s");
+}
+
+#[test]
+fn a_diode_across_a_tiny_capacitor_conducts_quietly_among_large_ones() {
+    let circuit = on_24_volts(
+        "capacitor X0 gnd n0 farads=4700u; diode X1 plus n1; capacitor X3 plus n1 farads=100p; capacitor X4 n1 n4 farads=10u;
+         capacitor X5 gnd n2 farads=4700u; relay X6 n2 n0; resistor X8 n4 n2 ohms=1M",
+    );
+    let mut run = Simulation::new(&circuit).max_events(10);
+    run.wait(Duration::from_secs(1)).unwrap();
+    let volts = run.volts(circuit.find("X4").unwrap());
+    assert!(
+        (volts - 24.0 * (1.0 - (-0.1f64).exp())).abs() < 1e-3,
+        "{volts}"
+    );
+}
+
+#[test]
+fn skipping_cycles_does_not_pass_a_capacitors_crossing() {
+    // The open contact puts the polar relay, which feels AC, into the capacitor's block.
+    for millis in 0..20 {
+        let circuit = on_24_volts(&format!(
+            "resistor R plus a ohms=200; relay K a gnd; capacitor C a gnd farads={}u;
+             supply AC ac gnd hz=50; switch S; no S a p; nc S ac p; polar P p gnd",
+            4_700 + 3 * millis
+        ));
+        let k = circuit.find("K").unwrap();
+        let full = run(&circuit, "wait 2s");
+        let mut changes = full.trace().unwrap().changes().iter();
+        let pick_up = changes.find(|change| change.part() == k).unwrap().time();
+        let mut skipping = Simulation::new(&circuit);
+        skipping.wait(pick_up + Duration::from_micros(1)).unwrap();
+        assert!(skipping.is_on(k), "at {pick_up:?}");
+    }
+}
+
+#[test]
 fn too_many_coupled_capacitors_are_refused() {
     let ladder: String = (0..201)
         .map(|at| {

@@ -1,10 +1,12 @@
 //! Tests the crate through its public interface.
 
 mod bluff;
+mod chains;
 mod electrical;
 mod formats;
 mod judge;
 mod library;
+mod random;
 mod tools;
 #[cfg(feature = "check")]
 mod verify;
