@@ -3,6 +3,7 @@
 //! `cargo bench -p benches --bench relay` runs criterion and then prints the ratios; with `-- ratios`
 //! it prints only those. ngspice comes from `NGSPICE`, or else from the path.
 
+mod chains;
 #[path = "../../../crates/relay-sim/tests/sim/judge.rs"]
 mod judge;
 
@@ -248,6 +249,7 @@ fn main() {
         for (name, print) in [
             ("ratios/counter", one_counter as fn()),
             ("ratios/scaling", scaling),
+            ("ratios/chains", chains::print_growth),
             ("ratios/ngspice", beside_ngspice),
         ] {
             if filter.is_none_or(|filter| name.contains(filter)) {

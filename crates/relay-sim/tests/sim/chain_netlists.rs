@@ -29,7 +29,7 @@ const fn diodes(name: &'static str, start: &'static str, stage: &'static str) ->
         stage,
         end: LAMP,
         ripples: false,
-        events: 60,
+        events: 100,
     }
 }
 

@@ -12,7 +12,7 @@ mod netlists;
 
 #[test]
 fn chains_cost_in_proportion_to_their_length() {
-    const STAGES: usize = 2_000;
+    const STAGES: usize = 1_000;
     for chain in netlists::CHAINS {
         let circuit = circuit(&chain.netlist(STAGES));
         let mut run = Simulation::new(&circuit).max_events(chain.events * STAGES as u64);

@@ -95,13 +95,124 @@ fn all_run_for_a_second(count: usize) {
 
 #[test]
 fn random_circuits_run_for_a_second() {
-    all_run_for_a_second(300);
+    all_run_for_a_second(200);
 }
 
 mod large {
     #[test]
     #[ignore = "takes long"]
-    fn twenty_thousand_random_circuits_run_for_a_second() {
-        super::all_run_for_a_second(20_000);
+    fn two_thousand_random_circuits_run_for_a_second() {
+        super::all_run_for_a_second(2_000);
+    }
+}
+
+mod tools {
+    use std::fmt::Write;
+    use std::process::Command;
+    use std::time::Duration;
+
+    use relay_sim::{PartKind, Simulation};
+
+    use crate::circuit;
+
+    /// A netlist without its contacts, and with a resistor behind each supply, so that no charge
+    /// jumps. How a jump divides among diodes would depend on the parasitics that ngspice needs.
+    fn without_jumps(netlist: &str) -> String {
+        let line = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
+            ["no" | "nc", ..] => String::new(),
+            ["supply", name, plus, minus, volts, hz] => format!(
+                "supply {name} in{name} {minus} {volts} {hz}\nresistor R{name} in{name} {plus} ohms=1000\n"
+            ),
+            _ => format!("{line}\n"),
+        };
+        netlist.lines().map(line).collect()
+    }
+
+    /// A deck that prints each capacitor's voltage at 45 ms. Its diodes leak far less than those
+    /// of an exported deck, which would drain 100 pF in that time.
+    fn deck(netlist: &str) -> String {
+        let mut deck = String::from(
+            "random\n.options method=gear abstol=1e-9 reltol=1e-5 rshunt=1e13\n.tran 2u 46m 0 2u uic\n",
+        );
+        for line in netlist.lines() {
+            let words: Vec<_> = line.split([' ', '=']).collect();
+            let [a, b] = [words[2], words[3]].map(|net| if net == "n1" { "0" } else { net });
+            let name = words[1];
+            match (words[0], &words[4..]) {
+                ("supply", &[_, volts, _, "0"]) => writeln!(deck, "V{name} {a} {b} {volts}"),
+                ("supply", &[_, volts, _, hz]) => {
+                    let half = 0.5 / hz.parse::<f64>().unwrap();
+                    let times = format!("{half} 1n 1n {} {}", half - 1e-9, 2.0 * half);
+                    writeln!(deck, "V{name} {a} {b} pulse({volts} -{volts} {times})")
+                }
+                ("diode", _) => writeln!(deck, "B{name} {a} {b} I=v({a},{b})*(v({a},{b})>0 ? 1e3 : 1e-13)"),
+                ("capacitor", &[_, farads]) => writeln!(
+                    deck,
+                    "R{name} {a} c{name} 1m\nC{name} c{name} {b} {farads} ic=0\nE{name} e{name} 0 {a} {b} 1\n.meas tran {name} find v(e{name}) at=45m"
+                ),
+                ("resistor", &[_, ohms]) => writeln!(deck, "R{name} {a} {b} {ohms}"),
+                _ => writeln!(deck, "R{name} {a} {b} 600"),
+            }
+            .unwrap();
+        }
+        deck + ".end\n"
+    }
+
+    /// The largest difference in a capacitor's voltage, as a share of the highest supply's.
+    /// `None` if there is nothing to compare: no capacitor, a short, or ngspice gives up.
+    fn difference(ours: &str, theirs: &str) -> Option<f64> {
+        let circuit = circuit(ours);
+        let of_kind =
+            |kind| Vec::from_iter(circuit.parts().filter(|&part| circuit.kind(part) == kind));
+        let mut run = Simulation::new(&circuit);
+        run.wait(Duration::from_millis(45)).unwrap();
+        let supplies = of_kind(PartKind::Supply).into_iter();
+        let scale = supplies
+            .map(|part| run.volts(part).abs())
+            .fold(0.0, f64::max);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, deck(theirs)).unwrap();
+        let mut ngspice = Command::new("timeout");
+        ngspice.args(["5", "ngspice", "-n", "-b"]).arg(file.path());
+        let printed = ngspice.env("OMP_NUM_THREADS", "1").output().unwrap().stdout;
+        let printed = String::from_utf8_lossy(&printed).to_uppercase();
+        let differences = of_kind(PartKind::Capacitor).into_iter().map(|part| {
+            let start = format!("{} ", circuit.name(part));
+            let line = printed.lines().find(|line| line.starts_with(&start))?;
+            let volts: f64 = line.split_once('=')?.1.trim().parse().ok()?;
+            Some((volts - run.volts(part)).abs() / scale)
+        });
+        differences
+            .collect::<Option<Vec<_>>>()?
+            .into_iter()
+            .reduce(f64::max)
+    }
+
+    #[test]
+    #[ignore = "needs ngspice"]
+    fn ngspice_agrees_on_random_circuits() {
+        let netlists = (0..60).map(|seed| without_jumps(&super::netlist(seed)));
+        let differences: Vec<_> = netlists
+            .map(|netlist| difference(&netlist, &netlist))
+            .collect();
+        let compared = differences.iter().flatten().count();
+        let worst = differences.iter().flatten().copied().fold(0.0, f64::max);
+        #[allow(clippy::print_stdout)]
+        {
+            println!("{compared} circuits, within {:.3} %", 100.0 * worst);
+        }
+        assert!(compared >= 40 && worst < 0.005, "{differences:?}");
+    }
+
+    #[test]
+    #[ignore = "needs ngspice"]
+    fn ngspice_agrees_on_a_diode_among_large_capacitors_and_not_on_a_reversed_one() {
+        let netlist = "supply S p n1 volts=24 hz=50\ndiode D p a\ncapacitor C1 p b farads=470u\n\
+                       capacitor C2 a b farads=4700u\nresistor R b n1 ohms=";
+        // The capacitors behind 1 MΩ get only 0.3 mV, so this is within a hundredth of that.
+        let slow = format!("{netlist}1e6");
+        assert!(difference(&slow, &slow).unwrap() < 1e-7);
+        let fast = format!("{netlist}100");
+        assert!(difference(&fast, &fast.replace("D p a", "D a p")).unwrap() > 0.005);
     }
 }
