@@ -255,6 +255,8 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
         .map(Shape::same_arm);
     let same_variant = (!others.is_empty())
         .then(|| quote!(::core::mem::discriminant(self) == ::core::mem::discriminant(__other) &&));
+    let fields = shapes.iter().flat_map(|shape| &shape.fields);
+    let types = fields.map(|field| field.as_trait("Pack"));
     let unpack_over = others.is_empty().then(|| {
         let arm = last.arm(Field::unpack_over);
         quote! {
@@ -272,6 +274,8 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
         quote! {
             #[automatically_derived]
             impl #parameters __fsm_check::Pack for #name #arguments #clause {
+                const PLAIN: ::core::primitive::bool = true #(&& #types::PLAIN)*;
+
                 #[inline(always)]
                 fn pack(&self, __bits: &mut __fsm_check::__derive::Writer<'_>) {
                     __bits.put(match self { #(#paths { .. } => #tags,)* }, #tag_bits);

@@ -1,15 +1,15 @@
 //! The inner loop: unpack a state, try each event, pack the successors.
 
-use std::slice::ChunksExact;
+use std::slice::{self, ChunksExact};
 
 use super::block::{Block, Halt, ITSELF};
 use super::{Boundary, Plan};
 use crate::limits::Limit;
 use crate::model::canonical::Canonicalizer;
 use crate::model::cursor::{Cursor, TypedCursor};
-use crate::model::environment::Choices;
+use crate::model::environment::Lotteries;
 use crate::model::pack::{self, Pack};
-use crate::model::{Checkable, Event, Model};
+use crate::model::{Checkable, Event, Model, raw};
 
 const DIRTY_REJECTION: Halt = Halt::Limit(Limit::DirtyRejection);
 
@@ -30,13 +30,14 @@ pub(super) fn expand<A: Checkable>(
     // Made here, so that no two threads write to one cache line.
     let mut cursor = TypedCursor::new(model);
     let mut canonicalizer = plan.reduction.as_ref().map(Canonicalizer::new);
+    let mut copies = Vec::new();
     for (count, key) in keys.enumerate() {
         if count % 32 == 0
             && let Some(reason) = plan.stop.reason()
         {
             return Err(Halt::Limit(Limit::interrupted(reason)));
         }
-        cursor.load(key);
+        cursor.read(key);
         let tried = match (boundary, &mut canonicalizer) {
             (Boundary::Goal(goal), _) if !block.is_repeat && goal(&cursor.loaded) => {
                 return Err(Halt::Found);
@@ -46,8 +47,30 @@ pub(super) fn expand<A: Checkable>(
                 step_reduced(&mut cursor, canonicalizer, plan.edges, block)?
             }
             (_, None) => {
+                if !is_small::<A::State>() {
+                    cursor.reset();
+                }
                 let (state, next, choices) = cursor.parts();
-                step_all(&model.automaton, state, next, choices, plan.edges, block)?
+                let mut out = Successors {
+                    block,
+                    lotteries: plan.edges.then_some(&choices.lotteries),
+                    choice: usize::MAX,
+                };
+                let accepted = if const { is_small::<A::State>() } {
+                    step_copies(
+                        &model.automaton,
+                        state,
+                        &mut copies,
+                        &choices.events,
+                        &mut out,
+                    )?
+                } else {
+                    step_in_place(&model.automaton, state, next, &choices.events, &mut out)?
+                };
+                Tried {
+                    accepted,
+                    any_rejected: (accepted as usize) < choices.events.len(),
+                }
             }
         };
         if plan.deadlock && tried.accepted == 0 && !cursor.is_final() {
@@ -64,43 +87,111 @@ pub(super) fn expand<A: Checkable>(
     Ok(())
 }
 
-/// Tries every event. `next` equals `state`, before and after.
+const fn is_small<S: Pack>() -> bool {
+    raw::is_plain::<S>() && size_of::<S>() <= 128
+}
+
+/// Takes the accepted events of one state, in the order offered.
+struct Successors<'s> {
+    block: &'s mut Block,
+    /// If edges are kept.
+    lotteries: Option<&'s Lotteries>,
+    /// The first offer of the last edge's choice.
+    choice: usize,
+}
+
+impl Successors<'_> {
+    /// `next` is the state after the event, if that is another.
+    #[inline(always)]
+    fn push<S: Pack>(&mut self, offer: usize, next: Option<&S>) {
+        let mut target = ITSELF;
+        if let Some(next) = next {
+            target = self.block.batch.len() as u32;
+            self.block.batch.push(|words| pack::pack_into(next, words));
+        }
+        if let Some(lotteries) = self.lotteries {
+            let first = lotteries.first(offer);
+            let opens_choice = std::mem::replace(&mut self.choice, first) != first;
+            self.block
+                .edges
+                .push(target, offer, opens_choice, lotteries.weight(offer));
+        }
+    }
+}
+
+/// Tries every event on `next`, which equals `state` before and after, and counts those accepted.
 #[inline(never)]
-fn step_all<A: Checkable>(
+fn step_in_place<A: Checkable>(
     automaton: &A,
     state: &A::State,
     next: &mut A::State,
-    choices: &Choices<Event<A>>,
-    keep_edges: bool,
-    block: &mut Block,
-) -> Result<Tried, Halt> {
-    let (mut steps, mut choice) = (0, usize::MAX);
-    for (offer, event) in choices.events.iter().enumerate() {
-        if automaton.step(next, event, &mut ()).is_err() {
-            if !next.same(state) {
-                return Err(DIRTY_REJECTION);
+    events: &[Event<A>],
+    out: &mut Successors<'_>,
+) -> Result<u32, Halt> {
+    let mut steps = 0;
+    for (offer, event) in events.iter().enumerate() {
+        let accepted = automaton.step(next, event, &mut ()).is_ok();
+        let changed = !next.same(state);
+        if accepted {
+            steps += 1;
+            out.push(offer, changed.then_some(&*next));
+            if changed {
+                next.copy_from(state);
             }
-            continue;
-        }
-        steps += 1;
-        let mut target = ITSELF;
-        if !next.same(state) {
-            target = block.batch.len() as u32;
-            block.batch.push(|words| pack::pack_into(next, words));
-            next.copy_from(state);
-        }
-        if keep_edges {
-            let first = choices.lotteries.first(offer);
-            let opens_choice = std::mem::replace(&mut choice, first) != first;
-            block
-                .edges
-                .push(target, offer, opens_choice, choices.lotteries.weight(offer));
+        } else if changed {
+            return Err(DIRTY_REJECTION);
         }
     }
-    Ok(Tried {
-        accepted: steps,
-        any_rejected: (steps as usize) < choices.events.len(),
-    })
+    Ok(steps)
+}
+
+/// The same for a small state with nothing on the heap. Each event gets a copy of its own, and
+/// these are compared afterwards: that takes no branch, and no read waits for a write just made.
+#[inline(never)]
+fn step_copies<A: Checkable>(
+    automaton: &A,
+    state: &A::State,
+    copies: &mut Vec<A::State>,
+    events: &[Event<A>],
+    out: &mut Successors<'_>,
+) -> Result<u32, Halt> {
+    while copies.len() < events.len().min(64) {
+        copies.push(state.clone());
+    }
+    let mut steps = 0;
+    for (chunk, events) in events.chunks(64).enumerate() {
+        let (copies, mut accepted, mut changed) = (&mut copies[..events.len()], 0u64, 0u64);
+        for copy in &mut *copies {
+            raw::copy(slice::from_mut(copy), slice::from_ref(state));
+        }
+        for (index, (copy, event)) in copies.iter_mut().zip(events).enumerate() {
+            accepted |= u64::from(automaton.step(copy, event, &mut ()).is_ok()) << index;
+        }
+        for copy in copies.iter().rev() {
+            let same = raw::same_bytes(slice::from_ref(copy), slice::from_ref(state));
+            changed = 2 * changed + u64::from(!same.unwrap_or_else(|| copy.same(state)));
+        }
+        // Padding may differ. After a step that costs only a look-up, which finds the state itself.
+        let is_dirty = |index: usize| accepted >> index & 1 == 0 && !copies[index].same(state);
+        if changed & !accepted != 0 && (0..copies.len()).any(is_dirty) {
+            return Err(DIRTY_REJECTION);
+        }
+        steps += accepted.count_ones();
+        let mut rest = if out.lotteries.is_some() {
+            accepted
+        } else {
+            changed & accepted
+        };
+        while rest != 0 {
+            let index = rest.trailing_zeros() as usize;
+            out.push(
+                64 * chunk + index,
+                (changed >> index & 1 == 1).then(|| &copies[index]),
+            );
+            rest &= rest - 1;
+        }
+    }
+    Ok(steps)
 }
 
 /// The same under symmetry: of several twins only the first is stepped, and its edges weigh more.

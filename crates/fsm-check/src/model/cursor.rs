@@ -116,16 +116,21 @@ impl<'m, A: Checkable> TypedCursor<'m, A> {
         (&self.loaded, &mut self.working, choices)
     }
 
+    /// Loads a state, and leaves the working state until it is [reset](Cursor::reset) or stepped.
+    #[inline(never)]
+    pub fn read(&mut self, key: &[u64]) {
+        self.loaded.unpack_over(&mut Reader::new(key));
+        (self.stale, self.listed) = (true, false);
+    }
+
     pub fn event(&mut self, offer: usize) -> &Event<A> {
         self.parts().2.events.get(offer).expect(UNREPEATABLE)
     }
 }
 
 impl<A: Checkable> Cursor for TypedCursor<'_, A> {
-    #[inline(never)]
     fn load(&mut self, key: &[u64]) {
-        self.loaded.unpack_over(&mut Reader::new(key));
-        (self.stale, self.listed) = (true, false);
+        self.read(key);
         self.reset();
     }
 

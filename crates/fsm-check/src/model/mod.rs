@@ -7,6 +7,7 @@ pub(crate) mod canonical;
 pub(crate) mod cursor;
 pub(crate) mod environment;
 pub(crate) mod pack;
+pub(crate) mod raw;
 pub(crate) mod symmetry;
 
 use fsm_core::Automaton;

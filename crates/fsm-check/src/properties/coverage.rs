@@ -24,7 +24,7 @@ pub(crate) fn coverage<A: Checkable + Describe>(
             limit = Some(Limit::interrupted(reason));
             break;
         }
-        cursor.load(graph.key(id, &mut key));
+        cursor.read(graph.key(id, &mut key));
         let mut inner = Some(model.automaton.state_index(&cursor.loaded));
         while let Some(index) = inner {
             entered[index] = true;

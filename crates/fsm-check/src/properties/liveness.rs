@@ -14,7 +14,7 @@ use crate::explore::{Boundary, Plan, search};
 use crate::graph::fair_cycle::FairCycles;
 use crate::graph::node_set::NodeSet;
 use crate::limits::{Limit, Limits};
-use crate::model::cursor::{Cursor, TypedCursor};
+use crate::model::cursor::TypedCursor;
 use crate::model::{AnyModel, Checkable, Model, Test};
 use crate::report::verdict::{Answer, Finding};
 
@@ -52,7 +52,7 @@ pub(crate) fn response<A: Checkable>(
 ) -> Answer {
     let mut cursor = TypedCursor::new(model);
     let mut label = |key: &[u64], is_start: bool| {
-        cursor.load(key);
+        cursor.read(key);
         match cause {
             _ if goal(&cursor.loaded) => Label::Goal,
             Some(cause) if cause(&cursor.loaded) => Label::Cause,

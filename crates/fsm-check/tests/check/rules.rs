@@ -86,6 +86,33 @@ fn two_rejections_that_undo_each_other_are_reported() {
 }
 
 #[test]
+fn a_small_state_is_compared_after_each_of_many_rejections() {
+    struct Sloppy(u8);
+    impl Automaton for Sloppy {
+        type State = bool;
+        type Event<'e> = u8;
+        type Output = ();
+        type Rejection = ();
+
+        fn initial(&self, _: &mut impl Sink<()>) -> bool {
+            false
+        }
+
+        fn step(&self, on: &mut bool, &event: &u8, _: &mut impl Sink<()>) -> Result<(), ()> {
+            *on |= event == self.0;
+            Err(())
+        }
+    }
+    for event in [0, 63, 64, 255] {
+        let verdict = Checker::new(Sloppy(event)).always(|on| !on);
+        assert_eq!(
+            (verdict.outcome(), verdict.rejected()),
+            (DIRTY, Some(&event))
+        );
+    }
+}
+
+#[test]
 fn a_dirty_rejection_under_symmetry_names_the_real_event() {
     let count = InPlace(vec![1, 0], |list, who, _| {
         list[who] += 1;

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::hints::prefetch;
 use crate::model::pack::hash;
+use crate::model::raw::prefetch;
 
 const PAGE: usize = 1 << 12;
 

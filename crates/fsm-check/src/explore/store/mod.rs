@@ -4,7 +4,6 @@
 //! bytes of index and 2 bits for its parent.
 
 mod batch;
-mod hints;
 mod keys;
 mod parents;
 mod table;
@@ -123,7 +122,7 @@ impl Store {
     pub fn prefetch_insert(&self, batch: &Batch, next: usize) {
         if let Some(hashed) = batch.missing.get(next) {
             self.table.prefetch_run(hashed.hash);
-            hints::prefetch(&batch.key(hashed.index)[0]);
+            crate::model::raw::prefetch(&batch.key(hashed.index)[0]);
         }
     }
 

@@ -3,8 +3,8 @@
 use std::hint::select_unpredictable;
 
 use super::ABSENT;
-use super::hints::{in_huge_pages, prefetch};
 use super::keys::Keys;
+use crate::model::raw::{in_huge_pages, prefetch};
 
 const SLOTS: usize = 6;
 const ONES: u64 = 0x0101_0101_0101;

@@ -45,6 +45,10 @@ pub use bits::{Reader, Unsigned, Writer};
     note = "add `#[derive(Clone, PartialEq, fsm_check::Pack)]` to the state and the types in it"
 )]
 pub trait Pack: Clone + PartialEq + Send + Sync {
+    /// Whether a value holds only numbers and tags, so that its bytes can be copied and compared.
+    #[doc(hidden)]
+    const PLAIN: bool = false;
+
     #[doc(hidden)]
     fn pack(&self, bits: &mut Writer<'_>);
 
@@ -73,15 +77,16 @@ pub trait Pack: Clone + PartialEq + Send + Sync {
         self == other
     }
 
-    /// [`same`](Self::same) for slices of one length, with no branch between their items.
+    /// [`same`](Self::same) for slices of one length.
     #[doc(hidden)]
     #[inline]
     fn same_items(own: &[Self], other: &[Self]) -> bool {
-        let mut same = true;
-        for (a, b) in own.iter().zip(other) {
-            same &= a.same(b);
+        // Items as small as this are compared several at a time, unless there is a branch between.
+        let mut pairs = own.iter().zip(other);
+        match size_of::<Self>() {
+            ..=2 => pairs.fold(true, |same, (a, b)| same & a.same(b)),
+            _ => pairs.all(|(a, b)| a.same(b)),
         }
-        same
     }
 }
 

@@ -6,10 +6,13 @@ use std::mem::needs_drop;
 use std::time::Duration;
 
 use super::{Pack, Reader, Writer};
+use crate::model::raw;
 
 macro_rules! scalar {
     ($($ty:ty: |$value:ident, $bits:ident| $pack:expr, $unpack:expr;)*) => {$(
         impl Pack for $ty {
+            const PLAIN: bool = true;
+
             #[inline(always)]
             fn pack(&self, $bits: &mut Writer<'_>) {
                 let $value = *self;
@@ -65,6 +68,8 @@ signed!(
 );
 
 impl Pack for () {
+    const PLAIN: bool = true;
+
     fn pack(&self, _: &mut Writer<'_>) {}
     fn unpack(_: &mut Reader<'_>) {}
 }
@@ -73,6 +78,8 @@ impl<T: ?Sized> Pack for PhantomData<T>
 where
     Self: Send + Sync,
 {
+    const PLAIN: bool = true;
+
     fn pack(&self, _: &mut Writer<'_>) {}
 
     fn unpack(_: &mut Reader<'_>) -> Self {
@@ -83,6 +90,8 @@ where
 macro_rules! tuples {
     ($(($($part:ident $index:tt),+))*) => {$(
         impl<$($part: Pack),+> Pack for ($($part,)+) {
+            const PLAIN: bool = $($part::PLAIN)&&+;
+
             #[inline(always)]
             fn pack(&self, bits: &mut Writer<'_>) {
                 $(self.$index.pack(bits);)+
@@ -123,6 +132,8 @@ tuples! {
 }
 
 impl<T: Pack> Pack for Option<T> {
+    const PLAIN: bool = T::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         self.is_some().pack(bits);
@@ -154,6 +165,8 @@ impl<T: Pack> Pack for Option<T> {
 }
 
 impl<T: Pack, E: Pack> Pack for Result<T, E> {
+    const PLAIN: bool = T::PLAIN && E::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         self.is_ok().pack(bits);
@@ -228,17 +241,9 @@ fn unpack_all<T: Pack, C: FromIterator<T>>(bits: &mut Reader<'_>) -> C {
     (0..take_len(bits)).map(|_| T::unpack(bits)).collect()
 }
 
-/// Copies between slices of one length.
-#[inline]
-fn copy_all<T: Pack>(own: &mut [T], source: &[T]) {
-    if needs_drop::<T>() {
-        own.iter_mut().zip(source).for_each(|(a, b)| a.copy_from(b));
-    } else {
-        own.clone_from_slice(source);
-    }
-}
-
 impl<T: Pack, const N: usize> Pack for [T; N] {
+    const PLAIN: bool = T::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         for item in self {
@@ -260,7 +265,7 @@ impl<T: Pack, const N: usize> Pack for [T; N] {
 
     #[inline]
     fn copy_from(&mut self, source: &Self) {
-        copy_all(self, source);
+        raw::copy(self, source);
     }
 
     #[inline]
@@ -301,7 +306,7 @@ macro_rules! slices {
             #[inline]
             fn copy_from(&mut self, source: &Self) {
                 if self.len() == source.len() {
-                    copy_all(self, source);
+                    raw::copy(self, source);
                 } else {
                     self.clone_from(source);
                 }
@@ -309,7 +314,8 @@ macro_rules! slices {
 
             #[inline]
             fn same(&self, other: &Self) -> bool {
-                self.len() == other.len() && T::same_items(self, other)
+                raw::same_bytes(self, other) == Some(true)
+                    || self.len() == other.len() && T::same_items(self, other)
             }
         }
     )*};

@@ -1,0 +1,98 @@
+//! Memory as the machine sees it: all the crate's `unsafe` code. It changes speed, never a result.
+
+#![allow(unsafe_code)]
+
+use super::pack::Pack;
+
+/// Whether a `T` is all in its own bytes: numbers and tags, with no pointer.
+pub(crate) const fn is_plain<T: Pack>() -> bool {
+    T::PLAIN && !std::mem::needs_drop::<T>()
+}
+
+/// Copies between slices of one length. Plain values are copied with their padding, so that
+/// [`same_bytes`] then finds them equal.
+#[inline(always)]
+pub(crate) fn copy<T: Pack>(own: &mut [T], source: &[T]) {
+    let source = &source[..own.len()];
+    if is_plain::<T>() {
+        // SAFETY: the slices are of one length and cannot overlap, and a plain value owns nothing.
+        unsafe { std::ptr::copy_nonoverlapping(source.as_ptr(), own.as_mut_ptr(), own.len()) };
+    } else {
+        own.iter_mut().zip(source).for_each(|(a, b)| a.copy_from(b));
+    }
+}
+
+/// Whether two slices of plain values have the same bytes, where that is quick to tell. If so they
+/// are equal. If not they may be equal still, and differ in their padding.
+#[inline(always)]
+pub(crate) fn same_bytes<T: Pack>(a: &[T], b: &[T]) -> Option<bool> {
+    let len = size_of_val(a);
+    if !is_plain::<T>() || len < 16 || len != size_of_val(b) {
+        return None;
+    }
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
+    {
+        use std::arch::x86_64::{__m128i, _mm_and_si128, _mm_movemask_epi8};
+        let (a, b) = (a.as_ptr().cast::<u8>(), b.as_ptr().cast::<u8>());
+        // SAFETY: each read is of 16 bytes within a slice. Rust code may not read padding, but
+        // assembly may, and gets some value. The target has SSE2.
+        unsafe {
+            let equal_at = |at: usize| {
+                let equal: __m128i;
+                std::arch::asm!(
+                    "movdqu {equal}, [{a}]",
+                    "movdqu {other}, [{b}]",
+                    "pcmpeqb {equal}, {other}",
+                    a = in(reg) a.add(at),
+                    b = in(reg) b.add(at),
+                    equal = out(xmm_reg) equal,
+                    other = out(xmm_reg) _,
+                    options(pure, readonly, nostack, preserves_flags),
+                );
+                equal
+            };
+            let (mut all, mut at) = (equal_at(len - 16), 0);
+            while at + 16 < len {
+                all = _mm_and_si128(all, equal_at(at));
+                at += 16;
+            }
+            Some(_mm_movemask_epi8(all) == 0xffff)
+        }
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
+    None
+}
+
+/// Starts to bring `value` into the cache.
+#[inline(always)]
+pub(crate) fn prefetch<T: Copy>(value: &T) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 processor has SSE, and a prefetch has no effect on the program.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) };
+    }
+    // Elsewhere a read that nothing waits for does much the same.
+    #[cfg(not(target_arch = "x86_64"))]
+    std::hint::black_box(*value);
+}
+
+/// A list of `len` default values, in huge pages where Linux has them. Reads at random places
+/// then seldom wait for the page tables.
+pub(crate) fn in_huge_pages<T: Copy + Default>(len: usize) -> Vec<T> {
+    let mut list: Vec<T> = Vec::with_capacity(len);
+    #[cfg(all(target_os = "linux", not(miri)))]
+    {
+        const HUGE: usize = 2 << 20;
+        let start = list.as_mut_ptr().cast::<u8>();
+        let skip = start.addr().next_multiple_of(HUGE) - start.addr();
+        let bytes = (len * size_of::<T>()).saturating_sub(skip) / HUGE * HUGE;
+        if bytes > 0 {
+            // SAFETY: the range lies in the list's allocation, and this advice leaves its contents
+            // alone. If it fails, the pages stay small.
+            unsafe { libc::madvise(start.wrapping_add(skip).cast(), bytes, libc::MADV_HUGEPAGE) };
+        }
+    }
+    list.resize(len, T::default());
+    list
+}
