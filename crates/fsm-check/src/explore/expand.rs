@@ -1,6 +1,7 @@
 //! The inner loop: unpack a state, try each event, pack the successors.
 
 use std::slice::{self, ChunksExact};
+use std::sync::atomic::AtomicU64;
 
 use super::block::{Block, Halt, ITSELF};
 use super::{Boundary, Plan};
@@ -24,6 +25,7 @@ pub(super) fn expand<A: Checkable>(
     model: &Model<'_, A>,
     plan: &Plan<'_>,
     boundary: &Boundary<'_, A::State>,
+    marks: &AtomicU64,
     keys: ChunksExact<'_, u64>,
     block: &mut Block,
 ) -> Result<(), Halt> {
@@ -38,6 +40,10 @@ pub(super) fn expand<A: Checkable>(
             return Err(Halt::Limit(Limit::interrupted(reason)));
         }
         cursor.read(key);
+        if let Some(inspector) = &model.inspector {
+            let visit = inspector.visit(&cursor.loaded, marks, plan.limits.max_memory);
+            visit.map_err(Halt::Limit)?;
+        }
         let tried = match (boundary, &mut canonicalizer) {
             (Boundary::Goal(goal), _) if !block.is_repeat && goal(&cursor.loaded) => {
                 return Err(Halt::Found);
@@ -73,7 +79,10 @@ pub(super) fn expand<A: Checkable>(
                 }
             }
         };
-        if plan.deadlock && tried.accepted == 0 && !cursor.is_final() {
+        if plan.deadlock
+            && (tried.accepted == 0 || model.is_stranded(&cursor.loaded))
+            && !cursor.is_final()
+        {
             return Err(Halt::Found);
         }
         if tried.any_rejected && block.first_rejection.is_none() && !cursor.is_final() {

@@ -40,6 +40,7 @@ impl Search<'_> {
             transitions: 0,
             first_rejection: None,
             end: End::Complete,
+            marks: 0,
         };
         let mut search = Search {
             graph,

@@ -90,6 +90,9 @@ struct Response<'r> {
 impl Response<'_> {
     /// A counterexample among the expanded states is real even if the search was cut short.
     fn answer(&self, limits: &Limits<'_>, label: Labeller<'_>, alike: Alike<'_>) -> Answer {
+        if let Some(limit) = self.graph.halted_at().and(self.graph.limit()) {
+            return undecided(self.model, self.graph, limit);
+        }
         let effort = self.graph.progress();
         match (self.counterexample(limits, label), self.graph.limit()) {
             (Ok(Some((finding, run))), _) => Answer::shown_by(finding, Ok(run), effort),

@@ -42,11 +42,13 @@ pub(crate) fn answer(
 
 /// The answer of a search that `limit` ended, with the run to the step at fault if there is one.
 pub(crate) fn undecided(model: &dyn AnyModel, graph: &StateGraph, limit: Limit) -> Answer {
-    if limit != Limit::DirtyRejection {
+    if limit != Limit::DirtyRejection && graph.halted_at().is_none() {
         return Answer::new(Finding::Stopped(limit), graph.progress());
     }
     let run = Walk::to(model, graph, graph.expanded).map(|mut walk| {
-        walk.run.rejected = walk.dirty_rejection();
+        if limit == Limit::DirtyRejection {
+            walk.run.rejected = walk.dirty_rejection();
+        }
         walk.run
     });
     Answer::shown_by(Finding::Stopped(limit), run, graph.progress())

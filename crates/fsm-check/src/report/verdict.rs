@@ -8,6 +8,7 @@ use fsm_core::support::{and_list, plural};
 use super::trace::Trace;
 use crate::explore::walk::Run;
 use crate::limits::{Limit, Progress};
+use crate::model::inspector::Inspector;
 use crate::model::{Checkable, Event, Model};
 
 /// Whether a property holds: the gist of a [`Verdict`]. There will never be a fourth answer.
@@ -51,6 +52,7 @@ impl Finding {
     pub fn outcome(self) -> Outcome {
         match self {
             Self::Proved | Self::Reached => Outcome::Holds,
+            Self::Stopped(Limit::Fault) => Outcome::Fails,
             Self::Stopped(limit) => Outcome::NotDecided(limit),
             _ => Outcome::Fails,
         }
@@ -90,12 +92,18 @@ impl Answer {
     }
 
     pub fn verdict<A: Checkable>(self, model: &Model<'_, A>) -> Verdict<A::State, Event<A>> {
+        let marks = self.effort.marks;
+        let inspector = model
+            .inspector
+            .as_ref()
+            .filter(|_| marks != 0 && self.run.is_none());
         let (trace, rejected) = self
             .run
             .as_ref()
             .map(|run| Trace::replay(model, run))
             .unzip();
         Verdict {
+            notes: Vec::from_iter(inspector.map(|own| (own.note)(&model.starts[0], marks))),
             finding: self.finding,
             trace,
             rejected: rejected.flatten(),
@@ -120,6 +128,7 @@ pub struct Verdict<S, E> {
     assumptions: Vec<&'static str>,
     states: usize,
     transitions: u64,
+    pub(crate) notes: Vec<String>,
 }
 
 impl<S, E> Verdict<S, E> {
@@ -169,6 +178,30 @@ impl<S, E> Verdict<S, E> {
     /// [`no_rejection`](crate::Checker::no_rejection) fails or at a [`Limit::DirtyRejection`].
     pub fn rejected(&self) -> Option<&E> {
         self.rejected.as_ref()
+    }
+
+    /// For a system of automata: the fault at the end of the trace, or what else ended the search
+    /// there.
+    pub fn fault(&self) -> Option<&str> {
+        self.trace.as_ref()?.narration.as_ref()?.halt.as_deref()
+    }
+
+    /// What a reader of the verdict must know, such as that a channel reached its capacity. Each
+    /// note is displayed after the first line.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// For `fsm-system`: puts a real run in place of a reduced one. There is none if a declared
+    /// symmetry is false. It is no part of the API.
+    #[doc(hidden)]
+    pub fn with_run(mut self, run: Option<(S, Vec<(E, S)>)>, inspector: &Inspector<S, E>) -> Self {
+        self.trace = run.map(|(start, steps)| Trace::from_steps(start, steps));
+        match &mut self.trace {
+            Some(trace) => trace.narrate(Some(inspector)),
+            None => self.finding = Finding::Stopped(Limit::Asymmetry),
+        }
+        self
     }
 
     /// The states stored when the search ended. If it took several searches, those of the largest.
@@ -240,13 +273,20 @@ impl<S: fmt::Debug, E: fmt::Debug> fmt::Display for Verdict<S, E> {
                 f,
                 ": after {steps}, swapping participants {a} and {b} changes {what}"
             ),
-            Finding::Stopped(limit) => match &self.rejected {
-                Some(event) => write!(f, ": {limit}: {event:?}, after {steps}"),
-                None => write!(f, ": {limit}, at {states}"),
+            Finding::Stopped(limit) => match (self.fault(), &self.rejected) {
+                (_, Some(event)) => write!(f, ": {limit}: {event:?}, after {steps}"),
+                (Some(why), _) if limit == Limit::Asymmetry => {
+                    write!(f, ": {limit}: after {steps}, {why}")
+                }
+                (Some(why), _) => write!(f, ": after {steps}, {why}"),
+                (None, _) => write!(f, ": {limit}, at {states}"),
             },
         }?;
         if !self.assumptions.is_empty() {
             write!(f, ", assuming {}", and_list(&self.assumptions))?;
+        }
+        for note in &self.notes {
+            write!(f, "\n  note: {note}")?;
         }
         match &self.trace {
             Some(trace) => f.write_str("\n").and_then(|()| fmt::Display::fmt(trace, f)),

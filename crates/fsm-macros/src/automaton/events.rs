@@ -8,12 +8,38 @@ use quote::quote;
 use syn::{Ident, ItemEnum, Pat, PatIdent, Path, Result, Type, parse_quote};
 
 use super::pattern::{self, is_letter, is_variant_name, last_name};
-use super::syntax::{Alphabet, Declaration, Line};
+use super::syntax::{Alphabet, Declaration, Line, Trigger};
 use super::table::variant_path;
+use super::timers::Timers;
 use super::{gather, private};
+
+/// What a row waits for. Patterns can cover each other only if they agree in this.
+#[derive(Clone, Copy, PartialEq)]
+pub enum On {
+    Event,
+    /// The event that the macro declared for this timer.
+    Expiry(usize),
+    Done(usize),
+    Eventless,
+}
+
+impl On {
+    pub fn is_event(self) -> bool {
+        matches!(self, Self::Event | Self::Expiry(_))
+    }
+
+    pub fn is_expiry(self) -> bool {
+        matches!(self, Self::Expiry(_))
+    }
+}
 
 #[derive(Clone)]
 pub struct Event {
+    pub on: On,
+    /// The one source of the row that it is meant for, if any.
+    pub only_from: Option<usize>,
+    /// What a diagram calls it, if that is not its pattern.
+    pub label: Option<String>,
     pub pattern: Pat,
     /// A test that stands in for the pattern, where only rustc can tell a variant from a constant.
     probe: Option<TokenStream>,
@@ -22,6 +48,58 @@ pub struct Event {
 }
 
 impl Event {
+    pub fn without_pattern(on: On, only_from: Option<usize>, label: String) -> Self {
+        Self {
+            on,
+            only_from,
+            label: Some(label),
+            pattern: parse_quote!(_),
+            probe: None,
+            constants: Vec::new(),
+        }
+    }
+
+    /// The alternatives of the pattern, seen through `name @ …`.
+    pub fn alternatives(&self) -> Vec<&Pat> {
+        match &self.pattern {
+            Pat::Ident(PatIdent {
+                subpat: Some((_, inner)),
+                ..
+            }) => pattern::alternatives(inner),
+            whole => vec![whole],
+        }
+    }
+
+    /// Whether it may match an event of `variant`; `None` stands for any event of a type declared elsewhere.
+    pub fn may_take(&self, variant: Option<&Ident>, timers: &Timers) -> bool {
+        match (self.on, variant) {
+            (On::Expiry(timer), Some(variant)) => last_name(&timers.all[timer].event) == variant,
+            (On::Event, Some(variant)) => {
+                let may_match = |written: &&Pat| match written {
+                    Pat::Struct(syn::PatStruct { path, .. })
+                    | Pat::TupleStruct(syn::PatTupleStruct { path, .. }) => {
+                        last_name(path) == variant
+                    }
+                    _ => true,
+                };
+                !timers.owns_event(variant) && self.alternatives().iter().any(may_match)
+            }
+            (on, _) => on == On::Event,
+        }
+    }
+
+    /// Whether it matches every event of each variant that it may take.
+    pub fn takes_whole_variants(&self) -> bool {
+        self.alternatives().iter().all(|written| match written {
+            Pat::Struct(variant) => variant
+                .fields
+                .iter()
+                .all(|field| pattern::is_free(&field.pat)),
+            Pat::TupleStruct(variant) => variant.elems.iter().all(pattern::is_free),
+            other => pattern::is_free(other),
+        })
+    }
+
     /// The pattern for a reference to the event, and a guard that goes with it.
     pub fn test(&self) -> (TokenStream, Option<&TokenStream>) {
         let pattern = &self.pattern;
@@ -47,9 +125,13 @@ fn owner(path: &Path) -> String {
 
 impl<'a> Events<'a> {
     pub fn new(declaration: &'a Declaration) -> Self {
-        let patterns = declaration.lines.iter().flat_map(|line| match line {
-            Line::Row(row) => pattern::alternatives(&row.event),
-            _ => Vec::new(),
+        let triggers = declaration.lines.iter().flat_map(|line| match line {
+            Line::Row(row) => &row.triggers[..],
+            _ => &[],
+        });
+        let patterns = triggers.filter_map(|trigger| match trigger {
+            Trigger::Event(pattern) => Some(pattern),
+            Trigger::Timer(..) => None,
         });
         let variants = patterns.filter_map(|event| {
             let path = pattern::head(event)?;
@@ -64,14 +146,26 @@ impl<'a> Events<'a> {
         }
     }
 
-    pub fn resolve(&self, written: &Pat) -> Result<Event> {
+    pub fn resolve(&self, written: &Pat, timers: &Timers) -> Result<Event> {
         let mut constants = Vec::new();
         let pattern = self.pattern(written, &mut constants)?;
         let probe = match written {
             Pat::Path(unit) if unit.qself.is_none() => self.probe(&unit.path),
             _ => None,
         };
+        let names = |timer: &super::timers::Timer| {
+            timer.owns_event
+                && pattern::head(&pattern)
+                    .is_some_and(|path| last_name(&path) == last_name(&timer.event))
+        };
         Ok(Event {
+            on: timers
+                .all
+                .iter()
+                .position(names)
+                .map_or(On::Event, On::Expiry),
+            only_from: None,
+            label: None,
             pattern,
             probe,
             constants,

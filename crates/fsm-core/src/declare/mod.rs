@@ -1,4 +1,11 @@
-#[doc = include_str!("declare.md")]
+#[allow(
+    missing_docs,
+    reason = "it is public only for the code that the macro writes"
+)]
+mod statechart;
+mod submachine;
+
+#[doc = include_str!("../declare.md")]
 #[macro_export]
 macro_rules! automaton {
     ($($declaration:tt)*) => {
@@ -9,6 +16,9 @@ macro_rules! automaton {
 /// For the code that `automaton!` writes. It is no part of the API.
 #[doc(hidden)]
 pub mod __macro {
+    pub use super::statechart::*;
+    pub use super::submachine::*;
+
     /// Tells a closure the type of the sink, which has no name.
     #[inline(always)]
     pub fn hook<State, Sink, F: Fn(&mut State, &mut Sink)>(_: &Sink, hook: F) -> F {
