@@ -5,7 +5,7 @@ use fsm_core::{Mark, Sink};
 
 use crate::explore::{Boundary, Plan, search};
 use crate::limits::{Limit, Limits};
-use crate::model::cursor::{Cursor, TypedCursor};
+use crate::model::cursor::TypedCursor;
 use crate::model::{Checkable, Model};
 use crate::report::coverage::Coverage;
 
@@ -46,7 +46,7 @@ pub(crate) fn coverage<A: Checkable + View>(model: &Model<'_, A>, limits: &Limit
             limit = Some(Limit::interrupted(reason));
             break;
         }
-        cursor.load(graph.key(id, &mut key));
+        cursor.read(graph.key(id, &mut key));
         let (state, _, choices) = cursor.parts();
         for leaf in model.automaton.active(state) {
             declared
@@ -55,9 +55,15 @@ pub(crate) fn coverage<A: Checkable + View>(model: &Model<'_, A>, limits: &Limit
         }
         for event in &choices.events {
             let rows = model.automaton.fired(state, event);
-            rows.iter().for_each(|&row| seen.fired[row] = true);
-            if rows.len() > 1 {
-                let _ = model.automaton.step(&mut state.clone(), event, &mut seen);
+            // A description may be written by hand, so the step has the last word.
+            let may_be_news = rows.len() > 1 || rows.iter().any(|&row| !seen.fired[row]);
+            if may_be_news
+                && model
+                    .automaton
+                    .step(&mut state.clone(), event, &mut seen)
+                    .is_ok()
+            {
+                rows.iter().for_each(|&row| seen.fired[row] = true);
             }
         }
     }

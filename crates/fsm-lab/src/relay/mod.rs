@@ -1,5 +1,6 @@
 //! `fsm-lab relay`.
 
+mod json;
 mod page;
 mod run;
 mod source;
@@ -8,12 +9,11 @@ mod verify;
 use std::path::PathBuf;
 
 use relay_sim::{RunError, Spice, library};
-use serde_json::json;
 pub use source::{compile, load};
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
-use crate::terminal::{DIM, Table};
+use crate::terminal::{DIM, Table, busy};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -69,7 +69,15 @@ fn export(args: &ExportArgs, context: &Context) -> Outcome {
     let deck = match args.format {
         Format::Spice => script.iter().fold(Spice::new(&circuit), Spice::script),
     };
-    context.document("deck", &deck.to_string())?;
+    let warnings = busy("looking for ties", || deck.warnings());
+    warnings.iter().for_each(source::warn);
+    context.report(
+        || json::Export {
+            deck: deck.to_string(),
+            warnings: &warnings,
+        },
+        |out| write!(out, "{deck}"),
+    )?;
     Ok(Exit::Done)
 }
 
@@ -78,10 +86,7 @@ fn show_library(args: &LibraryArgs, context: &Context) -> Outcome {
         Some(entry) if args.script => context.document("script", entry.script())?,
         Some(entry) => context.document("netlist", entry.netlist())?,
         None => context.report(
-            || {
-                let circuits = library::all().iter().map(|entry| json!({ "name": entry.name(), "summary": entry.summary() }));
-                json!({ "circuits": circuits.collect::<Vec<_>>() })
-            },
+            json::library,
             |out| {
                 let mut table = Table::new(&["", ""]);
                 for entry in library::all() {

@@ -1,3 +1,5 @@
+//! Measures the payoffs on the circuit, and solves the 2 × 2 zero-sum game.
+
 use super::fraction::Exact;
 use super::machine::Deal;
 use super::table::{SHORTEST_HOLD, hidden_draw};
@@ -40,7 +42,9 @@ impl Machine {
         let deals = self.measure()?;
         // The foil makes the machine lie, unless this wiring has it the other way round.
         let lies_on = |foil| {
-            (Deal::all().iter()).any(|deal| deal.foil == foil && deals[deal.index()].is_lie())
+            Deal::all()
+                .iter()
+                .any(|deal| deal.foil == foil && deals[deal.index()].is_lie())
         };
         let lying = lies_on(true) || !lies_on(false);
         let matrix = [lying, !lying].map(|foil| {
