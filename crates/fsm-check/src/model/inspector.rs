@@ -7,6 +7,8 @@ use crate::limits::Limit;
 /// What an automaton's author adds to every question about it.
 #[derive(Debug)]
 pub struct Inspector<S, E> {
+    /// What every proof about the automaton assumes.
+    pub assumptions: Vec<&'static str>,
     /// Runs on each state before it is expanded.
     pub inspect: fn(&S) -> Inspection,
     /// Whether a state counts as having no step, when deadlocks are sought.

@@ -91,7 +91,12 @@ impl Answer {
         }
     }
 
-    pub fn verdict<A: Checkable>(self, model: &Model<'_, A>) -> Verdict<A::State, Event<A>> {
+    pub fn verdict<A: Checkable>(mut self, model: &Model<'_, A>) -> Verdict<A::State, Event<A>> {
+        if let (Some(inspector), Finding::Proved | Finding::Unreachable) =
+            (&model.inspector, self.finding)
+        {
+            self.assumptions.extend(&inspector.assumptions);
+        }
         let marks = self.effort.marks;
         let inspector = model
             .inspector
