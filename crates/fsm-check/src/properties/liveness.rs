@@ -5,14 +5,16 @@
 
 use fsm_core::support::StopCondition;
 
+use super::audit::{Alike, Basis, alike, conclude};
 use super::fairness::StateFairness;
+use super::safety::undecided;
 use crate::explore::state_graph::StateGraph;
 use crate::explore::walk::{Run, Walk};
 use crate::explore::{Boundary, Plan, search};
 use crate::graph::fair_cycle::FairCycles;
 use crate::graph::node_set::NodeSet;
 use crate::limits::{Limit, Limits};
-use crate::model::cursor::{Cursor, TypedCursor};
+use crate::model::cursor::TypedCursor;
 use crate::model::{AnyModel, Checkable, Model, Test};
 use crate::report::verdict::{Answer, Finding};
 
@@ -50,7 +52,7 @@ pub(crate) fn response<A: Checkable>(
 ) -> Answer {
     let mut cursor = TypedCursor::new(model);
     let mut label = |key: &[u64], is_start: bool| {
-        cursor.load(key);
+        cursor.read(key);
         match cause {
             _ if goal(&cursor.loaded) => Label::Goal,
             Some(cause) if cause(&cursor.loaded) => Label::Cause,
@@ -58,7 +60,8 @@ pub(crate) fn response<A: Checkable>(
             _ => Label::Neither,
         }
     };
-    Response { model, graph, stop }.answer(limits, &mut label)
+    let both = |state: &A::State| (!goal(state)).then(|| cause.map(|cause| cause(state)));
+    Response { model, graph, stop }.answer(limits, &mut label, &alike(&both))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,15 +89,20 @@ struct Response<'r> {
 
 impl Response<'_> {
     /// A counterexample among the expanded states is real even if the search was cut short.
-    fn answer(&self, limits: &Limits<'_>, label: Labeller<'_>) -> Answer {
-        if self.graph.halted_at().is_some() {
-            return super::safety::answer(self.model, self.graph, self.graph.end, Finding::Proved);
+    fn answer(&self, limits: &Limits<'_>, label: Labeller<'_>, alike: Alike<'_>) -> Answer {
+        if let Some(limit) = self.graph.halted_at().and(self.graph.limit()) {
+            return undecided(self.model, self.graph, limit);
         }
         let effort = self.graph.progress();
         match (self.counterexample(limits, label), self.graph.limit()) {
             (Ok(Some((finding, run))), _) => Answer::shown_by(finding, Ok(run), effort),
-            (Ok(None), None) => Answer::new(Finding::Proved, effort),
-            (Err(limit), _) | (_, Some(limit)) => Answer::new(Finding::Stopped(limit), effort),
+            (Ok(None), None) => conclude(
+                self.model,
+                self.graph,
+                Finding::Proved,
+                Basis::Fairness(alike),
+            ),
+            (Err(limit), _) | (_, Some(limit)) => undecided(self.model, self.graph, limit),
         }
     }
 

@@ -42,8 +42,8 @@ impl<S, E> Step<S, E> {
 }
 
 impl<S, E> Trace<S, E> {
-    /// Gives a run its types back, by taking its steps again.
-    pub(crate) fn replay<A>(model: &Model<'_, A>, run: &Run) -> Self
+    /// Gives a run its types back, by taking its steps again; and its rejected event too.
+    pub(crate) fn replay<A>(model: &Model<'_, A>, run: &Run) -> (Self, Option<E>)
     where
         A: Checkable<State = S, Event<'static> = E>,
         S: Pack,
@@ -65,7 +65,7 @@ impl<S, E> Trace<S, E> {
             trace.push(event, cursor.loaded.clone());
         }
         trace.narrate(model.inspector.as_ref());
-        trace
+        (trace, run.rejected.map(|offer| cursor.event(offer).clone()))
     }
 
     /// A trace with no loop.
