@@ -13,6 +13,6 @@ const source = readFileSync(0, "utf8");
 await mermaid.parse(source);
 const { svg } = await mermaid.render("picture", source);
 const page = new JSDOM(svg.replace(/<br ?\/?>/g, "\n")).window.document;
-for (const label of page.querySelectorAll("foreignObject")) {
+for (const label of page.querySelectorAll(source.startsWith("sequenceDiagram") ? "text" : "foreignObject")) {
   console.log(label.textContent);
 }

@@ -35,6 +35,7 @@ pages! {
     probabilities "docs/probabilities.md"
     replay "docs/replay.md"
     systems "docs/systems.md"
+    systems_pictures "docs/systems-pictures.md"
     systems_running "docs/systems-running.md"
     readme "README.md"
     readme_of_bulls_cows "crates/bulls-cows/README.md"

@@ -56,6 +56,8 @@ mod error;
 mod fresh;
 pub mod page;
 mod plot;
+#[doc(hidden)]
+pub mod support;
 mod text;
 
 pub use diagram::{Diagram, Direction, Edge, Node, NodeId};

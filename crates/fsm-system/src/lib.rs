@@ -89,6 +89,7 @@
 //! |---|---|
 //! | `serde` | `Serialize` for ids, events, inputs and commands, and `Deserialize` for the first three |
 //! | `json` | JSON journals of a system, and `System::replay` |
+//! | `draw` | the module `draw`: sequence diagrams, replay pages, and who talks to whom |
 //! | `run` | the module `run`, in which the members run for real, on `fsm-run` |
 //! | `udp` | such runs between processes |
 //! | `journal` | their journals, and restarts from those |
@@ -111,6 +112,8 @@ mod monitor;
 
 mod wiring;
 
+#[cfg(feature = "draw")]
+pub mod draw;
 #[cfg(feature = "run")]
 pub mod run;
 

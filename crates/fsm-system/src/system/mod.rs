@@ -12,8 +12,10 @@ pub use record::{Effect, Record};
 pub use world::World;
 
 pub(crate) use record::input;
+#[cfg(feature = "draw")]
+pub(crate) use text::changes;
 pub(crate) use text::narrate;
-#[cfg(any(feature = "draw", feature = "run"))]
+#[cfg(feature = "run")]
 pub(crate) use text::object;
 pub(crate) use world::Reads;
 

@@ -211,7 +211,7 @@ fn names(members: &[Id]) -> String {
 }
 
 /// `after`, less the fields that `before` has too, if it is long and a struct or a variant.
-fn changes(before: &str, after: &str) -> String {
+pub(crate) fn changes(before: &str, after: &str) -> String {
     let (Some((_, old)), Some((head, new))) = (fields(before), fields(after)) else {
         return after.into();
     };

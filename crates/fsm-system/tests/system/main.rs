@@ -7,6 +7,7 @@ mod faults;
 mod generated;
 mod linearizability;
 mod mistakes;
+mod pictures;
 mod plain_twin;
 #[cfg(unix)]
 mod processes;

@@ -198,6 +198,9 @@ fn a_restart_is_a_crash_only_where_the_wiring_has_crashes() {
         }
         assert_eq!(a.stop().unwrap(), Leaf::Open);
 
+        if crashes && std::env::var("DUMP").is_ok() {
+            std::fs::copy(&path, "tests/system/node-format-1.jsonl").unwrap();
+        } // DUMP
         // With no duration left, a timer that outlived the stop fires at once.
         let (deployment, heard) = deploy(&pair);
         let deployment = deployment.timer("bell", Duration::ZERO);
@@ -212,6 +215,22 @@ fn a_restart_is_a_crash_only_where_the_wiring_has_crashes() {
         assert_eq!(replay.difference(), None);
         assert_eq!(replay.snapshot().steps(), if crashes { 6 } else { 5 });
     }
+}
+
+#[test]
+fn the_stored_journal_of_a_member_replays_and_resumes() {
+    let pair = pair(UDP, |wiring, doors| {
+        wiring.crashes(doors, 1);
+        wiring.persist(doors, Leaf::clone);
+    });
+    let stored = std::fs::read("tests/system/node-format-1.jsonl").unwrap();
+    let replay = replay(&pair.system.node(pair.a), &stored[..]).unwrap();
+    assert_eq!((replay.difference(), replay.snapshot().steps()), (None, 4));
+    let journal = Journal::new(&stored[..], std::io::sink()).unwrap();
+    let network = deploy(&pair).0.in_process().unwrap();
+    let a = network.start_with_journal(pair.a, journal).unwrap();
+    assert_eq!(a.stop().unwrap(), Leaf::Open);
+    assert_eq!(network.counts(), Default::default());
 }
 
 #[test]
