@@ -54,6 +54,9 @@ pub struct Args {
     /// Stop a wait after this many events
     #[arg(long, value_name = "N", default_value_t = Simulation::DEFAULT_MAX_EVENTS)]
     max_events: u64,
+    /// Stop the run once it has recorded this many changes, of 32 bytes each
+    #[arg(long, value_name = "N", default_value_t = Simulation::DEFAULT_MAX_CHANGES)]
+    max_changes: usize,
 }
 
 /// A run that has ended.
@@ -104,7 +107,9 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
         .try_for_each(|path| files::reserve(path))?;
     args.html.check()?;
 
-    let mut run = Simulation::traced(&circuit).max_events(args.max_events);
+    let mut run = Simulation::traced(&circuit)
+        .max_events(args.max_events)
+        .max_changes(args.max_changes);
     let (unmet, stop) = busy("running the circuit", || match &script {
         Some(script) => match run.run(script) {
             Ok(()) => (Vec::new(), None),
@@ -157,6 +162,9 @@ impl Report<'_> {
         Some(match error {
             RunError::TooManyEvents { .. } => {
                 format!("{place}{error} (--max-events sets the limit)")
+            }
+            RunError::TooManyChanges { .. } => {
+                format!("{place}{error} (--max-changes sets the limit)")
             }
             _ => format!("{place}at {} s, {error}", seconds(self.run.now())),
         })

@@ -238,3 +238,41 @@ fn show_and_why_take_names_in_quotes() {
         assert!(run.stdout.contains(said), "{run:?}");
     }
 }
+
+#[test]
+fn many_waits_on_a_buzzer_end_at_the_limit_on_changes_in_every_form() {
+    let folder = TempDir::new().unwrap();
+    let (vcd, svg) = (folder.path().join("a.vcd"), folder.path().join("a.svg"));
+    let netlist = file(&folder, "a.relay", "supply S p g\nrelay K a g\nnc K p a");
+    let script = file(&folder, "a.script", "wait 10s\n".repeat(20));
+    let run = |flags: &str| {
+        let line = format!("relay run --max-changes 2000 {flags}");
+        let run = lab_with(
+            &line,
+            &[
+                &netlist,
+                &"--script",
+                &script,
+                &"--vcd",
+                &vcd,
+                &"--svg",
+                &svg,
+            ],
+            "",
+        );
+        run.assert_refused(3, "line 2 of the script");
+        run.assert_refused(3, "--max-changes");
+        run
+    };
+    assert_eq!(
+        run("--json").json(3)["events"].as_array().unwrap().len(),
+        1000
+    );
+    let listed = run("--json --all").json(3)["events"]
+        .as_array()
+        .unwrap()
+        .len();
+    assert!((2000..2010).contains(&listed));
+    assert_eq!(run("--all").stdout.matches("  K o").count(), listed);
+    assert!(vcd.exists() && svg.exists());
+}
