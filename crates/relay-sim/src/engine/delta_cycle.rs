@@ -368,6 +368,20 @@ impl Storage<'_> {
         charge.waveform.at(self.now - charge.since)
     }
 
+    /// Diodes can chatter on currents that are only rounding error. So while a capacitor is solved
+    /// more than 20,000 times a second, their hysteresis doubles, up to 2¹⁴ times the tolerance.
+    fn hysteresis(&mut self, slot: u32) -> u32 {
+        const LEAK_NANOS: u64 = 50_000;
+        const BURST: u32 = 512;
+        const PER_DOUBLING: u32 = 32;
+        let charge = &mut self.charges[slot as usize];
+        let leaked = u32::try_from((self.now - charge.since) / LEAK_NANOS).unwrap_or(u32::MAX);
+        charge.chatter = (charge.chatter + 1)
+            .saturating_sub(leaked)
+            .min(BURST + 14 * PER_DOUBLING);
+        charge.chatter.saturating_sub(BURST) / PER_DOUBLING
+    }
+
     /// Solves a shape whose capacitors are in `slots`, and sets them on their new waveforms.
     #[inline]
     fn solve(
@@ -381,6 +395,11 @@ impl Storage<'_> {
         transient
             .charges
             .extend(slots.clone().map(|slot| self.volts(slot)));
+        if !shape.diodes().is_empty()
+            && let Some(slot) = slots.clone().next()
+        {
+            transient.hysteresis = self.hysteresis(slot);
+        }
         shape.solve(setting, transient)?;
         for (slot, waveform) in slots.zip(&mut transient.waveforms) {
             let charge = &mut self.charges[slot as usize];

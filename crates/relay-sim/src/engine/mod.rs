@@ -73,6 +73,8 @@ struct Rotor {
 struct Charge {
     waveform: ExponentialSum,
     since: u64,
+    /// A leaky bucket that fills while the capacitor is solved very often.
+    chatter: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -174,8 +174,10 @@ impl Search<'_> {
             (Diode::Blocks, Phase::Jump) => start > tolerance,
             (Diode::Blocks, Phase::Flow) => {
                 // At 0 V but for rounding, the slope decides.
+                // Leaving out the tiniest terms may itself have caused a cycle.
+                let least = if slack > 1.0 { 0.0 } else { noise };
                 let (change, size) =
-                    model.euler_step(branch, &transient.amplitudes, LOOK_AHEAD, noise);
+                    model.euler_step(branch, &transient.amplitudes, LOOK_AHEAD, least);
                 let rises = change > slack * TOLERANCE * size;
                 start + change > if rises { -NEAR_ZERO * noise } else { tolerance }
             }

@@ -17,6 +17,8 @@ const OVERSHOOT: f64 = 1e-11;
 pub(crate) struct Transient {
     /// The input: each capacitor's voltage.
     pub charges: Vec<f64>,
+    /// An input: how often the tolerances are doubled within which a diode's switching is no event.
+    pub hysteresis: u32,
     /// Each capacitor's voltage from now on.
     pub waveforms: Vec<ExponentialSum>,
     pub drives: Vec<Drive>,
@@ -168,6 +170,7 @@ impl Shape {
                 1e-3 * tolerance,
                 &mut transient.waveform,
             );
+            let tolerance = tolerance * f64::from(1 << transient.hysteresis);
             if conducts {
                 transient.wake_on_exit([-2.0 * tolerance, f64::INFINITY]);
             } else if transient.wake_on_exit([f64::NEG_INFINITY, 2.0 * tolerance])
@@ -189,6 +192,7 @@ impl Shape {
                 .iter()
                 .map(ExponentialSum::start)
                 .collect(),
+            hysteresis: transient.hysteresis,
             ..Transient::default()
         };
         let Ok(other_model) = self.excited_model(reversed, &mut other) else {

@@ -98,6 +98,15 @@ fn random_circuits_run_for_a_second() {
     all_run_for_a_second(200);
 }
 
+#[test]
+fn circuits_in_which_rounding_decides_run_for_a_second() {
+    for seed in [6_988, 18_776, 18_935, 40_886, 104_057] {
+        let circuit = circuit(&netlist(seed));
+        let mut run = Simulation::traced(&circuit).max_events(200_000);
+        assert_eq!(run.wait(Duration::from_secs(1)), Ok(()), "seed {seed}");
+    }
+}
+
 mod large {
     #[test]
     #[ignore = "takes long"]
