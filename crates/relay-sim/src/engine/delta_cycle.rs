@@ -368,7 +368,7 @@ impl Storage<'_> {
         charge.waveform.at(self.now - charge.since)
     }
 
-    /// Diodes can chatter on currents that are only rounding error. So while a capacitor is solved
+    /// Diodes, and the loads near them, can chatter on rounding errors. So while a capacitor is solved
     /// more than 20,000 times a second, their hysteresis doubles, up to 2¹⁴ times the tolerance.
     fn hysteresis(&mut self, slot: u32) -> u32 {
         const LEAK_NANOS: u64 = 50_000;
@@ -395,11 +395,8 @@ impl Storage<'_> {
         transient
             .charges
             .extend(slots.clone().map(|slot| self.volts(slot)));
-        if !shape.diodes().is_empty()
-            && let Some(slot) = slots.clone().next()
-        {
-            transient.hysteresis = self.hysteresis(slot);
-        }
+        let first = slots.clone().next().filter(|_| !shape.diodes().is_empty());
+        transient.hysteresis = first.map_or(0, |slot| self.hysteresis(slot));
         shape.solve(setting, transient)?;
         for (slot, waveform) in slots.zip(&mut transient.waveforms) {
             let charge = &mut self.charges[slot as usize];

@@ -17,7 +17,7 @@ const OVERSHOOT: f64 = 1e-11;
 pub(crate) struct Transient {
     /// The input: each capacitor's voltage.
     pub charges: Vec<f64>,
-    /// An input: how often the tolerances are doubled within which a diode's switching is no event.
+    /// An input: how many times to double the margin by which a threshold must be passed.
     pub hysteresis: u32,
     /// Each capacitor's voltage from now on.
     pub waveforms: Vec<ExponentialSum>,
@@ -147,8 +147,8 @@ impl Shape {
             );
             let (drive, [low, high]) = self.sense(load as usize).band(transient.waveform.start());
             transient.drives[load as usize] = drive;
-
-            transient.wake_on_exit([low - OVERSHOOT * low.abs(), high + OVERSHOOT * high.abs()]);
+            let margin = OVERSHOOT * f64::from(1 << transient.hysteresis);
+            transient.wake_on_exit([low - margin * low.abs(), high + margin * high.abs()]);
         }
         if self.diodes_vary() {
             self.find_diode_switching(model, transient);
