@@ -318,7 +318,10 @@ impl DynamicPartition {
 /// Of sorted branches, those in `range`, counted from its start.
 fn numbers(branches: &[u32], range: std::ops::Range<usize>) -> impl Iterator<Item = usize> {
     let branches = branches.iter().map(|&branch| branch as usize);
-    branches.filter_map(move |branch| range.contains(&branch).then(|| branch - range.start))
+    let start = range.start;
+    branches
+        .filter(move |branch| range.contains(branch))
+        .map(move |branch| branch - start)
 }
 
 fn differing_bits(old: &[u64], new: &[u64]) -> Vec<usize> {
