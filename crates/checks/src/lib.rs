@@ -31,6 +31,7 @@ pages! {
     optimal "docs/optimal.md"
     probabilities "docs/probabilities.md"
     replay "docs/replay.md"
+    temporal "docs/temporal.md"
     readme "README.md"
     readme_of_bulls_cows "crates/bulls-cows/README.md"
     readme_of_fsm_check "crates/fsm-check/README.md"

@@ -3,11 +3,13 @@
 //! Each function returns whether its input was accepted, and panics on a fault.
 
 mod bulls;
+mod formula;
 mod journal;
 mod plan;
 mod relay;
 
 pub use bulls::{clue, strategy};
+pub use formula::formula;
 pub use journal::journal;
 pub use plan::plan;
 pub use relay::{expression, netlist, script};
@@ -59,6 +61,7 @@ mod tests {
             ("strategy", super::strategy),
             ("journal", super::journal),
             ("plan", super::plan),
+            ("formula", super::formula),
         ];
         for (target, check) in checks {
             let mut seen = [false; 2];

@@ -1,0 +1,8 @@
+//! Temporal formulas.
+
+mod examples;
+mod model;
+mod oracle;
+mod random;
+mod syntax;
+mod tools;
