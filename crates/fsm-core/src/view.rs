@@ -71,6 +71,8 @@ pub struct Chart {
     pub states: Vec<State>,
     /// The rows. Of those that apply to a state, the first wins.
     pub rows: Vec<Row>,
+    /// The rows that reject their event, each with the index of the row that it stands above.
+    pub rejections: Vec<(usize, Row)>,
     /// The timers, by their [`id`](crate::Timer::id).
     pub timers: Vec<Timer>,
     /// The states in which a run starts. If there is none, it starts in the first.
@@ -156,7 +158,7 @@ pub enum ChartError {
     NoStart,
     /// This state's parent does not come before it, or its initial state is not in the chart.
     State(usize),
-    /// This row names a state or a timer that is not in the chart.
+    /// This row names a state or a timer that is not in the chart. Rejections count after the rows.
     Row(usize),
     /// This timer's state is not in the chart.
     Timer(usize),
@@ -206,12 +208,19 @@ impl Chart {
             Trigger::Timer(timer) => Trigger::Timer(timer + timers),
             other => other.clone(),
         };
-        self.rows.extend(inner.rows.iter().map(|row| Row {
+        let row = |row: &Row| Row {
             sources: shifted(&row.sources),
             targets: shifted(&row.targets),
             triggers: row.triggers.iter().map(trigger).collect(),
             ..row.clone()
-        }));
+        };
+        self.rows.extend(inner.rows.iter().map(row));
+        self.rejections.extend(
+            inner
+                .rejections
+                .iter()
+                .map(|(above, own)| (above + rows, row(own))),
+        );
         self.timers.extend(inner.timers.iter().map(|timer| Timer {
             state: timer.state + states,
             ..timer.clone()
@@ -264,7 +273,8 @@ impl Chart {
         let bad_state = (0..).zip(&self.states).position(|(index, state)| {
             state.parent.is_some_and(|parent| parent >= index) || !known(&state.initial)
         });
-        let bad_row = self.rows.iter().position(|row| {
+        let rejections = self.rejections.iter().map(|(_, row)| row);
+        let bad_row = self.rows.iter().chain(rejections).position(|row| {
             let triggers = row.triggers.iter().all(|trigger| match *trigger {
                 Trigger::Done(state) => known(&[state]),
                 Trigger::Timer(timer) => timer < self.timers.len(),
@@ -297,6 +307,11 @@ impl From<&Graph> for Chart {
             name: graph.name().into(),
             states: graph.states().iter().map(State::from).collect(),
             rows: graph.rows().iter().map(Row::from).collect(),
+            rejections: graph
+                .rejections()
+                .iter()
+                .map(|(above, row)| (*above, row.into()))
+                .collect(),
             timers: graph.timers().iter().map(timer).collect(),
             initial: graph.start().to_vec(),
             initial_action: graph.start_action().map(Text::from),

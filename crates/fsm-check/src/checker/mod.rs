@@ -11,6 +11,7 @@ use fsm_core::Automaton;
 use crate::graph::fairness::NOBODY;
 use crate::limits::{Limits, MOST_STATES, Progress};
 use crate::model::environment::{Choices, Enumerate};
+use crate::model::inspector::Inspector;
 use crate::model::symmetry::Symmetry;
 use crate::model::{Checkable, Classifier, Event, Family, Model, Offers};
 
@@ -19,6 +20,9 @@ use crate::model::{Checkable, Classifier, Event, Family, Model, Offers};
 /// The constructor says which events can happen. Builders add start states, fairness, symmetry and
 /// limits. Each question then makes a search of its own; to ask many of one search, see
 /// [`explore`](Self::explore). The [crate's first page](crate) has an example.
+///
+/// In every environment, each [armed timer](Automaton::armed_timers) may expire. Durations are not
+/// compared, and nothing makes a timer expire unless you declare its event fair.
 ///
 /// Every function given here must be deterministic. A panic in one of them, or in the automaton,
 /// reaches the caller of the question; [`no_panic`](Self::no_panic) finds the run that leads to
@@ -78,6 +82,7 @@ impl<'a, A: Checkable> Checker<'a, A> {
             families: Vec::new(),
             classifiers: Vec::new(),
             symmetry: None,
+            inspector: None,
         };
         Self {
             model,
@@ -162,6 +167,14 @@ impl<'a, A: Checkable> Checker<'a, A> {
     #[must_use]
     pub fn symmetry(mut self, symmetry: Symmetry<'a, A::State, A::Event<'static>>) -> Self {
         self.model.symmetry = Some(symmetry);
+        self
+    }
+
+    /// For `fsm-system`. It is no part of the API.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn inspector(mut self, inspector: Inspector<A::State, A::Event<'static>>) -> Self {
+        self.model.inspector = Some(inspector);
         self
     }
 
