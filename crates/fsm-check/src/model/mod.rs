@@ -8,6 +8,7 @@ pub(crate) mod cursor;
 pub(crate) mod environment;
 pub(crate) mod inspector;
 pub(crate) mod pack;
+pub(crate) mod raw;
 pub(crate) mod symmetry;
 
 use fsm_core::{Automaton, Timer};

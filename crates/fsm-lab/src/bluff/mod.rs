@@ -2,6 +2,7 @@
 
 mod audit;
 mod game;
+mod json;
 mod page;
 mod play;
 
@@ -72,6 +73,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         match error {
             Error::Run(error) => error.into(),
+            error if error.is_limit() => Self::limit(error),
             error => Self::bad_input(error),
         }
     }

@@ -35,7 +35,7 @@ pub use bits::{Reader, Unsigned, Writer};
 /// | a struct, tuple, array, `Box`, `Duration` | its parts |
 /// | `Vec`, `Box<[T]>`, `VecDeque`, `String`, `BTreeSet`, `BTreeMap` | the length, then the items |
 ///
-/// Two states are the same when all their fields are, so derive `PartialEq` as well. Floats and
+/// Two states are the same when all their fields are, whatever `PartialEq` says. Floats and
 /// hash tables cannot be packed. The trace of a value past its `max` comes from
 /// [`no_panic`](crate::Checker::no_panic).
 ///
@@ -45,6 +45,10 @@ pub use bits::{Reader, Unsigned, Writer};
     note = "add `#[derive(Clone, PartialEq, fsm_check::Pack)]` to the state and the types in it"
 )]
 pub trait Pack: Clone + PartialEq + Send + Sync {
+    /// Whether a value holds only numbers and tags, so that its bytes can be copied and compared.
+    #[doc(hidden)]
+    const PLAIN: bool = false;
+
     #[doc(hidden)]
     fn pack(&self, bits: &mut Writer<'_>);
 
@@ -63,6 +67,26 @@ pub trait Pack: Clone + PartialEq + Send + Sync {
     #[inline]
     fn copy_from(&mut self, source: &Self) {
         self.clone_from(source);
+    }
+
+    /// Whether the two have the same bits. A hand-written `PartialEq` may leave a field out, and
+    /// would then hide the steps that change only that field.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn same(&self, other: &Self) -> bool {
+        self == other
+    }
+
+    /// [`same`](Self::same) for slices of one length.
+    #[doc(hidden)]
+    #[inline]
+    fn same_items(own: &[Self], other: &[Self]) -> bool {
+        // Items as small as this are compared several at a time, unless there is a branch between.
+        let mut pairs = own.iter().zip(other);
+        match size_of::<Self>() {
+            ..=2 => pairs.fold(true, |same, (a, b)| same & a.same(b)),
+            _ => pairs.all(|(a, b)| a.same(b)),
+        }
     }
 }
 
