@@ -58,14 +58,19 @@ impl Automaton for Ring {
 }
 
 fn prove(nodes: usize) -> Result<(), Box<dyn Error>> {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build_global()?;
     let served = Ltl::parse("G (waiting -> F critical)")?
         .atom("waiting", |state: &State| state.phase[0] == WAITING)
         .atom("critical", |state: &State| state.phase[0] == CRITICAL);
     let events = (0..nodes).flat_map(|node| [Event::Advance(node), Event::Restart(node)]);
     let checker = Checker::with_events(Ring { nodes }, events)
         .weakly_fair_each(|&(Event::Advance(node) | Event::Restart(node))| Some(node));
-    println!("{} states", checker.satisfies(&served).assert_holds().states());
+    println!(
+        "{} states",
+        checker.satisfies(&served).assert_holds().states()
+    );
     Ok(())
 }
 
@@ -73,11 +78,27 @@ fn prove(nodes: usize) -> Result<(), Box<dyn Error>> {
 fn verifier(spin: &Path, folder: &Path, nodes: usize) -> std::io::Result<Command> {
     let model = format!("#define N {nodes}\n{}", include_str!("ring.pml"));
     std::fs::write(folder.join("ring.pml"), model)?;
-    benches::time(Command::new(spin).args(["-a", "ring.pml"]).current_dir(folder))?;
-    let flags = ["-O2", "-DNOBOUNDCHECK", "-DNFAIR=3", "-DMEMLIM=16000", "-o", "pan", "pan.c"];
+    benches::time(
+        Command::new(spin)
+            .args(["-a", "ring.pml"])
+            .current_dir(folder),
+    )?;
+    let flags = [
+        "-O2",
+        "-DNOBOUNDCHECK",
+        "-DNFAIR=3",
+        "-DMEMLIM=16000",
+        "-o",
+        "pan",
+        "pan.c",
+    ];
     benches::time(Command::new("cc").args(flags).current_dir(folder))?;
     let mut pan = Command::new(folder.join("pan"));
-    let sizes = if nodes < 6 { ["-w22", "-m3000000"] } else { ["-w25", "-m30000000"] };
+    let sizes = if nodes < 6 {
+        ["-w22", "-m3000000"]
+    } else {
+        ["-w25", "-m30000000"]
+    };
     pan.args(["-a", "-f"]).args(sizes).current_dir(folder);
     Ok(pan)
 }
@@ -92,11 +113,16 @@ fn translate(genltl: &Path) -> Result<(), Box<dyn Error>> {
         for asked in [formula.clone(), !formula.clone()] {
             let property = Property::<(), (), ()>::new(asked);
             let atoms = formula.atoms().into_iter();
-            atoms.fold(property, |all, name| all.atom(name, |()| true)).validate()?;
+            atoms
+                .fold(property, |all, name| all.atom(name, |()| true))
+                .validate()?;
         }
         slowest = slowest.max(start.elapsed());
     }
-    println!("the slowest of {} patterns took {slowest:.1?}", patterns.lines().count());
+    println!(
+        "the slowest of {} patterns took {slowest:.1?}",
+        patterns.lines().count()
+    );
     Ok(())
 }
 
@@ -109,9 +135,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     benches::peer("GENLTL").map_or(Ok(()), |genltl| translate(&genltl))?;
 
     let mut ours = Command::new(std::env::current_exe()?);
-    ours.arg("--prove").args(has("--small").then_some("--small"));
+    ours.arg("--prove")
+        .args(has("--small").then_some("--small"));
     let (ours, peak) = benches::time_and_memory(&ours)?;
-    println!("fsm-check: {}, {:.2?}, {} MB", ours.stdout.trim(), ours.wall, peak / 1_000_000);
+    println!(
+        "fsm-check: {}, {:.2?}, {} MB",
+        ours.stdout.trim(),
+        ours.wall,
+        peak / 1_000_000
+    );
     if let Some(spin) = benches::peer("SPIN") {
         let folder = tempfile::tempdir()?;
         let (run, peak) = benches::time_and_memory(&verifier(&spin, folder.path(), nodes)?)?;
@@ -120,7 +152,11 @@ fn main() -> Result<(), Box<dyn Error>> {
             return Err(format!("SPIN proved nothing:\n{}", run.stdout).into());
         }
         let ratio = run.wall.div_duration_f64(ours.wall);
-        println!("SPIN: {:.2?}, {} MB; {ratio:.1} times as long", run.wall, peak / 1_000_000);
+        println!(
+            "SPIN: {:.2?}, {} MB; {ratio:.1} times as long",
+            run.wall,
+            peak / 1_000_000
+        );
     }
     Ok(())
 }

@@ -53,6 +53,8 @@
 //! | [`every_step`](Checker::every_step), about outputs too; [`no_panic`](Checker::no_panic) | a shortest run to the step at fault |
 //! | [`reachable`](Checker::reachable) | a shortest run to the goal |
 //! | [`eventually`](Checker::eventually), [`leads_to`](Checker::leads_to) | a fair lasso, or a run to a dead end |
+//! | [`satisfies`](Checker::satisfies), for any formula of [temporal logic](ltl) | a shortest bad prefix, or a fair lasso |
+//! | [`always_reachable`](Checker::always_reachable) | a shortest run to a state with no way to the goal |
 //! | [`coverage`](Checker::coverage) | the states and rows that no run reaches |
 //! | probabilities and expected values | see [`markov`] |
 //!
@@ -75,6 +77,8 @@ mod limits;
 
 mod graph;
 
+pub mod ltl;
+
 mod model;
 
 mod explore;
@@ -90,6 +94,7 @@ mod checker;
 pub use checker::Checker;
 pub use fsm_macros::{Enumerate, Pack};
 pub use limits::{Limit, Progress};
+pub use ltl::Ltl;
 pub use model::Checkable;
 pub use model::environment::{Choices, Enumerate};
 pub use model::pack::Pack;

@@ -39,6 +39,9 @@ pub enum Limit {
     /// A channel of a system of automata has no capacity, and seems to grow for ever.
     #[error("a channel with no capacity keeps growing")]
     Backlog,
+    /// A temporal formula cannot be checked. The verdict's [notes](crate::Verdict::notes) say why.
+    #[error("the formula is refused")]
+    Formula,
 }
 
 impl Limit {

@@ -26,9 +26,13 @@ pub fn formula(bytes: &[u8]) -> bool {
         let [yes, no] = [formula.clone(), !formula.clone()].map(|asked| {
             let mut property = Property::new(asked);
             for (index, name) in formula.atoms().into_iter().enumerate() {
-                property = property.atom(name, move |&State::At { hour }| hour >> (index % 3) & 1 == 1);
+                property = property.atom(name, move |&State::At { hour }| {
+                    hour >> (index % 3) & 1 == 1
+                });
             }
-            Checker::new(Clock).max_memory(64 << 20).satisfies(&property)
+            Checker::new(Clock)
+                .max_memory(64 << 20)
+                .satisfies(&property)
         });
         assert!(!(yes.holds() && no.holds() || yes.fails() && no.fails()));
         true

@@ -4,13 +4,14 @@ use fsm_core::view::View;
 
 use super::Checker;
 use crate::explore::{Boundary, Plan, search};
+use crate::ltl::Property;
 use crate::markov::Until;
 use crate::model::{Checkable, pack};
 use crate::properties::audit::Basis;
 use crate::properties::liveness::responds;
 use crate::properties::safety::{self, seek};
 use crate::properties::space::StateSpace;
-use crate::properties::{coverage, each, steps, symmetry};
+use crate::properties::{coverage, each, recovery, steps, symmetry, temporal};
 use crate::report::coverage::Coverage;
 use crate::report::verdict::{Answer, Finding, Verdict};
 
@@ -74,6 +75,46 @@ impl<'a, A: Checkable> Checker<'a, A> {
         goal: impl Fn(&A::State) -> bool + Sync,
     ) -> Verdict<A::State, A::Event<'static>> {
         responds(&self.model, self.plan(), Some(&cause), &goal).verdict(&self.model)
+    }
+
+    /// Whether every fair run satisfies a formula of [temporal logic](crate::ltl).
+    ///
+    /// If some finite run makes the formula false however it goes on, a failure has a shortest
+    /// one. Otherwise it has a lasso whose loop is fair, or a trace to a state where the run ends.
+    /// A proof [notes](Verdict::notes) each premise that never comes. A formula that cannot be
+    /// checked is not decided, with [`Limit::Formula`](crate::Limit::Formula) and the reason.
+    ///
+    /// Under a [`Symmetry`](crate::Symmetry) each atom must be about states, and treat the
+    /// participants alike; but see [`satisfies_each`](Self::satisfies_each).
+    #[doc(alias("LTL", "temporal"))]
+    pub fn satisfies(
+        &self,
+        property: &Property<'_, A::State, A::Event<'static>, A::Output>,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        temporal::satisfies(&self.model, self.plan(), property).verdict(&self.model)
+    }
+
+    /// Asks [`satisfies`](Self::satisfies) of the property that is made for each of
+    /// `participants`; see [`always_each`](Self::always_each).
+    pub fn satisfies_each<'p>(
+        &self,
+        participants: usize,
+        property: impl Fn(usize) -> Property<'p, A::State, A::Event<'static>, A::Output>,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        self.each(participants, &|who, plan| {
+            temporal::satisfies(&self.model, plan, &property(who))
+        })
+    }
+
+    /// Whether some run still leads to a `goal` from every reachable state: `AG EF goal`, in CTL.
+    ///
+    /// Fairness plays no part. A failure has a shortest trace to a state with no way to the goal.
+    #[doc(alias("recoverable", "home_state", "AGEF", "livelock"))]
+    pub fn always_reachable(
+        &self,
+        goal: impl Fn(&A::State) -> bool + Sync,
+    ) -> Verdict<A::State, A::Event<'static>> {
+        recovery::always_reachable(&self.model, self.plan(), &goal).verdict(&self.model)
     }
 
     /// Asks [`always`](Self::always) for each participant, from 0 to `participants - 1`. They may be

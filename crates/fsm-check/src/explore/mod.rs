@@ -24,6 +24,7 @@ use search::Search;
 use state_graph::{End, StateGraph};
 
 /// Where a search starts, what it keeps, and how far it may go.
+#[derive(Clone)]
 pub(crate) struct Plan<'p> {
     pub starts: Vec<Key>,
     pub reduction: Option<Reduction>,

@@ -89,6 +89,11 @@ impl StateGraph {
         self.limit().filter(is_halt).map(|_| self.expanded)
     }
 
+    /// The fault of the model that ended the search, if one did.
+    pub fn broken_rule(&self) -> Option<Limit> {
+        self.limit().filter(|limit| limit.stop_reason().is_none())
+    }
+
     pub fn memory(&self) -> usize {
         self.store.memory() + self.edges.memory()
     }

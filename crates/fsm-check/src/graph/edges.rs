@@ -64,6 +64,10 @@ impl Edges {
         self.weights.get(edge).copied().unwrap_or(1)
     }
 
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
     #[inline]
     pub fn memory(&self) -> usize {
         size_of_val(&*self.ends) + size_of_val(&*self.list) + size_of_val(&*self.weights)

@@ -51,15 +51,18 @@ impl Buchi {
             if states.len() > MAX_STATES {
                 return Err(TOO_COMPLEX);
             }
-            let row = tableau.successors(state)?.into_iter().map(|term| Transition {
-                required: term.required,
-                forbidden: term.forbidden,
-                marks: all & !term.postponed,
-                target: *numbers.entry(term.next).or_insert_with(|| {
-                    states.push(term.next);
-                    states.len() as u32 - 1
-                }),
-            });
+            let row = tableau
+                .successors(state)?
+                .into_iter()
+                .map(|term| Transition {
+                    required: term.required,
+                    forbidden: term.forbidden,
+                    marks: all & !term.postponed,
+                    target: *numbers.entry(term.next).or_insert_with(|| {
+                        states.push(term.next);
+                        states.len() as u32 - 1
+                    }),
+                });
             transitions.push(row.collect());
         }
         Ok(Self::trimmed(transitions, all))
@@ -72,23 +75,35 @@ impl Buchi {
 
     fn trimmed(mut transitions: Vec<Vec<Transition>>, all: u64) -> Self {
         let len = transitions.len();
-        let (mut component, mut live, mut accepting) = (vec![u32::MAX; len], vec![false; len], vec![None; len]);
+        let (mut component, mut live, mut accepting) =
+            (vec![u32::MAX; len], vec![false; len], vec![None; len]);
         let leaving = |state: u32| transitions[state as usize].iter();
-        strongly_connected(len, [0], |state| leaving(state).map(|t| t.target), |states| {
-            states.iter().for_each(|&state| component[state as usize] = states[0]);
-            let own = || states.iter().flat_map(|&state| leaving(state));
-            let inner = own().filter(|t| component[t.target as usize] == states[0]);
-            let accepts = inner.map(|t| t.marks).reduce(|a, b| a | b) == Some(all);
-            let leads_on = accepts || own().any(|t| live[t.target as usize]);
-            for &state in states {
-                live[state as usize] = leads_on;
-                accepting[state as usize] = accepts.then_some(states[0]);
-            }
-        });
+        strongly_connected(
+            len,
+            [0],
+            |state| leaving(state).map(|t| t.target),
+            |states| {
+                states
+                    .iter()
+                    .for_each(|&state| component[state as usize] = states[0]);
+                let own = || states.iter().flat_map(|&state| leaving(state));
+                let inner = own().filter(|t| component[t.target as usize] == states[0]);
+                let accepts = inner.map(|t| t.marks).reduce(|a, b| a | b) == Some(all);
+                let leads_on = accepts || own().any(|t| live[t.target as usize]);
+                for &state in states {
+                    live[state as usize] = leads_on;
+                    accepting[state as usize] = accepts.then_some(states[0]);
+                }
+            },
+        );
         for row in &mut transitions {
             row.retain(|transition| live[transition.target as usize]);
         }
         let sets = all.count_ones() as usize;
-        Self { transitions, sets, accepting }
+        Self {
+            transitions,
+            sets,
+            accepting,
+        }
     }
 }

@@ -238,7 +238,9 @@ impl Ltl {
                 let left = self.rebuild(root - 1 - right, hole);
                 left.binary(operator, self.rebuild(root - 1, hole))
             }
-            ref leaf => Self { nodes: vec![leaf.clone()] },
+            ref leaf => Self {
+                nodes: vec![leaf.clone()],
+            },
         }
     }
 }
@@ -301,7 +303,9 @@ impl fmt::Display for Ltl {
                     pieces.push(Piece::Operand(rest, true));
                 }
                 Piece::Operand([rest @ .., Node::Binary(operator, right)], nested) => {
-                    let signs = [" -> ", " <-> ", " xor ", " | ", " & ", " U ", " W ", " R ", " M "];
+                    let signs = [
+                        " -> ", " <-> ", " xor ", " | ", " & ", " U ", " W ", " R ", " M ",
+                    ];
                     let (left, right) = operands(rest, *right);
                     let chained = matches!((operator, left.last()),
                         (Binary::And | Binary::Or, Some(Node::Binary(inner, _))) if inner == operator);

@@ -30,8 +30,13 @@ impl Monitor<'_> {
     /// The set after `letter`, whose `unknown` atoms may be anything; none if it is empty.
     fn after(&mut self, set: u32, letter: Letter, unknown: Letter) -> Option<u32> {
         *self.moves.entry((set, letter, unknown)).or_insert_with(|| {
-            let leaving = self.sets[set as usize].iter().flat_map(|&mode| &self.buchi.transitions[mode as usize]);
-            let mut next: Vec<u32> = leaving.filter(|t| t.reads(letter, unknown)).map(|t| t.target).collect();
+            let leaving = self.sets[set as usize]
+                .iter()
+                .flat_map(|&mode| &self.buchi.transitions[mode as usize]);
+            let mut next: Vec<u32> = leaving
+                .filter(|t| t.reads(letter, unknown))
+                .map(|t| t.target)
+                .collect();
             next.sort_unstable();
             next.dedup();
             self.memory += 64;
@@ -49,7 +54,9 @@ impl Monitor<'_> {
     /// has states holds a cycle, and so never ends.
     fn dies_on(&mut self, set: u32, letter: Letter) -> bool {
         let mut rounds = 0..=self.buchi.transitions.len();
-        rounds.try_fold(set, |set, _| self.after(set, letter, 0)).is_none()
+        rounds
+            .try_fold(set, |set, _| self.after(set, letter, 0))
+            .is_none()
     }
 }
 
@@ -77,7 +84,11 @@ pub(crate) fn bad_prefix(
             let bad = monitor.after(set, letter, graph.step_atoms).is_none();
             if bad || graph.is_dead_end(state) && monitor.dies_on(set, letter) {
                 let path = pairs.path(graph, at);
-                return Ok(Some(BadPrefix { path, ends: !bad, shortest }));
+                return Ok(Some(BadPrefix {
+                    path,
+                    ends: !bad,
+                    shortest,
+                }));
             }
             meter.spend(1).map_err(Limit::interrupted)?;
             pairs.room_left(room, monitor.memory)?;
@@ -88,14 +99,22 @@ pub(crate) fn bad_prefix(
                 let Some(next) = monitor.after(set, graph.letter(state, edge), 0) else {
                     let mut path = pairs.path(graph, at);
                     path.edges.push(edge);
-                    return Ok(Some(BadPrefix { path, ends: false, shortest }));
+                    return Ok(Some(BadPrefix {
+                        path,
+                        ends: false,
+                        shortest,
+                    }));
                 };
                 pairs.number(graph.edges.target(edge), next, at, by);
             }
             meter.spend(1).map_err(Limit::interrupted)?;
             pairs.room_left(room, monitor.memory)?;
         }
-        shortest &= level.clone().all(|at| pairs.get(at).is_some_and(|(state, _)| state < graph.expanded));
+        shortest &= level.clone().all(|at| {
+            pairs
+                .get(at)
+                .is_some_and(|(state, _)| state < graph.expanded)
+        });
         level = level.end..pairs.len();
     }
     Ok(None)

@@ -43,11 +43,19 @@ impl NormalForm {
                 Node::Constant(true) => (TRUE, FALSE),
                 Node::Constant(false) => (FALSE, TRUE),
                 Node::Atom(name) => {
-                    let atom = atoms.iter().position(|atom| atom == name).expect("a listed atom");
-                    (this.add(Form::Literal(atom, true)), this.add(Form::Literal(atom, false)))
+                    let atom = atoms
+                        .iter()
+                        .position(|atom| atom == name)
+                        .expect("a listed atom");
+                    (
+                        this.add(Form::Literal(atom, true)),
+                        this.add(Form::Literal(atom, false)),
+                    )
                 }
                 Node::Unary(operator) => this.unary(*operator, both[at - 1]),
-                Node::Binary(operator, right) => this.binary(*operator, both[at - 1 - right], both[at - 1]),
+                Node::Binary(operator, right) => {
+                    this.binary(*operator, both[at - 1 - right], both[at - 1])
+                }
             };
             both.push(pair);
         }
@@ -79,8 +87,14 @@ impl NormalForm {
             ),
             Binary::Until => (Until(a, b), Release(not_a, not_b)),
             Binary::Release => (Release(a, b), Until(not_a, not_b)),
-            Binary::WeakUntil => (Release(b, self.add(Or(a, b))), Until(not_b, self.add(And(not_a, not_b)))),
-            Binary::StrongRelease => (Until(b, self.add(And(a, b))), Release(not_b, self.add(Or(not_a, not_b)))),
+            Binary::WeakUntil => (
+                Release(b, self.add(Or(a, b))),
+                Until(not_b, self.add(And(not_a, not_b))),
+            ),
+            Binary::StrongRelease => (
+                Until(b, self.add(And(a, b))),
+                Release(not_b, self.add(Or(not_a, not_b))),
+            ),
         };
         (self.add(yes), self.add(no))
     }
@@ -93,7 +107,9 @@ impl NormalForm {
             Or(TRUE, _) | Or(_, TRUE) => TRUE,
             And(TRUE, x) | And(x, TRUE) | Or(FALSE, x) | Or(x, FALSE) => x,
             Until(FALSE, x) | Release(TRUE, x) => x,
-            Next(x @ (TRUE | FALSE)) | Until(_, x @ (TRUE | FALSE)) | Release(_, x @ (TRUE | FALSE)) => x,
+            Next(x @ (TRUE | FALSE))
+            | Until(_, x @ (TRUE | FALSE))
+            | Release(_, x @ (TRUE | FALSE)) => x,
             And(a, b) | Or(a, b) | Until(a, b) | Release(a, b) if a == b => a,
             And(a, b) if a > b => self.add(And(b, a)),
             Or(a, b) if a > b => self.add(Or(b, a)),

@@ -98,7 +98,10 @@ pub(super) fn write_name(f: &mut fmt::Formatter<'_>, name: &str) -> fmt::Result 
 
 pub(super) fn parse(text: &str) -> Result<Ltl, Error> {
     let text = without_bom(text);
-    let mut parser = Parser { text, rest: text.trim_start() };
+    let mut parser = Parser {
+        text,
+        rest: text.trim_start(),
+    };
     let formula = parser.formula(0, 0)?;
     parser.expect(&Token::End, "an operator such as `&`, `->` or `U`")?;
     Ok(formula)
@@ -130,7 +133,10 @@ impl Parser<'_> {
             return Err(TOO_DEEP);
         }
         let (token, length) = token(self.rest);
-        if matches!(token, Token::Binary(_) | Token::Close | Token::End | Token::Unknown) {
+        if matches!(
+            token,
+            Token::Binary(_) | Token::Close | Token::End | Token::Unknown
+        ) {
             return Err(self.unexpected("an atom, `(`, `!`, `X`, `F` or `G`"));
         }
         self.skip(length);
@@ -161,7 +167,10 @@ impl Parser<'_> {
 
     fn unexpected(&self, expected: &'static str) -> Error {
         Error::Syntax {
-            column: self.text[..self.text.len() - self.rest.len()].chars().count() + 1,
+            column: self.text[..self.text.len() - self.rest.len()]
+                .chars()
+                .count()
+                + 1,
             expected,
             found: match &self.rest[..token(self.rest).1] {
                 "" => "the end".to_owned(),

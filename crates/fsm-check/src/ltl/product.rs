@@ -72,7 +72,10 @@ impl Pairs {
     /// Each root, with the automaton's state 0.
     pub fn new(graph: &Labelled<'_>) -> Self {
         let last = vec![NONE; graph.states.len()];
-        let mut this = Self { pairs: Vec::new(), last };
+        let mut this = Self {
+            pairs: Vec::new(),
+            last,
+        };
         for root in graph.roots.clone() {
             this.number(root, 0, NONE as usize, 0);
         }
@@ -90,13 +93,21 @@ impl Pairs {
             number = pair.sibling;
         }
         let sibling = std::mem::replace(&mut self.last[state], self.pairs.len() as u32);
-        self.pairs.push(Pair { state: state as u32, mode, sibling, parent: parent as u32, by: by as u32 });
+        self.pairs.push(Pair {
+            state: state as u32,
+            mode,
+            sibling,
+            parent: parent as u32,
+            by: by as u32,
+        });
         self.last[state]
     }
 
     #[inline]
     pub fn get(&self, number: usize) -> Option<(usize, u32)> {
-        self.pairs.get(number).map(|pair| (pair.state as usize, pair.mode))
+        self.pairs
+            .get(number)
+            .map(|pair| (pair.state as usize, pair.mode))
     }
 
     pub fn len(&self) -> usize {
@@ -107,7 +118,9 @@ impl Pairs {
     pub fn room_left(&self, room: usize, more: usize) -> Result<usize, Limit> {
         let used = size_of_val(&*self.pairs) + size_of_val(&*self.last) + more;
         let numbered = self.len() < 1 << 31;
-        room.checked_sub(used).filter(|_| numbered).ok_or(Limit::Memory)
+        room.checked_sub(used)
+            .filter(|_| numbered)
+            .ok_or(Limit::Memory)
     }
 
     /// A shortest way to a pair, without the repeats of a dead end.
@@ -118,7 +131,10 @@ impl Pairs {
             pair = parent;
         }
         edges.reverse();
-        Path { root: pair.state as usize, edges }
+        Path {
+            root: pair.state as usize,
+            edges,
+        }
     }
 }
 
@@ -137,7 +153,12 @@ pub(crate) struct Product<'g> {
 }
 
 impl<'g> Product<'g> {
-    pub fn new(graph: &'g Labelled<'g>, buchi: &Buchi, stop: StopCondition<'_>, room: usize) -> Result<Self, Limit> {
+    pub fn new(
+        graph: &'g Labelled<'g>,
+        buchi: &Buchi,
+        stop: StopCondition<'_>,
+        room: usize,
+    ) -> Result<Self, Limit> {
         let (mut pairs, mut edges, mut marks) = (Pairs::new(graph), Edges::default(), Vec::new());
         let (mut moves, meter) = (HashMap::new(), Meter::new(stop, 4096));
         let left = |pairs: &Pairs, edges: &Edges, marks: &[u64]| {
@@ -153,10 +174,15 @@ impl<'g> Product<'g> {
             for by in 0..own.len() + usize::from(ends) {
                 let (letter, target) = match ends {
                     true => (graph.states[state], state),
-                    false => (graph.letter(state, own.start + by), graph.edges.target(own.start + by)),
+                    false => (
+                        graph.letter(state, own.start + by),
+                        graph.edges.target(own.start + by),
+                    ),
                 };
                 if known.replace(letter) != Some(letter) {
-                    ways = moves.entry((mode, letter)).or_insert_with(|| moves_on(buchi, mode, letter));
+                    ways = moves
+                        .entry((mode, letter))
+                        .or_insert_with(|| moves_on(buchi, mode, letter));
                 }
                 for &(next, mark) in ways {
                     let to = pairs.number(target, next, at, by);
@@ -175,7 +201,15 @@ impl<'g> Product<'g> {
         let cyclic = (0..pairs.len()).filter(|&at| !edges.of(at).is_empty());
         cyclic.for_each(|at| region.push(at as u32));
         let room = left(&pairs, &edges, &marks)?;
-        Ok(Self { graph, sets: buchi.sets, pairs, edges, marks, region, room })
+        Ok(Self {
+            graph,
+            sets: buchi.sets,
+            pairs,
+            edges,
+            marks,
+            region,
+            room,
+        })
     }
 
     pub fn path(&self, pair: usize) -> Path {
@@ -189,13 +223,21 @@ impl<'g> Product<'g> {
 
     /// The graph's edge that an edge of `pair` follows. There is none where a dead end repeats.
     pub fn followed(&self, pair: usize, edge: usize) -> Option<usize> {
-        self.graph.edges.of(self.state(pair)).nth(self.edges.offer(edge))
+        self.graph
+            .edges
+            .of(self.state(pair))
+            .nth(self.edges.offer(edge))
     }
 
     /// The graph's fairness, and the automaton's acceptance sets as further weak classes.
     pub fn fairness<'f>(&'f self, of_graph: &'f mut dyn Fairness) -> impl Fairness + 'f {
         let families = of_graph.strong().len();
-        ProductFairness { product: self, of_graph, families, enabled: Vec::new() }
+        ProductFairness {
+            product: self,
+            of_graph,
+            families,
+            enabled: Vec::new(),
+        }
     }
 }
 
@@ -203,8 +245,14 @@ impl<'g> Product<'g> {
 /// to one state pool their marks, since a cycle can take them in turn.
 fn moves_on(buchi: &Buchi, mode: u32, letter: Letter) -> Vec<(u32, u64)> {
     let mut moves: Vec<(u32, u64)> = Vec::new();
-    for transition in buchi.transitions[mode as usize].iter().filter(|t| t.reads(letter, 0)) {
-        match moves.iter_mut().find(|(target, _)| *target == transition.target) {
+    for transition in buchi.transitions[mode as usize]
+        .iter()
+        .filter(|t| t.reads(letter, 0))
+    {
+        match moves
+            .iter_mut()
+            .find(|(target, _)| *target == transition.target)
+        {
             Some((_, marks)) => *marks |= transition.marks,
             None => moves.push((transition.target, transition.marks)),
         }
@@ -230,7 +278,8 @@ impl Fairness for ProductFairness<'_> {
         let product = self.product;
         let own = product.edges.of(pair);
         if self.families > 0 {
-            self.of_graph.enabled(product.state(pair), &mut self.enabled);
+            self.of_graph
+                .enabled(product.state(pair), &mut self.enabled);
         }
         // Both lists of edges are in the order of the graph's.
         self.enabled.sort_unstable_by_key(|&(_, edge)| edge);
@@ -240,13 +289,20 @@ impl Fairness for ProductFairness<'_> {
                 rest.start += 1;
             }
             let before = classes.len();
-            let following = rest.clone().take_while(|&own| product.followed(pair, own) == edge);
+            let following = rest
+                .clone()
+                .take_while(|&own| product.followed(pair, own) == edge);
             classes.extend(following.map(|own| (class, Some(own))));
             classes.extend((classes.len() == before).then_some((class, None)));
         }
         for set in 0..product.sets {
-            let class = Class { family: self.families + set, participant: NOBODY };
-            let marked = own.clone().filter(|&edge| product.marks[edge] >> set & 1 == 1);
+            let class = Class {
+                family: self.families + set,
+                participant: NOBODY,
+            };
+            let marked = own
+                .clone()
+                .filter(|&edge| product.marks[edge] >> set & 1 == 1);
             classes.extend(marked.map(Some).chain([None]).map(|edge| (class, edge)));
         }
     }
@@ -261,7 +317,8 @@ impl Fairness for ProductFairness<'_> {
 
     fn permute(&mut self, pair: usize, edge: usize, labels: &mut [usize]) {
         if let Some(edge) = self.product.followed(pair, edge) {
-            self.of_graph.permute(self.product.state(pair), edge, labels);
+            self.of_graph
+                .permute(self.product.state(pair), edge, labels);
         }
     }
 }

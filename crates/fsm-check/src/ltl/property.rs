@@ -26,7 +26,11 @@ pub struct Property<'a, S, E, O> {
 
 impl Ltl {
     /// Gives the first atom its meaning; see [`Property::atom`].
-    pub fn atom<'a, S, E, O>(self, name: &str, test: impl Fn(&S) -> bool + Send + Sync + 'a) -> Property<'a, S, E, O> {
+    pub fn atom<'a, S, E, O>(
+        self,
+        name: &str,
+        test: impl Fn(&S) -> bool + Send + Sync + 'a,
+    ) -> Property<'a, S, E, O> {
         Property::new(self).atom(name, test)
     }
 
@@ -63,7 +67,11 @@ impl<'a, S, E, O> Property<'a, S, E, O> {
     /// before, the event, the outputs and the state after.
     ///
     /// So in `G (press -> X lit)` the lamp is lit in the state that the press leads to.
-    pub fn step_atom(mut self, name: &str, test: impl Fn(&S, &E, &[O], &S) -> bool + Send + Sync + 'a) -> Self {
+    pub fn step_atom(
+        mut self,
+        name: &str,
+        test: impl Fn(&S, &E, &[O], &S) -> bool + Send + Sync + 'a,
+    ) -> Self {
         if let Some(bit) = self.define(name) {
             self.of_steps.push((bit, Box::new(test)));
         }
@@ -107,7 +115,10 @@ impl<'a, S, E, O> Property<'a, S, E, O> {
     }
 
     pub(crate) fn step_letter(&self, before: &S, event: &E, outputs: &[O], after: &S) -> Letter {
-        let passed = self.of_steps.iter().filter(|(_, test)| test(before, event, outputs, after));
+        let passed = self
+            .of_steps
+            .iter()
+            .filter(|(_, test)| test(before, event, outputs, after));
         passed.fold(0, |letter, (bit, _)| letter | bit)
     }
 }
@@ -120,11 +131,19 @@ fn check_atoms(formula: &Ltl, names: &[String]) -> Result<(), Error> {
             2.. => return Err(Error::RepeatedAtom(atom.to_owned())),
             0 => {}
         }
-        let split = |name: &&String| name.strip_suffix(atom).is_some_and(|head| head.chars().all(|c| "FGX".contains(c)));
+        let split = |name: &&String| {
+            name.strip_suffix(atom)
+                .is_some_and(|head| head.chars().all(|c| "FGX".contains(c)))
+        };
         let hint = match names.iter().find(split) {
-            Some(name) => format!("write \"{name}\" in quotes, as its first letter is read as an operator"),
+            Some(name) => {
+                format!("write \"{name}\" in quotes, as its first letter is read as an operator")
+            }
             None if names.is_empty() => "give it one with `atom` or `step_atom`".to_owned(),
-            None => format!("there is one for {}", and_list(names.iter().map(|name| format!("\"{name}\"")))),
+            None => format!(
+                "there is one for {}",
+                and_list(names.iter().map(|name| format!("\"{name}\"")))
+            ),
         };
         let name = atom.to_owned();
         return Err(Error::UnknownAtom { name, hint });

@@ -52,7 +52,9 @@ impl Term {
 
     /// Whether this asks no more than `other`, which is then needless.
     fn subsumes(&self, other: &Self) -> bool {
-        let more = self.required & !other.required | self.forbidden & !other.forbidden | self.postponed & !other.postponed;
+        let more = self.required & !other.required
+            | self.forbidden & !other.forbidden
+            | self.postponed & !other.postponed;
         more == 0 && self.next.union(other.next) == other.next
     }
 }
@@ -87,21 +89,37 @@ impl<'f> Tableau<'f> {
         let free = Term::default();
         match self.forms[id] {
             Form::Constant(value) => Ok(Vec::from_iter(value.then_some(free))),
-            Form::Literal(atom, true) => Ok(vec![Term { required: 1 << atom, ..free }]),
-            Form::Literal(atom, false) => Ok(vec![Term { forbidden: 1 << atom, ..free }]),
+            Form::Literal(atom, true) => Ok(vec![Term {
+                required: 1 << atom,
+                ..free
+            }]),
+            Form::Literal(atom, false) => Ok(vec![Term {
+                forbidden: 1 << atom,
+                ..free
+            }]),
             Form::And(a, b) => self.and(&self.terms[a].clone(), b),
             Form::Or(a, b) => self.or(self.terms[a].clone(), b),
-            Form::Next(a) => Ok(vec![Term { next: self.oblige(a)?, ..free }]),
+            Form::Next(a) => Ok(vec![Term {
+                next: self.oblige(a)?,
+                ..free
+            }]),
             Form::Until(a, b) => {
                 let too_many = Error::TooLarge("it needs more than 64 acceptance sets");
                 let postponed = 1_u64.checked_shl(self.untils).ok_or(too_many)?;
                 self.untils += 1;
-                let later = Term { postponed, next: self.oblige(id)?, ..free };
+                let later = Term {
+                    postponed,
+                    next: self.oblige(id)?,
+                    ..free
+                };
                 let later = self.and(&[later], a)?;
                 self.or(later, b)
             }
             Form::Release(a, b) => {
-                let later = Term { next: self.oblige(id)?, ..free };
+                let later = Term {
+                    next: self.oblige(id)?,
+                    ..free
+                };
                 let released_or_later = self.or(vec![later], a)?;
                 self.and(&released_or_later, b)
             }
@@ -122,10 +140,14 @@ impl<'f> Tableau<'f> {
                 Form::Release(_, kept) => open.push(kept),
                 _ => {}
             }
-            let index = self.obligations.iter().position(|&known| known == id).unwrap_or_else(|| {
-                self.obligations.push(id);
-                self.obligations.len() - 1
-            });
+            let index = self
+                .obligations
+                .iter()
+                .position(|&known| known == id)
+                .unwrap_or_else(|| {
+                    self.obligations.push(id);
+                    self.obligations.len() - 1
+                });
             let too_many = Error::TooLarge("it has more than 256 temporal subformulas");
             *set.0.get_mut(index / 64).ok_or(too_many)? |= 1 << (index % 64);
         }
@@ -139,8 +161,12 @@ impl<'f> Tableau<'f> {
         // The terms of `a R b` already hold those of `b`.
         let all = ids.clone();
         self.spend(all.len() * all.len())?;
-        ids.retain(|&id| !all.iter().any(|&other| matches!(self.forms[other], Form::Release(_, kept) if kept == id)));
-        ids.into_iter().try_fold(vec![Term::default()], |terms, id| self.and(&terms, id))
+        ids.retain(|&id| {
+            !all.iter()
+                .any(|&other| matches!(self.forms[other], Form::Release(_, kept) if kept == id))
+        });
+        ids.into_iter()
+            .try_fold(vec![Term::default()], |terms, id| self.and(&terms, id))
     }
 
     fn and(&mut self, left: &[Term], right: Id) -> Result<Vec<Term>, Error> {

@@ -115,6 +115,7 @@ impl<S, E> fmt::Debug for Symmetry<'_, S, E> {
 }
 
 /// The permutations by which one search reduces.
+#[derive(Clone)]
 pub(crate) struct Reduction {
     pub participants: usize,
     /// The sets of two or more interchangeable participants, each in rising order.

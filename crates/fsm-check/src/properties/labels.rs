@@ -16,7 +16,8 @@ use crate::model::{Checkable, Event, Model};
 /// How many permuted states a question may look at, to confirm that its atoms are symmetric.
 const PERMUTED_STATES: usize = 1 << 20;
 
-pub(crate) type PropertyOf<'p, A> = Property<'p, <A as Automaton>::State, Event<A>, <A as Automaton>::Output>;
+pub(crate) type PropertyOf<'p, A> =
+    Property<'p, <A as Automaton>::State, Event<A>, <A as Automaton>::Output>;
 
 /// The atoms of a property, for code that does not know its types.
 pub(super) trait Atoms {
@@ -41,7 +42,12 @@ pub(super) struct TypedAtoms<'t, A: Checkable> {
 
 impl<'t, A: Checkable> TypedAtoms<'t, A> {
     pub fn new(model: &'t Model<'t, A>, property: &'t PropertyOf<'t, A>) -> Self {
-        Self { automaton: &model.automaton, property, cursor: TypedCursor::new(model), outputs: Vec::new() }
+        Self {
+            automaton: &model.automaton,
+            property,
+            cursor: TypedCursor::new(model),
+            outputs: Vec::new(),
+        }
     }
 }
 
@@ -63,7 +69,9 @@ impl<A: Checkable> Atoms for TypedAtoms<'_, A> {
         let event = &choices.events[offer];
         self.outputs.clear();
         let _ = self.automaton.step(after, event, &mut self.outputs);
-        let letter = self.property.step_letter(before, event, &self.outputs, after);
+        let letter = self
+            .property
+            .step_letter(before, event, &self.outputs, after);
         self.cursor.is_changed();
         self.cursor.reset();
         letter
@@ -71,14 +79,22 @@ impl<A: Checkable> Atoms for TypedAtoms<'_, A> {
 }
 
 /// The labels may take `room` bytes.
-pub(super) fn label<'g>(graph: &'g StateGraph, atoms: &mut dyn Atoms, stop: StopCondition<'_>, room: usize) -> Result<Labelled<'g>, Limit> {
+pub(super) fn label<'g>(
+    graph: &'g StateGraph,
+    atoms: &mut dyn Atoms,
+    stop: StopCondition<'_>,
+    room: usize,
+) -> Result<Labelled<'g>, Limit> {
     let (edges, meter, mut key) = (&graph.edges, Meter::new(stop, 256), Vec::new());
     let step_atoms = atoms.step_atoms();
     let step_count = if step_atoms == 0 { 0 } else { edges.len() };
     if size_of::<Letter>() * (graph.len() + step_count) > room {
         return Err(Limit::Memory);
     }
-    let (mut states, mut steps) = (Vec::with_capacity(graph.len()), Vec::with_capacity(step_count));
+    let (mut states, mut steps) = (
+        Vec::with_capacity(graph.len()),
+        Vec::with_capacity(step_count),
+    );
     for id in 0..graph.len() {
         meter.spend(1).map_err(Limit::interrupted)?;
         atoms.cursor().load(graph.key(id, &mut key));
@@ -87,26 +103,34 @@ pub(super) fn label<'g>(graph: &'g StateGraph, atoms: &mut dyn Atoms, stop: Stop
             steps.extend(edges.of(id).map(|edge| atoms.of_step(edges.offer(edge))));
         }
     }
-    Ok(Labelled { edges, roots: graph.roots(), expanded: graph.expanded, states, steps, step_atoms })
+    Ok(Labelled {
+        edges,
+        roots: graph.roots(),
+        expanded: graph.expanded,
+        states,
+        steps,
+        step_atoms,
+    })
 }
 
-/// Whether each atom has one value on the whole orbit of each stored state.
-pub(super) enum Invariance {
-    Confirmed,
-    /// No counterexample is among the permutations that were tried.
-    Assumed,
-    /// The index of an atom that is not invariant.
-    Refuted(usize),
-}
-
-/// Goes through each orbit breadth first, by swaps of neighbours, as far as the budget allows.
-pub(super) fn invariance(graph: &StateGraph, atoms: &mut dyn Atoms, stop: StopCondition<'_>) -> Result<Invariance, Limit> {
-    let groups = graph.reduction.iter().flat_map(|reduction| &reduction.groups);
-    let swaps: Vec<(usize, usize)> = groups.flat_map(|group| group.windows(2).map(|pair| (pair[0], pair[1]))).collect();
+/// The index of an atom that differs between a stored state and a permutation of it. The search
+/// goes through each orbit breadth first, by swaps of neighbours, as far as the budget allows.
+pub(super) fn asymmetric_atom(
+    graph: &StateGraph,
+    atoms: &mut dyn Atoms,
+    stop: StopCondition<'_>,
+) -> Result<Option<usize>, Limit> {
+    let groups = graph
+        .reduction
+        .iter()
+        .flat_map(|reduction| &reduction.groups);
+    let swaps: Vec<(usize, usize)> = groups
+        .flat_map(|group| group.windows(2).map(|pair| (pair[0], pair[1])))
+        .collect();
     let Some(share) = PERMUTED_STATES.checked_div(swaps.len() * graph.len()) else {
-        return Ok(Invariance::Confirmed);
+        return Ok(None);
     };
-    let (mut result, mut key, mut seen) = (Invariance::Confirmed, Vec::new(), HashSet::new());
+    let (mut key, mut seen) = (Vec::new(), HashSet::new());
     for id in 0..graph.len() {
         stop.check().map_err(Limit::interrupted)?;
         atoms.cursor().load(graph.key(id, &mut key));
@@ -120,7 +144,7 @@ pub(super) fn invariance(graph: &StateGraph, atoms: &mut dyn Atoms, stop: StopCo
                 atoms.cursor().swap(&[swap]);
                 let differing = atoms.of_state() ^ letter;
                 if differing != 0 {
-                    return Ok(Invariance::Refuted(differing.trailing_zeros() as usize));
+                    return Ok(Some(differing.trailing_zeros() as usize));
                 }
                 let permuted = atoms.cursor().key();
                 if seen.insert(permuted.clone()) {
@@ -129,9 +153,6 @@ pub(super) fn invariance(graph: &StateGraph, atoms: &mut dyn Atoms, stop: StopCo
                 atoms.cursor().swap(&[swap]);
             }
         }
-        if orbit.len() > share + 1 {
-            result = Invariance::Assumed;
-        }
     }
-    Ok(result)
+    Ok(None)
 }

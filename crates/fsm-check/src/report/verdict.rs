@@ -44,6 +44,12 @@ pub(crate) enum Finding {
     Lasso {
         fair: bool,
     },
+    /// A state from which no run reaches the goal.
+    Trap,
+    FormulaFailsAtEnd,
+    FormulaFailsOnLoop {
+        fair: bool,
+    },
     Asymmetry(&'static str, usize, usize),
     Stopped(Limit),
 }
@@ -67,6 +73,7 @@ pub(crate) struct Answer {
     pub effort: Progress,
     /// What a proof took on trust.
     pub assumptions: Vec<&'static str>,
+    pub notes: Vec<String>,
 }
 
 impl Answer {
@@ -77,6 +84,7 @@ impl Answer {
             participant: None,
             effort,
             assumptions: Vec::new(),
+            notes: Vec::new(),
         }
     }
 
@@ -91,7 +99,7 @@ impl Answer {
         }
     }
 
-    pub fn verdict<A: Checkable>(self, model: &Model<'_, A>) -> Verdict<A::State, Event<A>> {
+    pub fn verdict<A: Checkable>(mut self, model: &Model<'_, A>) -> Verdict<A::State, Event<A>> {
         let marks = self.effort.marks;
         let inspector = model
             .inspector
@@ -102,8 +110,10 @@ impl Answer {
             .as_ref()
             .map(|run| Trace::replay(model, run))
             .unzip();
+        self.notes
+            .extend(inspector.map(|own| (own.note)(&model.starts[0], marks)));
         Verdict {
-            notes: Vec::from_iter(inspector.map(|own| (own.note)(&model.starts[0], marks))),
+            notes: self.notes,
             finding: self.finding,
             trace,
             rejected: rejected.flatten(),
@@ -269,6 +279,19 @@ impl<S: fmt::Debug, E: fmt::Debug> fmt::Display for Verdict<S, E> {
                 f,
                 ": with no fairness assumed, a run loops for ever, short of the goal"
             ),
+            Finding::Trap => write!(f, ": after {steps}, the goal can no longer be reached"),
+            Finding::FormulaFailsAtEnd => write!(
+                f,
+                ": a run ends after {steps}, and its last state repeats for ever"
+            ),
+            Finding::FormulaFailsOnLoop { fair: true } => {
+                write!(f, ": a fair run that loops for ever violates the formula")
+            }
+            Finding::FormulaFailsOnLoop { fair: false } => write!(
+                f,
+                ": with no fairness assumed, a run that loops for ever violates the formula"
+            ),
+            Finding::Stopped(limit @ Limit::Formula) => write!(f, ": {limit}"),
             Finding::Asymmetry(what, a, b) => write!(
                 f,
                 ": after {steps}, swapping participants {a} and {b} changes {what}"

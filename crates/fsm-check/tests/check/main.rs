@@ -4,6 +4,7 @@ mod crowd;
 mod evidence;
 mod graph;
 mod limits;
+mod ltl;
 mod markov;
 mod mistakes;
 mod oracle;

@@ -44,57 +44,98 @@ impl Graph {
     pub fn random(random: &mut Pcg64, classes: usize) -> Self {
         let len = random.random_range(1..=6);
         let density = random.random_range(0.4..0.9);
-        let mut edge = |_| random.random_bool(density).then(|| random.random_range(0..len));
+        let mut edge = |_| {
+            random
+                .random_bool(density)
+                .then(|| random.random_range(0..len))
+        };
         let next = (0..len).map(|_| std::array::from_fn(&mut edge)).collect();
         Self {
             next,
-            labels: (0..len).map(|_| [0.5, 0.3, 0.8].map(|p| random.random_bool(p))).collect(),
-            starts: if random.random_bool(0.2) { vec![0, len - 1] } else { vec![0] },
-            fairness: (0..classes).map(|_| (random.random_bool(0.5), random.random_range(1..7))).collect(),
+            labels: (0..len)
+                .map(|_| [0.5, 0.3, 0.8].map(|p| random.random_bool(p)))
+                .collect(),
+            starts: if random.random_bool(0.2) {
+                vec![0, len - 1]
+            } else {
+                vec![0]
+            },
+            fairness: (0..classes)
+                .map(|_| (random.random_bool(0.5), random.random_range(1..7)))
+                .collect(),
         }
     }
 
     pub fn checker(&self) -> Checker<'static, Self> {
         let checker = Checker::with_events(self.clone(), 0..EVENTS).starts(self.starts.clone());
-        self.fairness.iter().fold(checker, |checker, &(strong, events)| {
-            let class = move |event: &u8| events >> event & 1 == 1;
-            if strong { checker.strongly_fair(class) } else { checker.weakly_fair(class) }
-        })
+        self.fairness
+            .iter()
+            .fold(checker, |checker, &(strong, events)| {
+                let class = move |event: &u8| events >> event & 1 == 1;
+                if strong {
+                    checker.strongly_fair(class)
+                } else {
+                    checker.weakly_fair(class)
+                }
+            })
     }
 
     pub fn property(&self, text: &str) -> Property<'_, u8, u8, u8> {
-        let stepping = Ltl::parse(text).unwrap().step_atom("e", |_, _, outputs: &[u8], _| outputs == [0]);
-        ["a", "b", "c"].iter().enumerate().fold(stepping, |property, (atom, name)| {
-            property.atom(name, move |&state: &u8| self.labels[state as usize][atom])
-        })
+        let stepping = Ltl::parse(text)
+            .unwrap()
+            .step_atom("e", |_, _, outputs: &[u8], _| outputs == [0]);
+        ["a", "b", "c"]
+            .iter()
+            .enumerate()
+            .fold(stepping, |property, (atom, name)| {
+                property.atom(name, move |&state: &u8| self.labels[state as usize][atom])
+            })
     }
 
     /// The points at which a run can be in `state`.
     pub fn points(&self, state: u8) -> Vec<Point> {
-        let events = (0..EVENTS).filter(|&event| self.next[state as usize][event as usize].is_some());
+        let events =
+            (0..EVENTS).filter(|&event| self.next[state as usize][event as usize].is_some());
         let points: Vec<Point> = events.map(|event| (state, Some(event))).collect();
-        if points.is_empty() { vec![(state, None)] } else { points }
+        if points.is_empty() {
+            vec![(state, None)]
+        } else {
+            points
+        }
     }
 
     pub fn after(&self, (state, event): Point) -> u8 {
-        event.map_or(state, |event| self.next[state as usize][event as usize].unwrap())
+        event.map_or(state, |event| {
+            self.next[state as usize][event as usize].unwrap()
+        })
     }
 
     pub fn atom(&self, (state, event): Point, atom: usize) -> bool {
-        *self.labels[state as usize].get(atom).unwrap_or(&(event == Some(0)))
+        *self.labels[state as usize]
+            .get(atom)
+            .unwrap_or(&(event == Some(0)))
     }
 
     /// Whether a run that goes through just these points again and again is fair.
     pub fn is_fair(&self, points: &[Point]) -> bool {
         self.fairness.iter().all(|&(strong, events)| {
             let mut enabled = points.iter().map(|&(state, _)| self.enables(state, events));
-            let owed = if strong { enabled.any(|on| on) } else { enabled.all(|on| on) };
-            !owed || points.iter().any(|&(_, event)| event.is_some_and(|event| events >> event & 1 == 1))
+            let owed = if strong {
+                enabled.any(|on| on)
+            } else {
+                enabled.all(|on| on)
+            };
+            !owed
+                || points
+                    .iter()
+                    .any(|&(_, event)| event.is_some_and(|event| events >> event & 1 == 1))
         })
     }
 
     pub fn enables(&self, state: u8, events: u8) -> bool {
-        (0..EVENTS).any(|event| events >> event & 1 == 1 && self.next[state as usize][event as usize].is_some())
+        (0..EVENTS).any(|event| {
+            events >> event & 1 == 1 && self.next[state as usize][event as usize].is_some()
+        })
     }
 }
 
@@ -116,13 +157,26 @@ impl Formula {
     fn grow(&mut self, random: &mut Pcg64, operators: usize) -> usize {
         let mut pick = |signs: &[&'static str]| signs[random.random_range(0..signs.len())];
         let node = if operators == 0 {
-            (pick(&["a", "a", "a", "b", "b", "b", "c", "c", "c", "e", "e", "e", "true", "false"]), 0, 0)
+            (
+                pick(&[
+                    "a", "a", "a", "b", "b", "b", "c", "c", "c", "e", "e", "e", "true", "false",
+                ]),
+                0,
+                0,
+            )
         } else {
-            match pick(&["!", "X", "F", "F", "G", "G", "G", "&", "|", "->", "->", "<->", "xor", "U", "R", "W", "M"]) {
+            match pick(&[
+                "!", "X", "F", "F", "G", "G", "G", "&", "|", "->", "->", "<->", "xor", "U", "R",
+                "W", "M",
+            ]) {
                 sign @ ("!" | "X" | "F" | "G") => (sign, self.grow(random, operators - 1), 0),
                 sign => {
                     let left = random.random_range(0..operators);
-                    (sign, self.grow(random, left), self.grow(random, operators - 1 - left))
+                    (
+                        sign,
+                        self.grow(random, left),
+                        self.grow(random, operators - 1 - left),
+                    )
                 }
             }
         };

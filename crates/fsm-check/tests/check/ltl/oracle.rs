@@ -36,7 +36,11 @@ pub fn is_true_of(graph: &Graph, formula: &Formula, points: &[Point], start: usi
         for at in (0..points.len()).rev().cycle().take(2 * points.len()) {
             let next = if at + 1 < points.len() { at + 1 } else { start };
             let operand = |index: usize, at: usize| values.get(index).is_some_and(|of| of[at]);
-            let later = if sign == "X" { operand(a, next) } else { own[next] };
+            let later = if sign == "X" {
+                operand(a, next)
+            } else {
+                own[next]
+            };
             own[at] = match ATOMS.iter().position(|&atom| atom == sign) {
                 Some(atom) => graph.atom(points[at], atom),
                 None => unfold(sign, operand(a, at), operand(b, at), later),
@@ -56,7 +60,15 @@ pub fn is_plainly_false(graph: &Graph, formula: &Formula, points: &[Point], last
         let mut own = vec![None; points.len() + 2];
         for at in (0..=points.len()).rev() {
             let operand = |index: usize, at: usize| values.get(index).and_then(|of| of[at]);
-            let given = [operand(a, at), operand(b, at), if sign == "X" { operand(a, at + 1) } else { own[at + 1] }];
+            let given = [
+                operand(a, at),
+                operand(b, at),
+                if sign == "X" {
+                    operand(a, at + 1)
+                } else {
+                    own[at + 1]
+                },
+            ];
             let possible = either.map(|value| {
                 (0..8).any(|bits: u8| {
                     let [a, b, later] = [0, 1, 2].map(|k| given[k].unwrap_or(bits >> k & 1 == 1));
@@ -77,11 +89,16 @@ pub fn is_plainly_false(graph: &Graph, formula: &Formula, points: &[Point], last
 /// Whether every fair run satisfies `formula`, by the method of Lichtenstein and Pnueli: a node is a
 /// point with a guess, for each temporal operator, of the value that it needs from the next point.
 pub fn holds(graph: &Graph, formula: &Formula) -> bool {
-    let temporal: Vec<usize> = (0..formula.0.len()).filter(|&at| TEMPORAL.contains(&formula.0[at].0)).collect();
+    let temporal: Vec<usize> = (0..formula.0.len())
+        .filter(|&at| TEMPORAL.contains(&formula.0[at].0))
+        .collect();
     let evaluate = |point: Point, guess: usize| {
         let mut values: Vec<bool> = Vec::new();
         for (at, &(sign, a, b)) in formula.0.iter().enumerate() {
-            let later = temporal.iter().position(|&t| t == at).is_some_and(|k| guess >> k & 1 == 1);
+            let later = temporal
+                .iter()
+                .position(|&t| t == at)
+                .is_some_and(|k| guess >> k & 1 == 1);
             let operand = |index: usize| values.get(index) == Some(&true);
             values.push(match ATOMS.iter().position(|&atom| atom == sign) {
                 Some(atom) => graph.atom(point, atom),
@@ -97,12 +114,26 @@ pub fn holds(graph: &Graph, formula: &Formula) -> bool {
         .collect();
     let mut fulfilling: HashMap<(u8, usize), Vec<usize>> = HashMap::new();
     for (index, (point, _, values)) in nodes.iter().enumerate() {
-        let value = |at: usize| values[if formula.0[at].0 == "X" { formula.0[at].1 } else { at }];
-        let guess = temporal.iter().enumerate().map(|(k, &at)| usize::from(value(at)) << k).sum();
+        let value = |at: usize| {
+            values[if formula.0[at].0 == "X" {
+                formula.0[at].1
+            } else {
+                at
+            }]
+        };
+        let guess = temporal
+            .iter()
+            .enumerate()
+            .map(|(k, &at)| usize::from(value(at)) << k)
+            .sum();
         fulfilling.entry((point.0, guess)).or_default().push(index);
     }
     let next: Vec<&[usize]> = (nodes.iter())
-        .map(|&(point, guess, _)| fulfilling.get(&(graph.after(point), guess)).map_or(&[][..], |next| next))
+        .map(|&(point, guess, _)| {
+            fulfilling
+                .get(&(graph.after(point), guess))
+                .map_or(&[][..], |next| next)
+        })
         .collect();
     let reach = |from: &[usize], allowed: &[bool]| {
         let (mut reached, mut open) = (vec![false; nodes.len()], from.to_vec());
@@ -114,22 +145,55 @@ pub fn holds(graph: &Graph, formula: &Formula) -> bool {
         reached
     };
     let all = 0..nodes.len();
-    let refutes = |&node: &usize| graph.starts.contains(&nodes[node].0.0) && !nodes[node].2.last().unwrap();
-    let reached = reach(&Vec::from_iter(all.clone().filter(refutes)), &vec![true; nodes.len()]);
+    let refutes =
+        |&node: &usize| graph.starts.contains(&nodes[node].0.0) && !nodes[node].2.last().unwrap();
+    let reached = reach(
+        &Vec::from_iter(all.clone().filter(refutes)),
+        &vec![true; nodes.len()],
+    );
 
     // A fair loop never enables some of the classes. Try every set of them.
     (0..1 << graph.fairness.len()).all(|shunned: usize| {
-        let quiet = |state| graph.fairness.iter().enumerate().all(|(k, class)| shunned >> k & 1 == 0 || !graph.enables(state, class.1));
-        let allowed: Vec<bool> = all.clone().map(|node| reached[node] && quiet(nodes[node].0.0)).collect();
-        let ahead: Vec<Vec<bool>> = all.clone().map(|node| if allowed[node] { reach(next[node], &allowed) } else { Vec::new() }).collect();
-        all.clone().filter(|&node| allowed[node] && ahead[node][node]).all(|node| {
-            let members = || all.clone().filter(|&other| ahead[node][other] && ahead[other][node]).map(|other| &nodes[other]);
-            let is_decided = |&at: &usize| {
-                let (sign, a, b) = formula.0[at];
-                let default = by_default(sign);
-                sign == "X" || members().any(|(_, _, values)| values[at] == default || unfold(sign, values[a], values[b], default) != default)
-            };
-            !(temporal.iter().all(is_decided) && graph.is_fair(&Vec::from_iter(members().map(|node| node.0))))
-        })
+        let quiet = |state| {
+            graph
+                .fairness
+                .iter()
+                .enumerate()
+                .all(|(k, class)| shunned >> k & 1 == 0 || !graph.enables(state, class.1))
+        };
+        let allowed: Vec<bool> = all
+            .clone()
+            .map(|node| reached[node] && quiet(nodes[node].0.0))
+            .collect();
+        let ahead: Vec<Vec<bool>> = all
+            .clone()
+            .map(|node| {
+                if allowed[node] {
+                    reach(next[node], &allowed)
+                } else {
+                    Vec::new()
+                }
+            })
+            .collect();
+        all.clone()
+            .filter(|&node| allowed[node] && ahead[node][node])
+            .all(|node| {
+                let members = || {
+                    all.clone()
+                        .filter(|&other| ahead[node][other] && ahead[other][node])
+                        .map(|other| &nodes[other])
+                };
+                let is_decided = |&at: &usize| {
+                    let (sign, a, b) = formula.0[at];
+                    let default = by_default(sign);
+                    sign == "X"
+                        || members().any(|(_, _, values)| {
+                            values[at] == default
+                                || unfold(sign, values[a], values[b], default) != default
+                        })
+                };
+                !(temporal.iter().all(is_decided)
+                    && graph.is_fair(&Vec::from_iter(members().map(|node| node.0))))
+            })
     })
 }
