@@ -10,6 +10,7 @@
 
 mod ample;
 mod apply;
+mod inbox;
 mod layout;
 mod moves;
 mod numbering;
@@ -21,13 +22,14 @@ pub use apply::Loss;
 pub(crate) use apply::{Fact, Journal, Problem};
 pub(crate) use layout::{CUT_OFF, DOWN, Halt, Layout};
 pub(crate) use moves::{Move, Passage};
-pub(crate) use numbering::Trigger;
+pub(crate) use numbering::{Trigger, sender};
 
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crate::member::bit;
 use crate::model::{Kind, Model};
+use inbox::RecentChanges;
 use numbering::{Numbering, Packet};
 use symmetry::Renamings;
 use table::Table;
@@ -37,7 +39,8 @@ pub(crate) struct Engine {
     pub layout: Layout,
     /// Its place in `ENGINES`.
     pub serial: u32,
-    pub has_direct: bool,
+    /// Whether a step can be undone by a direct call that its receiver holds back.
+    pub holds_calls: bool,
     pub has_replaying: bool,
     pub has_capacity: bool,
     /// The members that can move with no message. One that has timers of its own joins when a state
@@ -46,6 +49,7 @@ pub(crate) struct Engine {
     packets: Table<Packet>,
     /// One for each part.
     parts: Vec<Numbering>,
+    recent: RecentChanges,
     renamings: Renamings,
     memory: AtomicUsize,
 }
@@ -62,12 +66,13 @@ impl Engine {
         let mut engine = Self {
             layout: Layout::new(&model),
             serial: 0,
-            has_direct: has(Kind::Direct),
+            holds_calls: model.holds_calls(),
             has_replaying: has(Kind::Replaying),
             has_capacity: model.channels.iter().any(|c| c.capacity.is_some()),
             starters: AtomicU64::new(starters.map(|(member, _)| bit(member)).sum()),
             packets: Table::default(),
             parts: (0..model.parts()).map(|_| Numbering::default()).collect(),
+            recent: RecentChanges::new(),
             renamings: Renamings::new(&model),
             memory: AtomicUsize::new(0),
             model,
