@@ -35,8 +35,8 @@ pub(super) const TOO_DEEP: Error = Error::TooLarge("its operators nest more than
 /// | `a R b` | [`release`](Self::release) | `b` is true up to and with the first `a`, or for ever |
 /// | `a M b` | | `a R b`, and `a` comes |
 /// | `a & b` | `a & b` | both are true |
-/// | `a \| b` | `a \| b` | either is true |
 /// | `a xor b` | | just one is true |
+/// | `a \| b` | `a \| b` | either is true |
 /// | `a -> b`, `a <-> b` | [`implies`](Self::implies), [`iff`](Self::iff) | `b` is true if `a` is; they are equal |
 ///
 /// The temporal operators and the arrows group to the right. SPIN's `[]`, `<>`, `V`, `&&` and `||`
@@ -89,8 +89,8 @@ impl Binary {
     pub fn precedence(self) -> u8 {
         match self {
             Self::Implies | Self::Iff => 0,
-            Self::Xor => 1,
-            Self::Or => 2,
+            Self::Or => 1,
+            Self::Xor => 2,
             Self::And => 3,
             _ => 4,
         }
