@@ -280,7 +280,7 @@ fn a_monitor_that_rejects_is_a_fault() {
 }
 
 /// Rings once, by a timer of its own.
-struct Alarm;
+pub struct Alarm;
 
 impl Automaton for Alarm {
     type State = bool;

@@ -9,6 +9,7 @@ mod linearizability;
 mod mistakes;
 mod plain_twin;
 mod random;
+mod reduction;
 mod references;
 mod runs;
 mod toy;
