@@ -9,7 +9,7 @@ use fsm_core::automaton;
 use fsm_system::{Channel, Error, Id, Log, Monitor, System, Wiring};
 
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
-pub enum Token {
+pub(crate) enum Token {
     Rank(u8),
     Winner(u8),
 }
@@ -31,11 +31,7 @@ automaton! {
 }
 
 /// A ring with these ranks, and the log of those who lead.
-///
-/// # Errors
-///
-/// If there is no rank, or there are too many.
-pub fn ring(ranks: &[u8]) -> Result<(System<Token>, Monitor<Log<Id>>), Error> {
+pub(crate) fn ring(ranks: &[u8]) -> Result<(System<Token>, Monitor<Log<Id>>), Error> {
     let mut wiring = Wiring::new(Channel::ordered());
     let nodes = wiring.members("node", ranks.len(), |me| Voter {
         rank: ranks[me.index()],

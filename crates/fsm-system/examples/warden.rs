@@ -11,19 +11,19 @@ use fsm_system::{Channel, Id, Member, System, Wiring};
 use prisoners::{Action, Day, Event, FirstDayLeader, Lamp};
 
 #[derive(Clone, Copy, Debug, PartialEq, Pack)]
-pub enum Word {
+pub(crate) enum Word {
     Visit(Day, Lamp),
     Switch(Lamp),
     Declare,
 }
 
 automaton! {
-    pub struct Warden { prisoners: usize, lamp: Lamp }
+    pub(crate) struct Warden { prisoners: usize, lamp: Lamp }
     #[derive(Clone, Debug, PartialEq, Pack)]
-    pub states Record { Keeping { day: Day, lamp: Lamp, visited: BTreeSet<Id> }, final Released, final Executed }
+    pub(crate) states Record { Keeping { day: Day, lamp: Lamp, visited: BTreeSet<Id> }, final Released, final Executed }
     #[derive(Clone)]
-    pub events Duty { Pick(Id), Heard(Word) }
-    pub outputs Order { Lead(Id, Word) }
+    pub(crate) events Duty { Pick(Id), Heard(Word) }
+    pub(crate) outputs Order { Lead(Id, Word) }
     table {
         start => Keeping { day: Day::First, lamp: self.lamp, visited: BTreeSet::new() };
         Keeping { day, lamp, ref mut visited } + Pick(prisoner)
@@ -38,11 +38,7 @@ automaton! {
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 /// The prison, with the lamp as it is on the first morning.
-///
-/// # Errors
-///
-/// If there are no prisoners, or too many.
-pub fn prison(count: usize, lamp: Lamp) -> Result<(System<Word>, Member<Warden>)> {
+pub(crate) fn prison(count: usize, lamp: Lamp) -> Result<(System<Word>, Member<Warden>)> {
     let protocol = FirstDayLeader::new(count)?;
     let mut wiring = Wiring::new(Channel::direct());
     let warden = wiring.member(
@@ -80,11 +76,7 @@ pub fn prison(count: usize, lamp: Lamp) -> Result<(System<Word>, Member<Warden>)
 
 /// Whether nobody is ever executed, whether every fair warden releases all, and the mean number of
 /// days under one who picks at random.
-///
-/// # Errors
-///
-/// As for [`prison`], or if a search is too large.
-pub fn analyse(count: usize, lamp: Lamp) -> Result<(bool, bool, f64)> {
+pub(crate) fn analyse(count: usize, lamp: Lamp) -> Result<(bool, bool, f64)> {
     let (system, warden) = prison(count, lamp)?;
     let checker = system.checker();
     let safe = checker.always(|world| world[warden] != Record::Executed);

@@ -3,19 +3,15 @@
 //! The arguments are the number of clients (2 by default) and then, to search with symmetry and
 //! partial-order reduction, the word `reduced`. The fault is a proposer that ignores earlier votes.
 
-pub mod register;
-pub mod server;
+pub(crate) mod register;
+pub(crate) mod server;
 
 use fsm_system::{Channel, Error, OnReject, Verdict, Wiring};
 use register::Message;
 use server::{Peer, Send, Server};
 
 /// Whether every history of calls is linearizable.
-///
-/// # Errors
-///
-/// If there are too many clients.
-pub fn verify(
+pub(crate) fn verify(
     clients: usize,
     is_stubborn: bool,
     reduce: bool,

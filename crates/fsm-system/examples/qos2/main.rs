@@ -3,7 +3,7 @@
 //! The fault is a network that reorders: a late `Publish` is then delivered a second time. The cure
 //! is an ordered one, which may still lose and duplicate.
 
-pub mod machines;
+pub(crate) mod machines;
 
 use fsm_system::{Channel, Log, Member, Monitor, Verdict, Wiring};
 use machines::{C, CIn, COut, Client, Msg, SOut, Server};
@@ -11,7 +11,10 @@ use machines::{C, CIn, COut, Client, Msg, SOut, Server};
 type Delivered = Monitor<Log<u8>>;
 type Answer<T> = Result<T, Box<dyn std::error::Error>>;
 
-pub fn wire(channel: Channel, retries: Option<u8>) -> (Wiring<Msg>, Member<Client>, Delivered) {
+pub(crate) fn wire(
+    channel: Channel,
+    retries: Option<u8>,
+) -> (Wiring<Msg>, Member<Client>, Delivered) {
     let mut wiring = Wiring::new(channel);
     let client = wiring.member("client", Client { count: 2, retries });
     let server = wiring.member("server", Server);
@@ -33,7 +36,7 @@ pub fn wire(channel: Channel, retries: Option<u8>) -> (Wiring<Msg>, Member<Clien
 }
 
 /// Each message is delivered once and in order, and all are by the time that the client is done.
-pub fn exactly_once(channel: Channel) -> Answer<Verdict<Msg>> {
+pub(crate) fn exactly_once(channel: Channel) -> Answer<Verdict<Msg>> {
     let (wiring, client, delivered) = wire(channel.capacity(3).lossy().duplicating(), None);
     let checker = wiring.build()?.checker();
     Ok(checker.always(|world| match world[client] {
@@ -43,14 +46,14 @@ pub fn exactly_once(channel: Channel) -> Answer<Verdict<Msg>> {
 }
 
 /// A client that never gives up gets done on every fair run.
-pub fn gets_done() -> Answer<Verdict<Msg>> {
+pub(crate) fn gets_done() -> Answer<Verdict<Msg>> {
     let (wiring, client, _) = wire(Channel::ordered().capacity(3).lossy().duplicating(), None);
     let checker = wiring.build()?.fair_checker();
     Ok(checker.eventually(|world| world[client] == C::Done))
 }
 
 /// The chance that the client gets done over a link that loses a tenth of its packets.
-pub fn chance(retries: u8) -> Answer<f64> {
+pub(crate) fn chance(retries: u8) -> Answer<f64> {
     let (mut wiring, client, _) = wire(Channel::ordered().loss(0.1), Some(retries));
     wiring.slow_timers();
     let checker = wiring.build()?.checker();

@@ -3,15 +3,15 @@
 //! The argument is the number of terms (2 by default). The fault is a node that forgets its vote in
 //! a crash, and so votes twice in one term. The cure is to persist the vote.
 
-pub mod node;
+pub(crate) mod node;
 
 use std::collections::BTreeSet;
 
 use fsm_system::{Channel, Error, Group, Id, Monitor, OnReject, Set, System, Verdict, Wiring};
-use node::{Entry, In, Out, Raft, Rpc};
+use node::{Entry, In, Out, Raft, Role, Rpc};
 
 /// The system, with the handles that properties need.
-pub struct Cluster {
+pub(crate) struct Cluster {
     pub system: System<Rpc>,
     pub nodes: Group<Raft>,
     /// Each term, with a node that led in it.
@@ -22,11 +22,7 @@ pub struct Cluster {
 
 impl Cluster {
     /// Three nodes, of which one may crash once.
-    ///
-    /// # Errors
-    ///
-    /// Never, for this wiring.
-    pub fn new(max_term: u32, max_log: usize, keeps_vote: bool) -> Result<Self, Error> {
+    pub(crate) fn new(max_term: u32, max_log: usize, keeps_vote: bool) -> Result<Self, Error> {
         let mut wiring = Wiring::new(Channel::replaying());
         let nodes = wiring.members("node", 3, |me| {
             let nodes = (0..3).map(Id::new).collect();
@@ -69,7 +65,7 @@ impl Cluster {
     }
 
     /// Whether no term has two leaders, and no index of the log two applied entries.
-    pub fn is_safe(&self) -> Verdict<Rpc> {
+    pub(crate) fn is_safe(&self) -> Verdict<Rpc> {
         let checker = self.system.checker();
         checker.always(|world| is_map(&world[self.leaders]) && is_map(&world[self.applied]))
     }
@@ -93,7 +89,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let cluster = Cluster::new(terms, 1, true)?;
     println!("If they are persisted, it {}", cluster.is_safe());
     let checker = cluster.system.checker();
-    let commit = checker.reachable(|world| !world[cluster.applied].is_empty());
-    println!("\nThat a command can be applied {commit}");
+    let has_applied = |role: &Role| matches!(role, Role::Follower { committed: 1.., .. });
+    let applies = checker.reachable(|world| cluster.nodes.iter().any(|n| has_applied(&world[n])));
+    println!("\nThat a follower can apply a command {applies}");
     Ok(())
 }

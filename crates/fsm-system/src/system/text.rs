@@ -98,8 +98,8 @@ impl<M: Data> fmt::Display for Record<M> {
         with_names(&engine.model.names, || {
             f.write_str(&self.headline())?;
             if self.event().is_none() {
-                for member in 0..engine.layout.members {
-                    let state = state(engine, member, numbers[member]);
+                for (member, &number) in numbers[..engine.layout.members].iter().enumerate() {
+                    let state = state(engine, member, number);
                     write!(f, "\n  {} is {state}", engine.model.name(member))?;
                 }
             }

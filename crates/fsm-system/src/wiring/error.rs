@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use crate::model::{Channel, MAX_MEMBERS, MAX_TIMERS, Model, OnReject};
+use crate::model::{MAX_MEMBERS, MAX_TIMERS, Model, OnReject};
 
 /// Each way to split the members is an event, so partitions need them to be few.
 const MAX_PARTED: usize = 16;
 
 /// Why [`Wiring::build`](crate::Wiring::build) makes no system.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// No member was added.
@@ -40,8 +40,8 @@ pub enum Error {
         from: String,
         /// The receiver's name.
         to: String,
-        /// The channel.
-        channel: Channel,
+        /// The channel, in words.
+        channel: String,
         /// What is wrong.
         reason: &'static str,
     },
@@ -86,7 +86,7 @@ pub(super) fn validate(model: &Model) -> Result<(), Error> {
         let has_no_odds = "a message that is held back has no one moment at which to draw its lot";
         let flaw = (channel.flaw()).or((channel.has_rate() && holds(to)).then_some(has_no_odds));
         if let Some(reason) = flaw {
-            let (from, to) = (name(from), name(to));
+            let (from, to, channel) = (name(from), name(to), channel.to_string());
             return Err(Error::Channel {
                 from,
                 to,

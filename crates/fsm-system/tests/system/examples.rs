@@ -28,7 +28,7 @@ fn qos2_delivers_exactly_once_only_in_order() {
 #[test]
 fn the_wiring_of_qos2_takes_at_most_30_lines() {
     let lines = include_str!("../../examples/qos2/main.rs").lines();
-    let wiring = lines.skip_while(|line| !line.starts_with("pub fn wire("));
+    let wiring = lines.skip_while(|line| !line.starts_with("pub(crate) fn wire("));
     assert!((10..30).contains(&wiring.take_while(|line| *line != "}").count()));
 }
 
