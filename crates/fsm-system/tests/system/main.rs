@@ -11,6 +11,7 @@ mod plain_twin;
 #[cfg(unix)]
 mod processes;
 mod random;
+mod reduction;
 mod references;
 mod running;
 mod runs;
