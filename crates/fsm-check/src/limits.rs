@@ -32,6 +32,16 @@ pub enum Limit {
     /// environment depends on something outside the state.
     #[error("a step could not be repeated, so the model is not deterministic")]
     Nondeterminism,
+    /// A system of automata met a fault, such as a message that its receiver rejects. A
+    /// [`Verdict`](crate::Verdict) then *fails*, with a trace to it.
+    #[error("a run of the system meets a fault")]
+    Fault,
+    /// A channel of a system of automata has no capacity, and seems to grow for ever.
+    #[error("a channel with no capacity keeps growing")]
+    Backlog,
+    /// A temporal formula cannot be checked. The verdict's [notes](crate::Verdict::notes) say why.
+    #[error("the formula is refused")]
+    Formula,
 }
 
 impl Limit {
@@ -63,6 +73,8 @@ pub struct Progress {
     pub(crate) expanded: usize,
     pub(crate) transitions: u64,
     pub(crate) memory: usize,
+    /// An inspector's marks, once a search is complete.
+    pub(crate) marks: u64,
 }
 
 impl Progress {

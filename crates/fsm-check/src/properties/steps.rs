@@ -31,7 +31,10 @@ pub(crate) fn every_step<A: Checkable>(
         }
     });
     match (&mut verdict.trace, fault) {
-        (Some(trace), Some((event, Ok(after)))) => trace.push(event, after),
+        (Some(trace), Some((event, Ok(after)))) => {
+            trace.push(event, after);
+            trace.narrate(model.inspector.as_ref());
+        }
         (_, Some((event, Err(limit)))) => {
             (verdict.finding, verdict.rejected) = (Finding::Stopped(limit), Some(event))
         }
@@ -89,9 +92,9 @@ fn first_fault<A: Checkable, T>(
     let mut verdict = answer.verdict(model);
     let found = verdict
         .trace()
-        .filter(|_| verdict.fails())
+        .filter(|_| verdict.finding == Finding::Violation)
         .and_then(|trace| find(trace.last()));
-    if verdict.fails() && found.is_none() {
+    if verdict.finding == Finding::Violation && found.is_none() {
         (verdict.finding, verdict.trace) = (Finding::Stopped(Limit::Asymmetry), None);
     }
     (verdict, found)

@@ -4,6 +4,7 @@ mod crowd;
 mod evidence;
 mod graph;
 mod limits;
+mod ltl;
 mod markov;
 mod mistakes;
 mod oracle;
@@ -26,6 +27,7 @@ macro_rules! examples {
 
 examples!(
     peterson "../../examples/peterson.rs",
+    player "../../examples/player/main.rs",
     philosophers "../../examples/philosophers.rs",
     starvation "../../examples/starvation.rs",
     two_phase_commit "../../examples/two_phase_commit.rs"

@@ -2,17 +2,20 @@
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::parse::{Parse, ParseStream};
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream, Parser as _};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Error, Expr, FieldValue, FieldsNamed, Generics, Ident, ItemEnum, ItemStruct, LitStr,
-    Pat, Result, Token, Type, Visibility, braced, bracketed, parse_quote, token,
+    Attribute, Error, Expr, Field, FieldValue, Generics, Ident, ItemEnum, ItemStruct, LitStr, Pat,
+    Result, Token, Type, Visibility, braced, bracketed, parse_quote, token,
 };
 
 use super::cfg::Conditions;
+use super::in_state::StateTests;
 use super::mentions::mentions;
 use super::syntax::{
-    Action, Alphabet, Declaration, Labels, Line, Next, Removed, Row, State, States, Target,
+    Action, Alphabet, Declaration, Deed, Delay, Kind, Labels, Limits, Line, Next, Row, Scope,
+    State, States, Target, Trigger,
 };
 use crate::fragments::Ungroup;
 
@@ -22,7 +25,10 @@ mod keyword {
     syn::custom_keyword!(events);
     syn::custom_keyword!(exit);
     syn::custom_keyword!(ignore);
+    syn::custom_keyword!(limits);
     syn::custom_keyword!(outputs);
+    syn::custom_keyword!(regions);
+    syn::custom_keyword!(holds);
     syn::custom_keyword!(reject);
     syn::custom_keyword!(start);
     syn::custom_keyword!(states);
@@ -33,7 +39,10 @@ mod keyword {
 #[derive(Default)]
 pub struct Parser {
     pub conditions: Conditions,
-    removed: Removed,
+    tests: StateTests,
+    is_chart: bool,
+    lacks_events: bool,
+    allows_unreachable: bool,
     this: Option<Ident>,
 }
 
@@ -62,6 +71,7 @@ impl Parser {
         Ungroup.visit_item_struct_mut(&mut machine);
         let (mut states, mut events, mut outputs, mut rejection, mut table) =
             (None, None, None, None, None);
+        let mut limits = None;
         while !input.is_empty() {
             let (attrs, vis) = (
                 self.conditions.attributes(input)?,
@@ -78,18 +88,26 @@ impl Parser {
                 )?;
             } else if next.peek(keyword::events) {
                 let (item, is_whole) = self.alphabet(input, &attrs, &vis)?;
-                self.removed.events |= !is_whole;
+                self.lacks_events |= !is_whole;
                 set_once(kept.then_some(&mut events), item, &word?)?;
             } else if next.peek(keyword::outputs) {
                 let (item, _) = self.alphabet(input, &attrs, &vis)?;
                 set_once(kept.then_some(&mut outputs), item, &word?)?;
             } else if next.peek(keyword::table) {
                 let word: Ident = input.parse()?;
+                self.allows_unreachable |= attrs.iter().any(|attr| {
+                    attr.path().is_ident("allow")
+                        && attr
+                            .parse_args::<Ident>()
+                            .is_ok_and(|lint| lint == "unreachable")
+                });
                 set_once(
                     kept.then_some(&mut table),
                     (word.clone(), self.table(input)?),
                     &word,
                 )?;
+            } else if next.peek(keyword::limits) {
+                set_once(kept.then_some(&mut limits), parse_limits(input)?, &word?)?;
             } else if next.peek(Token![type]) {
                 input.parse::<Token![type]>()?;
                 let (name, generics): (Ident, Generics) = (input.parse()?, input.parse()?);
@@ -117,9 +135,17 @@ impl Parser {
         let missing = |what: &str| Error::new(name.span(), format!("`{name}` needs {what}"));
         let states = states.ok_or_else(|| missing("`states Name { … }`"))?;
         let events = events.ok_or_else(|| missing("`events Name { … }` or `type Event = …;`"))?;
-        let (table, lines) = table.ok_or_else(|| missing("`table { … }`"))?;
+        let (table, mut lines) = table.ok_or_else(|| missing("`table { … }`"))?;
         let outputs =
             outputs.unwrap_or_else(|| Alphabet::Existing(Generics::default(), parse_quote!(())));
+        let mut defers = false;
+        for line in &mut lines {
+            if let Line::Row(row) = line {
+                settle_words(row, &states.outermost, &events)?;
+                defers |= matches!(row.next, Next::Defer);
+                self.is_chart |= row.triggers.iter().any(|trigger| trigger.delay().is_some());
+            }
+        }
         Ok(Some(Declaration {
             core,
             machine,
@@ -133,7 +159,12 @@ impl Parser {
                 .unwrap_or_else(|| Ident::new("self", table.span())),
             table,
             lines,
-            removed: std::mem::take(&mut self.removed),
+            limits: limits.unwrap_or_default(),
+            is_chart: self.is_chart || defers || !self.tests.0.is_empty(),
+            tests: std::mem::take(&mut self.tests),
+            defers,
+            lacks_events: self.lacks_events,
+            allows_unreachable: self.allows_unreachable,
         }))
     }
 
@@ -175,7 +206,7 @@ impl Parser {
                 Some(attrs) => items.push(item(self, &list, attrs)?),
                 None => {
                     item(self, &list, Vec::new())?;
-                    self.removed.states_or_rows = true;
+                    self.allows_unreachable = true;
                 }
             }
             if !list.is_empty() {
@@ -207,7 +238,7 @@ impl Parser {
 
     fn children(&mut self, input: ParseStream, owner: &Ident) -> Result<Vec<State>> {
         let children = self.list::<_, Token![,]>(input, Self::state)?;
-        if children.is_empty() {
+        if children.iter().all(|child| child.kind.is_history()) {
             return Err(Error::new(
                 owner.span(),
                 format!("`{owner}` needs at least one state"),
@@ -217,34 +248,105 @@ impl Parser {
     }
 
     fn state(&mut self, input: ParseStream, attrs: Vec<Attribute>) -> Result<State> {
-        let is_final = input.parse::<Option<Token![final]>>()?.is_some();
+        let mut kind = history(input)?.unwrap_or(Kind::Plain);
+        if input.parse::<Option<Token![final]>>()?.is_some() {
+            kind = Kind::Final;
+        }
         let name: Ident = input.parse()?;
         if input.peek(token::Paren) {
             return Err(input.error(format!(
                 "a state's fields need names, as in `{name} {{ count: u32 }}`"
             )));
         }
-        let mut fields = Vec::new();
-        if input.peek(token::Brace) {
-            let mut named: FieldsNamed = input.parse()?;
-            self.conditions.visit_fields_named_mut(&mut named);
-            Ungroup.visit_fields_named_mut(&mut named);
-            fields.extend(named.named);
-        }
-        let children = match input.parse::<Option<keyword::contains>>()? {
-            Some(_) => self.children(input, &name)?,
-            None => Vec::new(),
+        let fields = if input.peek(token::Brace) {
+            self.fields(input)?
+        } else {
+            Vec::new()
         };
+        let (mut children, mut machine) = (Vec::new(), None);
+        if input.peek(keyword::contains)
+            || input.peek(keyword::regions)
+            || input.peek(keyword::holds)
+        {
+            let word: Ident = input.parse()?;
+            if kind == Kind::Final {
+                return Err(Error::new(
+                    name.span(),
+                    "a final state has nothing inside it",
+                ));
+            }
+            if word == "holds" {
+                machine = Some(self.submachine(input)?);
+            } else {
+                children = self.children(input, &name)?;
+                kind = if word == "regions" {
+                    Kind::Parallel
+                } else {
+                    kind
+                };
+            }
+        }
+        self.is_chart |= !matches!(kind, Kind::Plain | Kind::Final)
+            || machine.is_some()
+            || children.iter().any(|child| child.kind == Kind::Final);
         Ok(State {
             attrs,
-            is_final,
+            kind,
             name,
             fields,
             children,
+            machine,
         })
     }
 
+    fn fields(&mut self, input: ParseStream) -> Result<Vec<Field>> {
+        let (list, mut fields);
+        braced!(list in input);
+        fields = Vec::new();
+        while !list.is_empty() {
+            let mut field = Field::parse_named(&list)?;
+            if list.peek(Token![=]) {
+                field.default = Some((list.parse()?, list.parse()?));
+            }
+            Ungroup.visit_type_mut(&mut field.ty);
+            if let Some((_, default)) = &mut field.default {
+                self.tidy(default);
+                self.is_chart = true;
+            }
+            fields.extend(self.conditions.keep(&mut field.attrs).then_some(field));
+            if !list.is_empty() {
+                list.parse::<Token![,]>()?;
+            }
+        }
+        Ok(fields)
+    }
+
+    /// `Type = value`, or the name of a unit struct.
+    fn submachine(&mut self, input: ParseStream) -> Result<(Type, Expr)> {
+        let mut ty: Type = input.parse()?;
+        Ungroup.visit_type_mut(&mut ty);
+        let value = match input.parse::<Option<Token![=]>>()? {
+            Some(_) => self.expr(input)?,
+            None => syn::parse2(ty.to_token_stream()).map_err(|_| {
+                Error::new_spanned(
+                    &ty,
+                    "give the sub-machine's value, as in `holds Door = self.door`",
+                )
+            })?,
+        };
+        Ok((ty, value))
+    }
+
     fn table(&mut self, input: ParseStream) -> Result<Vec<Line>> {
+        if let Some((TokenTree::Group(lines), _)) = input.cursor().token_tree()
+            && let Some(replaced) = self.tests.replace(lines.stream())
+        {
+            input.parse::<TokenTree>()?;
+            let mut rebuilt = proc_macro2::Group::new(lines.delimiter(), replaced);
+            rebuilt.set_span(lines.span());
+            return (|input: ParseStream| self.list::<_, Token![;]>(input, Self::line))
+                .parse2(rebuilt.into_token_stream());
+        }
         self.list::<_, Token![;]>(input, Self::line)
     }
 
@@ -256,7 +358,7 @@ impl Parser {
             return Ok(Line::Start {
                 word,
                 actions,
-                target: self.target(input)?,
+                targets: self.targets(input)?,
             });
         }
         if input.peek(keyword::entry) || input.peek(keyword::exit) {
@@ -271,13 +373,68 @@ impl Parser {
                 labels,
             });
         }
+        // A name follows these words, so they are not the states of rows.
+        let Some(word) = ["default", "timer", "output"]
+            .into_iter()
+            .find(|word| is_word(input, word) && input.peek2(Ident))
+        else {
+            return self.row(input, labels).map(|row| Line::Row(row.into()));
+        };
+        input.call(Ident::parse_any)?;
+        self.is_chart = true;
+        if word == "output" {
+            let (holder, _, pattern) = (
+                input.parse()?,
+                input.parse::<Token![+]>()?,
+                self.pattern(input)?.into(),
+            );
+            return Ok(Line::Output {
+                holder,
+                pattern,
+                actions: self.actions(input)?,
+            });
+        }
+        let state = self.pattern(input)?.into();
+        if word == "default" {
+            let (actions, _) = (self.actions(input)?, input.parse::<Token![=>]>()?);
+            return Ok(Line::Default {
+                state,
+                actions,
+                targets: self.targets(input)?,
+                labels,
+            });
+        }
+        let (_, event) = (
+            input.parse::<Token![/]>()?,
+            input.call(syn::Path::parse_mod_style)?,
+        );
+        if !is_word(input, "after") && !is_word(input, "every") {
+            return Err(input.error(
+                "a timer reads `timer State / Event after 5s;`, with an event that has no fields",
+            ));
+        }
+        Ok(Line::Timer {
+            state,
+            event,
+            delay: Delay::parse(input, |input| self.expr(input))?,
+        })
+    }
+
+    fn row(&mut self, input: ParseStream, labels: Labels) -> Result<Row> {
         let source = self.pattern(input)?;
-        if input.parse::<Option<Token![+]>>()?.is_none() {
+        let (mut head, mut triggers) = (source.to_token_stream(), Vec::new());
+        let mut more = input.parse::<Option<Token![+]>>()?.is_some();
+        if !(more || input.peek(token::Bracket) || input.peek(Token![/]) || input.peek(Token![=>]))
+        {
             return Err(
                 input.error("expected `+`; a row reads `State + Event [guard] / actions => Next;`")
             );
         }
-        let event = self.pattern(input)?;
+        self.is_chart |= !more;
+        while more {
+            self.trigger(input, &mut head, &mut triggers)?;
+            more = input.parse::<Option<Token![|]>>()?.is_some();
+        }
         if input.peek(Token![if]) {
             return Err(
                 input.error("a guard stands in square brackets: `State + Event [guard] => Next;`")
@@ -297,14 +454,54 @@ impl Parser {
                 input.error("actions stand before the arrow: `State + Event / actions => Next;`")
             );
         }
-        Ok(Line::Row(Box::new(Row {
+        Ok(Row {
+            head,
             labels,
             source,
-            event,
+            triggers,
             guard,
             actions,
             next,
-        })))
+        })
+    }
+
+    fn trigger(
+        &mut self,
+        input: ParseStream,
+        head: &mut TokenStream,
+        triggers: &mut Vec<Trigger>,
+    ) -> Result<()> {
+        let has_time = input.peek2(syn::Lit)
+            || input.peek2(token::Paren)
+            || input.peek2(token::Group)
+            || input.peek2(Ident)
+            || input.peek2(Token![self]);
+        if (is_word(input, "after") || is_word(input, "every")) && has_time {
+            let pattern = input
+                .peek2(token::Paren)
+                .then(|| Pat::parse_single(&input.fork()).ok())
+                .flatten();
+            let delay = match (Delay::parse(&input.fork(), |input| input.parse()), pattern) {
+                (Err(_), Some(_)) => None,
+                (_, pattern) => Some((Delay::parse(input, |input| self.expr(input))?, pattern)),
+            };
+            if let Some((delay, pattern)) = delay {
+                delay.word.to_tokens(head);
+                triggers.push(Trigger::Timer(delay.into(), pattern));
+                return Ok(());
+            }
+        }
+        let mut pattern = Pat::parse_single(input)?;
+        self.conditions.visit_pat_mut(&mut pattern);
+        Ungroup.visit_pat_mut(&mut pattern);
+        pattern.to_tokens(head);
+        triggers.extend(
+            super::pattern::alternatives(&pattern)
+                .into_iter()
+                .cloned()
+                .map(Trigger::Event),
+        );
+        Ok(())
     }
 
     fn pattern(&mut self, input: ParseStream) -> Result<Pat> {
@@ -338,18 +535,28 @@ impl Parser {
     }
 
     fn action(&mut self, input: ParseStream) -> Result<Action> {
-        if input.peek(token::Brace) {
+        let deed = if input.peek(token::Brace) {
             let mut block = input.parse()?;
             Ungroup.visit_block_mut(&mut block);
             SameSelf(&mut self.this).visit_block_mut(&mut block);
-            return Ok(Action::Block(block));
-        }
-        let output = self.expr(input)?.into();
+            Deed::Block(block)
+        } else if is_word(input, "raise")
+            && (input.peek2(Ident)
+                || input.peek2(syn::Lit)
+                || input.peek2(Token![self])
+                || input.peek2(token::Group))
+        {
+            input.parse::<Ident>()?;
+            self.is_chart = true;
+            Deed::Raise(self.expr(input)?)
+        } else {
+            Deed::Emit(self.expr(input)?)
+        };
         let condition = match input.parse::<Option<Token![if]>>()? {
-            Some(_) => Some(self.expr(input)?.into()),
+            Some(_) => Some(self.expr(input)?),
             None => None,
         };
-        Ok(Action::Emit { output, condition })
+        Ok(Action { deed, condition })
     }
 
     fn next(&mut self, input: ParseStream, actions: &[Action]) -> Result<Next> {
@@ -359,10 +566,7 @@ impl Parser {
         if input.peek(keyword::ignore) || input.peek(keyword::reject) {
             let word: Ident = input.parse()?;
             if !actions.is_empty() {
-                return Err(Error::new(
-                    word.span(),
-                    format!("a row that ends in `{word}` has no actions; did you mean `stay`?"),
-                ));
+                return Err(has_no_actions(&word));
             }
             return Ok(if word == "ignore" {
                 Next::Stay
@@ -370,7 +574,37 @@ impl Parser {
                 Next::Reject(self.expr(input)?)
             });
         }
-        self.target(input).map(Next::Go)
+        // Alone, or with fields, these words are states.
+        let has_operand = input.peek2(Ident) || input.peek2(token::Group);
+        let has_value = has_operand
+            || input.peek2(syn::Lit)
+            || input.peek2(token::Paren)
+            || input.peek2(Token![self])
+            || input.peek2(Token![*]);
+        let scope = match () {
+            () if is_word(input, "pass") && has_value => {
+                input.parse::<Ident>()?;
+                self.is_chart = true;
+                return self.expr(input).map(Next::Pass);
+            }
+            () if is_word(input, "reenter") && has_operand => Scope::Reenter,
+            () if is_word(input, "within") && has_operand => Scope::Within,
+            () => Scope::Plain,
+        };
+        if scope != Scope::Plain {
+            input.parse::<Ident>()?;
+            self.is_chart = true;
+        }
+        Ok(Next::Go(self.targets(input)?, scope))
+    }
+
+    fn targets(&mut self, input: ParseStream) -> Result<Vec<Target>> {
+        let mut targets = vec![self.target(input)?];
+        while input.parse::<Option<Token![&]>>()?.is_some() {
+            targets.push(self.target(input)?);
+            self.is_chart = true;
+        }
+        Ok(targets)
     }
 
     fn target(&mut self, input: ParseStream) -> Result<Target> {
@@ -390,6 +624,110 @@ impl Parser {
         }
         Ok(Target { name, fields })
     }
+}
+
+fn is_word(input: ParseStream, word: &str) -> bool {
+    input.cursor().ident().is_some_and(|(next, _)| next == word)
+}
+
+fn has_no_actions(word: &Ident) -> Error {
+    Error::new(
+        word.span(),
+        format!("a row that ends in `{word}` has no actions; did you mean `stay`?"),
+    )
+}
+
+/// Parses `history` or `deep history`, unless that is the name of a state.
+fn history(input: ParseStream) -> Result<Option<Kind>> {
+    for (words, kind) in [
+        (&["history"][..], Kind::ShallowHistory),
+        (&["deep", "history"], Kind::DeepHistory),
+    ] {
+        let ahead = input.fork();
+        let has_words = words
+            .iter()
+            .all(|word| ahead.parse::<Ident>().is_ok_and(|next| next == word));
+        let is_keyword = ahead.peek(keyword::contains)
+            || ahead.peek(keyword::regions)
+            || ahead.peek(keyword::holds);
+        if has_words && ahead.parse::<Ident>().is_ok() {
+            if ahead.is_empty() || ahead.peek(Token![,]) {
+                return words
+                    .iter()
+                    .try_for_each(|_| input.parse::<Ident>().map(drop))
+                    .map(|()| Some(kind));
+            }
+            if !is_keyword {
+                return Err(ahead
+                    .error("a history is only a name: it has no fields, and nothing inside it"));
+            }
+        }
+    }
+    Ok(None)
+}
+
+fn parse_limits(input: ParseStream) -> Result<Limits> {
+    let (list, mut limits);
+    input.parse::<keyword::limits>()?;
+    braced!(list in input);
+    limits = Limits::default();
+    while !list.is_empty() {
+        let (name, _, value): (Ident, Token![:], syn::LitInt) =
+            (list.parse()?, list.parse()?, list.parse()?);
+        let (slot, most) = match name.to_string().as_str() {
+            // `serde` stores arrays of at most 32.
+            "deferred" => (&mut limits.deferred, 32),
+            "raised" => (&mut limits.raised, 4096),
+            "chain" => (&mut limits.chain, 1 << 30),
+            _ => {
+                return Err(Error::new(
+                    name.span(),
+                    "expected `deferred`, `raised` or `chain`",
+                ));
+            }
+        };
+        *slot = value.base10_parse()?;
+        if !(1..=most).contains(slot) {
+            return Err(Error::new(
+                value.span(),
+                format!("`{name}` must be from 1 to {most}"),
+            ));
+        }
+        list.parse::<Option<Token![,]>>()?;
+    }
+    Ok(limits)
+}
+
+/// No word is reserved: `defer` is a state and `after(…)` an event wherever they can be.
+fn settle_words(row: &mut Row, states: &[State], events: &Alphabet) -> Result<()> {
+    fn declares(states: &[State], name: &Ident) -> bool {
+        states
+            .iter()
+            .any(|state| state.name == *name || declares(&state.children, name))
+    }
+    if let Next::Go(targets, Scope::Plain) = &row.next
+        && let [Target { name, fields }] = &targets[..]
+        && name == "defer"
+        && fields.is_empty()
+        && !declares(states, name)
+    {
+        if !row.actions.is_empty() {
+            return Err(has_no_actions(name));
+        }
+        row.next = Next::Defer;
+    }
+    for trigger in &mut row.triggers {
+        if let Trigger::Timer(delay, Some(pattern)) = trigger
+            && events.item().is_none_or(|item| {
+                item.variants
+                    .iter()
+                    .any(|variant| variant.ident == delay.word)
+            })
+        {
+            *trigger = Trigger::Event(pattern.clone());
+        }
+    }
+    Ok(())
 }
 
 /// Gives every `self` the hygiene of the first, as the rows may come from several macros.

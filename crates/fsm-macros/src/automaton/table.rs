@@ -1,21 +1,49 @@
 //! Resolves the names in the table, and expands each row into the arms of a `match`.
 
 use proc_macro2::{Span, TokenStream};
+use quote::quote;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::{Error, Expr, FieldPat, Ident, ItemEnum, Member, Pat, Path, Result, parse_quote};
 
 use super::arms::{self, Arm};
+pub use super::events::On;
 use super::events::{Event, Events};
+use super::mentions::mentions;
 use super::states::StateTree;
-use super::syntax::{self, Action, Declaration, Labels, Line, Next};
-use super::{gather, pattern, respanned, unknown};
+use super::syntax::{self, Action, Declaration, Deed, Labels, Line, Next, Scope, Trigger};
+use super::timers::Timers;
+use super::{actions, gather, pattern, respanned, unknown};
 
 pub struct Table {
-    pub start: Target,
+    pub start: Move,
     pub start_actions: Vec<Action>,
+    pub defaults: Vec<DefaultEntry>,
     pub hooks: Vec<Hook>,
+    pub outputs: Vec<InnerOutput>,
     pub rows: Vec<Row>,
+    /// What each test `in State` asks.
+    pub tests: Vec<Source>,
+}
+
+pub struct Move {
+    pub targets: Vec<Target>,
+    pub scope: Scope,
+}
+
+/// The `default` line of a superstate or a history.
+pub struct DefaultEntry {
+    pub state: usize,
+    pub to: Move,
+    /// Its actions, which see the fields of the superstate.
+    pub hook: Hook,
+}
+
+/// What the state `holder` does when its sub-machine emits an output.
+pub struct InnerOutput {
+    pub holder: usize,
+    pub pattern: Pat,
+    pub actions: Vec<Action>,
 }
 
 /// A state as a row names it, with the patterns for its fields.
@@ -52,31 +80,44 @@ pub struct Row {
 }
 
 pub enum Effect {
-    Go(Target),
+    Go(Move),
     Stay,
     Reject(Box<Expr>),
+    Defer,
+    Pass(Box<Expr>),
+}
+
+impl Move {
+    /// The only target, unless the table is a statechart.
+    pub fn first(&self) -> &Target {
+        &self.targets[0]
+    }
+
+    pub fn states(&self) -> Vec<usize> {
+        self.targets.iter().map(|target| target.state).collect()
+    }
 }
 
 impl Table {
-    pub fn new(declaration: &Declaration, states: &StateTree) -> Result<Self> {
+    pub fn new(declaration: &Declaration, states: &StateTree, timers: &Timers) -> Result<Self> {
+        let names = Names {
+            declaration,
+            states,
+            timers,
+            events: Events::new(declaration),
+        };
         let first = syntax::Target {
             name: states.nodes[0].name.clone(),
             fields: Vec::new(),
         };
-        let start = Target {
-            state: 0,
-            written: first,
-        };
         let mut table = Self {
-            start,
+            start: names.moving(&[first], Scope::Plain)?,
             start_actions: Vec::new(),
+            defaults: Vec::new(),
             hooks: Vec::new(),
+            outputs: Vec::new(),
             rows: Vec::new(),
-        };
-        let names = Names {
-            declaration,
-            states,
-            events: Events::new(declaration),
+            tests: gather(declaration.tests.0.iter().map(|test| source(states, test)))?,
         };
         let mut has_start = false;
         gather(declaration.lines.iter().map(|line| {
@@ -85,10 +126,46 @@ impl Table {
                     return Err(Error::new(word.span(), "the table has a `start` already"));
                 }
                 Line::Start {
-                    actions, target, ..
+                    actions, targets, ..
                 } => {
-                    (table.start, table.start_actions) =
-                        (names.target(target)?, names.actions(actions)?);
+                    (table.start, table.start_actions) = (
+                        names.moving(targets, Scope::Plain)?,
+                        names.actions(actions)?,
+                    );
+                }
+                Line::Default {
+                    state: written,
+                    actions,
+                    targets,
+                    labels,
+                } => {
+                    let mut source = any_source(states, written)?;
+                    let (state, node) = (source.state, &states.nodes[source.state]);
+                    if node.is_leaf || table.default(state).is_some() {
+                        let fault = if node.is_leaf {
+                            "has no states inside it"
+                        } else {
+                            "has a default already"
+                        };
+                        return Err(Error::new_spanned(
+                            written,
+                            format!("`{}` {fault}", node.name),
+                        ));
+                    }
+                    if node.kind.is_history() {
+                        source.state = states.owner(state);
+                    }
+                    let hook = Hook {
+                        is_entry: true,
+                        source,
+                        actions: names.actions(actions)?,
+                        label: labels.action.clone(),
+                    };
+                    table.defaults.push(DefaultEntry {
+                        state,
+                        to: names.moving(targets, Scope::Plain)?,
+                        hook,
+                    });
                 }
                 Line::Hook {
                     word,
@@ -99,20 +176,72 @@ impl Table {
                     for state in pattern::alternatives(state) {
                         table.hooks.push(Hook {
                             is_entry: word == "entry",
-                            source: names.source(state)?,
+                            source: source(states, state)?,
                             actions: names.actions(actions)?,
                             label: labels.action.clone(),
                         });
                     }
                 }
-                Line::Row(row) => {
-                    table.rows.push(names.row(row)?);
+                Line::Output {
+                    holder: name,
+                    pattern,
+                    actions,
+                } => {
+                    let holder = states.find(name)?;
+                    if states.nodes[holder].machine.is_none() {
+                        return Err(Error::new(
+                            name.span(),
+                            format!("`{name}` holds no sub-machine"),
+                        ));
+                    }
+                    table.outputs.push(InnerOutput {
+                        holder,
+                        pattern: (**pattern).clone(),
+                        actions: names.actions(actions)?,
+                    });
                 }
+                Line::Row(row) => table.rows.push(names.row(row)?),
+                Line::Timer { .. } => {}
             }
             Ok(())
         }))?;
-        arms::expand(&mut table.rows, declaration, states);
+        arms::expand(&mut table.rows, declaration, states, timers);
         Ok(table)
+    }
+
+    pub fn default(&self, state: usize) -> Option<&DefaultEntry> {
+        self.defaults.iter().find(|default| default.state == state)
+    }
+
+    pub fn has_rows(&self, on: On) -> bool {
+        self.rows
+            .iter()
+            .flat_map(|row| &row.events)
+            .any(|event| event.on == on)
+    }
+
+    /// The index of a row in the graph, which leaves out the rows that reject: they are no steps.
+    pub fn edge(&self, row: usize) -> usize {
+        self.rows[..row]
+            .iter()
+            .filter(|row| !matches!(row.effect, Effect::Reject(_)))
+            .count()
+    }
+
+    /// The actions of every line.
+    pub fn all_actions(&self) -> impl Iterator<Item = &Action> {
+        let hooks = |is_entry| {
+            self.hooks
+                .iter()
+                .filter(move |hook| hook.is_entry == is_entry)
+        };
+        let hooks = hooks(true)
+            .chain(hooks(false))
+            .chain(self.defaults.iter().map(|default| &default.hook));
+        (self.start_actions.iter())
+            .chain(self.rows.iter().flat_map(|row| &row.actions))
+            .chain(hooks.flat_map(|hook| &hook.actions))
+            .chain(self.outputs.iter().flat_map(|line| &line.actions))
     }
 
     /// The entry or the exit actions of `state`, each with its index.
@@ -139,6 +268,40 @@ impl Target {
 }
 
 impl Row {
+    /// The code that runs once the row is picked.
+    pub fn code(&self) -> TokenStream {
+        let values: Vec<&Expr> = match &self.effect {
+            Effect::Go(to) => to
+                .targets
+                .iter()
+                .flat_map(|target| &target.written.fields)
+                .map(|field| &field.expr)
+                .collect(),
+            Effect::Reject(value) | Effect::Pass(value) => vec![value],
+            Effect::Stay | Effect::Defer => Vec::new(),
+        };
+        let actions = actions::code(&self.actions);
+        quote!(#actions #(#values;)*)
+    }
+
+    /// The patterns of a source whose variables that code reads. Only these can be bound again: a
+    /// name that nothing reads may be a constant, which the field need no longer equal.
+    pub fn read_fields(&self, source: usize) -> Vec<FieldPat> {
+        let code = self.code();
+        let is_read = |field: &&FieldPat| {
+            let variables = pattern::bindings(&field.pat);
+            variables.iter().any(|variable| {
+                variable.by_ref.is_some() || !mentions(code.clone(), &variable.ident).is_empty()
+            })
+        };
+        self.sources[source]
+            .fields
+            .iter()
+            .filter(is_read)
+            .cloned()
+            .collect()
+    }
+
     /// The patterns of an arm: those of the state's fields, and that of the event.
     pub fn patterns(&self, arm: &Arm) -> impl Iterator<Item = &Pat> {
         let fields = self.sources[arm.source].fields.iter();
@@ -151,24 +314,47 @@ impl Row {
 struct Names<'a> {
     declaration: &'a Declaration,
     states: &'a StateTree,
+    timers: &'a Timers,
     events: Events<'a>,
 }
 
 impl Names<'_> {
     fn row(&self, row: &syntax::Row) -> Result<Row> {
-        let sources = gather(
-            pattern::alternatives(&row.source)
-                .into_iter()
-                .map(|source| self.sources(source)),
+        let sources = sources(self.states, &row.source)?;
+        let mut events = gather(
+            row.triggers
+                .iter()
+                .map(|trigger| self.trigger(trigger, &sources)),
         )?
         .concat();
-        let events = gather(
-            pattern::alternatives(&row.event)
-                .into_iter()
-                .map(|event| self.events.resolve(event)),
-        )?;
+        if row.triggers.is_empty() {
+            events.push(Event::without_pattern(On::Eventless, None, String::new()));
+        }
+        if let Some(source) = sources
+            .iter()
+            .find(|source| self.states.nodes[source.state].is_final())
+        {
+            let node = &self.states.nodes[source.state];
+            if node.parent.is_none() || events.iter().any(|event| !matches!(event.on, On::Done(_)))
+            {
+                let hint = if node.parent.is_some() {
+                    " but one that waits for `done`"
+                } else {
+                    ""
+                };
+                return Err(Error::new_spanned(
+                    &row.source,
+                    format!(
+                        "`{}` is final, so no row can start from it{hint}",
+                        node.name
+                    ),
+                ));
+            }
+        }
         let effect = match &row.next {
-            Next::Go(target) => Effect::Go(self.target(target)?),
+            Next::Go(targets, scope) => Effect::Go(self.moving(targets, *scope)?),
+            Next::Defer => Effect::Defer,
+            Next::Pass(event) => Effect::Pass(event.clone().into()),
             Next::Stay => Effect::Stay,
             Next::Reject(reason) if self.declaration.rejection.is_none() => {
                 return Err(Error::new_spanned(
@@ -185,7 +371,7 @@ impl Names<'_> {
         );
         refuse_early_exit(|finder| guard.iter().for_each(|guard| finder.visit_expr(guard)))?;
         Ok(Row {
-            head: row.head(),
+            head: row.head.clone(),
             labels,
             sources,
             events,
@@ -196,65 +382,86 @@ impl Names<'_> {
         })
     }
 
-    fn sources(&self, written: &Pat) -> Result<Vec<Source>> {
-        let nodes = &self.states.nodes;
-        if let Pat::Wild(_) = written {
-            let open = (0..nodes.len())
-                .filter(|&state| nodes[state].parent.is_none() && !nodes[state].is_final);
-            return Ok(open
-                .map(|state| Source {
-                    state,
-                    fields: Vec::new(),
-                })
-                .collect());
-        }
-        let source = self.source(written)?;
-        let node = &nodes[source.state];
-        if node.is_final {
-            return Err(Error::new_spanned(
-                written,
-                format!("`{}` is final, so no row can start from it", node.name),
-            ));
-        }
-        Ok(vec![source])
-    }
-
-    fn source(&self, written: &Pat) -> Result<Source> {
-        let (name, fields): (&Ident, Vec<FieldPat>) = match written {
-            Pat::Ident(name) => (&name.ident, Vec::new()),
-            Pat::Path(unit) => (pattern::last_name(&unit.path), Vec::new()),
-            Pat::Struct(state) => (
-                pattern::last_name(&state.path),
-                state.fields.iter().cloned().collect(),
-            ),
-            _ => {
-                return Err(Error::new_spanned(
-                    written,
-                    "expected a state, as in `Idle` or `Busy { count }`",
-                ));
+    /// `done` and a timer mean another event for each source.
+    fn trigger(&self, trigger: &Trigger, sources: &[Source]) -> Result<Vec<Event>> {
+        let (states, each) = (self.states, sources.iter().map(|source| source.state));
+        let written = match trigger {
+            Trigger::Event(written) => written,
+            Trigger::Timer(delay, _) => {
+                let label = format!("{} {}", delay.word, delay.label);
+                let expiry = |state| {
+                    Some(Event::without_pattern(
+                        On::Expiry(self.timers.find(state, delay)?),
+                        Some(state),
+                        label.clone(),
+                    ))
+                };
+                return Ok(each.filter_map(expiry).collect());
             }
         };
-        let state = self.states.find(name)?;
-        for field in &fields {
-            self.check_field(state, &field.member)?;
-            if let Some(copy) = pattern::bindings(&field.pat)
-                .iter()
-                .find(|name| name.mutability.is_some() && name.by_ref.is_none())
+        let is_free = match self.declaration.events.item() {
+            Some(item) => item.variants.iter().all(|variant| variant.ident != "done"),
+            None => (0..states.nodes.len()).any(|state| states.can_complete(state)),
+        };
+        let done = |state: usize, only_from: Option<usize>, label: String| {
+            let name = &states.nodes[state].name;
+            let message = format!(
+                "`{name}` is never done: it needs a final state or a sub-machine in it, or one in each of its regions"
+            );
+            let event = Event::without_pattern(On::Done(state), only_from, label);
+            states
+                .can_complete(state)
+                .then_some(event)
+                .ok_or_else(|| Error::new_spanned(written, message))
+        };
+        match written {
+            Pat::Ident(word)
+                if is_free && word.ident == "done" && !pattern::is_surely_binding(word) =>
             {
-                let message = format!(
-                    "this would change a copy; to change the state, write `ref mut {}`",
-                    copy.ident
-                );
-                return Err(Error::new_spanned(copy, message));
+                let completed = |state: usize| {
+                    states.nodes[state]
+                        .parent
+                        .filter(|_| states.nodes[state].is_final())
+                        .unwrap_or(state)
+                };
+                each.map(|state| done(completed(state), Some(state), "done".to_owned()))
+                    .collect()
             }
+            Pat::TupleStruct(word)
+                if is_free && word.path.is_ident("done") && word.elems.len() == 1 =>
+            {
+                let state = source(states, &word.elems[0])?.state;
+                Ok(vec![done(
+                    state,
+                    None,
+                    format!("done({})", states.nodes[state].name),
+                )?])
+            }
+            _ => Ok(vec![self.events.resolve(written, self.timers)?]),
         }
-        Ok(Source { state, fields })
+    }
+
+    fn moving(&self, written: &[syntax::Target], scope: Scope) -> Result<Move> {
+        Ok(Move {
+            targets: written
+                .iter()
+                .map(|target| self.target(target))
+                .collect::<Result<_>>()?,
+            scope,
+        })
     }
 
     fn target(&self, written: &syntax::Target) -> Result<Target> {
-        let state = self.states.find(&written.name)?;
+        let states = self.states;
+        let state = states.find(&written.name)?;
         for field in &written.fields {
-            self.check_field(self.states.entrance(state), &field.member)?;
+            // In a statechart, which states are entered depends on defaults and histories.
+            let has_field = |&inner: &usize| matches!(&field.member, Member::Named(name) if states.nodes[inner].field(name).is_some());
+            let holder = match self.declaration.is_chart {
+                true => states.range(Some(state)).find(has_field).unwrap_or(state),
+                false => states.entrance(state),
+            };
+            check_field(states, holder, &field.member)?;
             refuse_early_exit(|finder| finder.visit_expr(&field.expr))?;
         }
         Ok(Target {
@@ -263,43 +470,115 @@ impl Names<'_> {
         })
     }
 
-    fn check_field(&self, state: usize, member: &Member) -> Result<()> {
-        let node = &self.states.nodes[state];
-        match member {
-            Member::Named(name) if node.field_names().any(|known| known == name) => Ok(()),
-            Member::Named(name) if !node.fields.is_empty() => {
-                Err(unknown("field", name, node.field_names()))
-            }
-            _ => Err(Error::new_spanned(
-                member,
-                format!("`{}` has no such field", node.name),
-            )),
-        }
-    }
-
     fn actions(&self, written: &[Action]) -> Result<Vec<Action>> {
         gather(written.iter().cloned().map(|mut action| {
-            match &mut action {
-                Action::Block(block) => refuse_early_exit(|finder| finder.visit_block(block))?,
-                Action::Emit { output, condition } => {
-                    refuse_early_exit(|finder| {
-                        condition
-                            .iter()
-                            .chain([&*output])
-                            .for_each(|part| finder.visit_expr(part))
-                    })?;
-                    if let (Some(item), Some(path)) =
-                        (self.declaration.outputs.item(), output_path(output))
-                        && let Some(name) = path.get_ident()
-                        && (pattern::is_variant_name(name)
-                            || item.variants.iter().any(|variant| variant.ident == *name))
-                    {
-                        *path = variant_path("output", item, name)?;
-                    }
+            refuse_early_exit(|finder| {
+                action
+                    .condition
+                    .iter()
+                    .for_each(|condition| finder.visit_expr(condition));
+                match &action.deed {
+                    Deed::Block(block) => finder.visit_block(block),
+                    Deed::Emit(value) | Deed::Raise(value) => finder.visit_expr(value),
                 }
+            })?;
+            let (kind, alphabet, value) = match &mut action.deed {
+                Deed::Emit(output) => ("output", &self.declaration.outputs, output),
+                Deed::Raise(event) => ("event", &self.declaration.events, event),
+                Deed::Block(_) => return Ok(action),
+            };
+            if let (Some(item), Some(path)) = (alphabet.item(), output_path(value))
+                && let Some(name) = path.get_ident()
+                && (pattern::is_variant_name(name)
+                    || item.variants.iter().any(|variant| variant.ident == *name))
+            {
+                *path = variant_path(kind, item, name)?;
             }
             Ok(action)
         }))
+    }
+}
+
+/// The sources of a row.
+pub fn sources(states: &StateTree, written: &Pat) -> Result<Vec<Source>> {
+    let each = pattern::alternatives(written)
+        .into_iter()
+        .map(|written| match written {
+            Pat::Wild(_) => {
+                let open = states
+                    .children(None)
+                    .filter(|&state| !states.nodes[state].is_final());
+                Ok(open
+                    .map(|state| Source {
+                        state,
+                        fields: Vec::new(),
+                    })
+                    .collect())
+            }
+            _ => Ok(vec![source(states, written)?]),
+        });
+    Ok(gather(each)?.concat())
+}
+
+/// A state that can be active.
+pub fn source(states: &StateTree, written: &Pat) -> Result<Source> {
+    let source = any_source(states, written)?;
+    let node = &states.nodes[source.state];
+    if node.kind.is_history() {
+        return Err(Error::new_spanned(
+            written,
+            format!(
+                "`{}` is a history, which is never active; rows can only lead to it",
+                node.name
+            ),
+        ));
+    }
+    Ok(source)
+}
+
+fn any_source(states: &StateTree, written: &Pat) -> Result<Source> {
+    let (name, fields): (&Ident, Vec<FieldPat>) = match written {
+        Pat::Ident(name) => (&name.ident, Vec::new()),
+        Pat::Path(unit) => (pattern::last_name(&unit.path), Vec::new()),
+        Pat::Struct(state) => (
+            pattern::last_name(&state.path),
+            state.fields.iter().cloned().collect(),
+        ),
+        _ => {
+            return Err(Error::new_spanned(
+                written,
+                "expected a state, as in `Idle` or `Busy { count }`",
+            ));
+        }
+    };
+    let state = states.find(name)?;
+    for field in &fields {
+        check_field(states, state, &field.member)?;
+        if let Some(copy) = pattern::bindings(&field.pat)
+            .iter()
+            .find(|name| name.mutability.is_some() && name.by_ref.is_none())
+        {
+            let message = format!(
+                "this would change a copy; to change the state, write `ref mut {}`",
+                copy.ident
+            );
+            return Err(Error::new_spanned(copy, message));
+        }
+    }
+    Ok(Source { state, fields })
+}
+
+fn check_field(states: &StateTree, state: usize, member: &Member) -> Result<()> {
+    let node = &states.nodes[state];
+    match member {
+        Member::Named(name) if node.field(name).is_some() => Ok(()),
+        Member::Named(name) if !node.fields.is_empty() => {
+            Err(unknown("field", name, node.field_names()))
+        }
+        _ => Err(Error::new_spanned(
+            member,
+            format!("`{}` has no such field", node.name),
+        )),
     }
 }
 

@@ -7,6 +7,8 @@
 #[path = "../../generate/mod.rs"]
 mod generate;
 
+mod charts;
+mod checking;
 mod conditions;
 mod derives;
 mod fragments;
