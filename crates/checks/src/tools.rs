@@ -4,10 +4,13 @@
 use std::path::Path;
 use std::process::Command;
 
-const LIBRARIES: [&str; 6] = [
+const LIBRARIES: [&str; 9] = [
     "fsm-core",
     "fsm-draw",
     "fsm-check",
+    "fsm-run",
+    "fsm-system",
+    "fsm-scxml",
     "prisoners",
     "relay-sim",
     "bulls-cows",
@@ -24,7 +27,7 @@ const NOISE: [&str; 6] = [
 ];
 
 /// One line for each item. An `impl` of a trait stands for its functions.
-fn listing(json: &Path) -> String {
+fn listing(json: &Path, library: &str) -> String {
     let api = public_api::Builder::from_rustdoc_json(json)
         .omit_blanket_impls(true)
         .build()
@@ -38,11 +41,28 @@ fn listing(json: &Path) -> String {
         let implied =
             trait_impl.is_some() && item.parent_id() == trait_impl && line.starts_with("pub fn");
         if !implied && !NOISE.iter().any(|noise| line.contains(noise)) {
-            text += &line;
+            text += &without_foreign_modules(&line, library);
             text.push('\n');
         }
     }
     text
+}
+
+/// rustdoc names an item of another of our crates by the private module that defines it, which is
+/// free to change.
+fn without_foreign_modules(line: &str, library: &str) -> String {
+    let in_path = |c: char| c.is_alphanumeric() || matches!(c, '_' | ':');
+    let shortened = line.split_inclusive(|c| !in_path(c)).map(|piece| {
+        let mut segments: Vec<&str> = piece.split("::").collect();
+        let root = segments[0];
+        if root != library && LIBRARIES.contains(&&*root.replace('_', "-")) {
+            while segments.len() > 2 && segments[1].starts_with(char::is_lowercase) {
+                segments.remove(1);
+            }
+        }
+        segments.join("::")
+    });
+    shortened.collect()
 }
 
 #[test]
@@ -69,7 +89,8 @@ fn the_public_api_is_as_listed() {
     let docs = test.ancestors().nth(3).unwrap().join("doc");
     let mut changes = Vec::new();
     for library in LIBRARIES {
-        let now = listing(&docs.join(library.replace('-', "_") + ".json"));
+        let name = library.replace('-', "_");
+        let now = listing(&docs.join(format!("{name}.json")), &name);
         let path = here.join(format!("api/{library}.txt"));
         if std::env::var_os("UPDATE_API").is_some() {
             std::fs::write(&path, &now).unwrap();
