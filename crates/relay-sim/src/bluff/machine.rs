@@ -65,7 +65,7 @@ impl Error {
     pub fn stop_reason(&self) -> Option<StopReason> {
         match self {
             Self::Stopped(reason) => Some(*reason),
-            Self::Run(error) => error.is_limit().then_some(StopReason::WorkLimit),
+            Self::Run(error) => error.stop_reason(),
             _ => None,
         }
     }

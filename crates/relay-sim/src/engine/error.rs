@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use fsm_core::StopReason;
+
 use super::Rejection;
 use crate::model::{Fault, PartId, Path, Value, time_text};
 
@@ -58,6 +60,11 @@ impl RunError {
                 | Self::TooLarge { .. }
                 | Self::Rejected(Rejection::EndOfTime)
         )
+    }
+
+    /// That [limit](Self::is_limit), as every long job of these crates says it.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        self.is_limit().then_some(StopReason::WorkLimit)
     }
 }
 
