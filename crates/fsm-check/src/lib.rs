@@ -92,7 +92,7 @@ pub use fsm_macros::{Enumerate, Pack};
 pub use limits::{Limit, Progress};
 pub use model::Checkable;
 pub use model::environment::{Choices, Enumerate};
-pub use model::pack::Pack;
+pub use model::pack::{Pack, StandIn};
 pub use model::symmetry::Symmetry;
 pub use properties::space::StateSpace;
 pub use report::coverage::Coverage;

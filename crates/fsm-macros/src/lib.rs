@@ -30,7 +30,8 @@ pub fn automaton(input: TokenStream) -> TokenStream {
     expand(input, automaton::expand)
 }
 
-/// Derives `fsm_check::Pack`. `#[pack(max = N)]` narrows an unsigned field.
+/// Derives `fsm_check::Pack`. `#[pack(max = N)]` narrows an unsigned field, and
+/// `#[pack(via = Type)]` packs a field through a `fsm_check::StandIn`.
 ///
 /// Where `fsm-check` is reached only through another crate, put `#[pack(crate = other::fsm_check)]`
 /// on the type. A renamed dependency needs nothing.

@@ -18,6 +18,8 @@ struct Field {
     member: syn::Member,
     ty: syn::Type,
     max: Option<syn::Expr>,
+    /// The type that is packed in its place.
+    via: Option<syn::Type>,
     /// Its name in a message, such as `Lift::floor`.
     label: String,
 }
@@ -25,11 +27,13 @@ struct Field {
 impl Shape {
     fn new(path: TokenStream, name: &str, fields: &syn::Fields, helper: &str) -> syn::Result<Self> {
         let fields = fields.iter().zip(fields.members()).map(|(field, member)| {
+            let (max, via) = options(&field.attrs, helper)?;
             Ok(Field {
                 label: format!("{name}::{}", member.to_token_stream()),
                 member,
                 ty: field.ty.clone(),
-                max: stated_max(&field.attrs, helper)?,
+                max,
+                via,
             })
         });
         Ok(Self {
@@ -63,13 +67,21 @@ impl Shape {
     fn copy_arm(&self) -> TokenStream {
         let (own, other) = (self.names("own"), self.names("other"));
         let (to, from) = (self.with(&own), self.with(&other));
-        quote!((#to, #from) => { #(__fsm_check::Pack::copy_from(#own, #other);)* })
+        let copies = self.fields.iter().map(|field| match field.via {
+            Some(_) => quote!(::core::clone::Clone::clone_from),
+            None => quote!(__fsm_check::Pack::copy_from),
+        });
+        quote!((#to, #from) => { #(#copies(#own, #other);)* })
     }
 
     fn same_arm(&self) -> TokenStream {
         let (own, other) = (self.names("own"), self.names("other"));
         let (left, right) = (self.with(&own), self.with(&other));
-        quote!((#left, #right) => true #(& __fsm_check::Pack::same(#own, #other))*,)
+        let sames = self.fields.iter().map(|field| match field.via {
+            Some(_) => quote!(::core::cmp::PartialEq::eq),
+            None => quote!(__fsm_check::Pack::same),
+        });
+        quote!((#left, #right) => true #(& #sames(#own, #other))*,)
     }
 }
 
@@ -83,22 +95,24 @@ impl Field {
 
     fn pack(&self, name: &Ident) -> TokenStream {
         let (Self { ty, label, .. }, packed) = (self, self.as_trait("Pack"));
-        match &self.max {
-            Some(max) => quote!(__bits.put_at_most::<#ty>(*#name, #max, #label)),
-            None => quote!(#packed::pack(#name, __bits)),
+        match (&self.max, &self.via) {
+            (Some(max), _) => quote!(__bits.put_at_most::<#ty>(*#name, #max, #label)),
+            (_, Some(via)) => quote!(__bits.put_via::<#ty, #via>(#name, #label)),
+            _ => quote!(#packed::pack(#name, __bits)),
         }
     }
 
     fn unpack(&self) -> TokenStream {
         let (ty, packed) = (&self.ty, self.as_trait("Pack"));
-        match &self.max {
-            Some(max) => quote!(__bits.take_at_most::<#ty>(#max)),
-            None => quote!(#packed::unpack(__bits)),
+        match (&self.max, &self.via) {
+            (Some(max), _) => quote!(__bits.take_at_most::<#ty>(#max)),
+            (_, Some(via)) => quote!(__bits.take_via::<#ty, #via>()),
+            _ => quote!(#packed::unpack(__bits)),
         }
     }
 
     fn unpack_over(&self, name: &Ident) -> TokenStream {
-        if self.max.is_some() {
+        if self.max.is_some() || self.via.is_some() {
             let value = self.unpack();
             quote!(*#name = #value)
         } else {
@@ -107,18 +121,27 @@ impl Field {
     }
 }
 
-fn stated_max(attributes: &[syn::Attribute], helper: &str) -> syn::Result<Option<syn::Expr>> {
-    let mut max = None;
+/// A field's `max` and its `via`, of which it may have one.
+fn options(
+    attributes: &[syn::Attribute],
+    helper: &str,
+) -> syn::Result<(Option<syn::Expr>, Option<syn::Type>)> {
+    let (mut max, mut via) = (None, None);
     for attribute in attributes.iter().filter(|a| a.path().is_ident(helper)) {
         attribute.parse_nested_meta(|meta| {
-            if !meta.path.is_ident("max") {
+            if meta.path.is_ident("max") && via.is_none() {
+                Ungroup.visit_expr_mut(max.insert(meta.value()?.parse()?));
+            } else if helper != "pack" {
                 return Err(meta.error(format!("the only option is `#[{helper}(max = N)]`")));
+            } else if meta.path.is_ident("via") && max.is_none() {
+                via = Some(meta.value()?.parse()?);
+            } else {
+                return Err(meta.error("a field takes `#[pack(max = N)]` or `#[pack(via = Type)]`"));
             }
-            Ungroup.visit_expr_mut(max.insert(meta.value()?.parse()?));
             Ok(())
         })?;
     }
-    Ok(max)
+    Ok((max, via))
 }
 
 fn refuse_options(attributes: &[syn::Attribute], helper: &str) -> syn::Result<()> {
@@ -184,12 +207,18 @@ fn mentions(tokens: TokenStream, name: &Ident) -> bool {
 /// Bounds the fields' types rather than the parameters, so that `Vec<P::State>` works.
 fn bounded(input: &syn::DeriveInput, shapes: &[Shape], bound: &TokenStream) -> syn::Generics {
     let mut generics = input.generics.clone();
-    for Field { ty, .. } in shapes.iter().flat_map(|shape| &shape.fields) {
+    for Field { ty, via, .. } in shapes.iter().flat_map(|shape| &shape.fields) {
         let has = |name| mentions(ty.to_token_stream(), name);
         // A bound on a recursive field would depend on itself.
         if !has(&input.ident) && input.generics.type_params().any(|p| has(&p.ident)) {
-            let clause = generics.make_where_clause();
-            clause.predicates.push(syn::parse_quote!(#ty: #bound));
+            generics.make_where_clause().predicates.push(match via {
+                Some(via) => syn::parse_quote!(#via: __fsm_check::StandIn<#ty>),
+                None => syn::parse_quote!(#ty: #bound),
+            });
+            if via.is_some() {
+                let own = syn::parse_quote!(#ty: ::core::clone::Clone + ::core::cmp::PartialEq);
+                generics.make_where_clause().predicates.push(own);
+            }
         }
     }
     generics
@@ -243,7 +272,10 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
     }
     let (parameters, arguments, clause) = generics.split_for_impl();
 
+    // Where fields make the length vary anyway, the first variants take the tags that are spare.
     let tag_bits = shapes.len().next_power_of_two().trailing_zeros();
+    let has_fields = shapes.iter().any(|shape| !shape.fields.is_empty());
+    let short_tags = u64::from(has_fields) * ((1 << tag_bits) - shapes.len() as u64);
     let tags: Vec<u64> = (0..shapes.len() as u64).collect();
     let paths = shapes.iter().map(|shape| &shape.path);
     let packs = shapes.iter().map(|shape| shape.arm(Field::pack));
@@ -256,16 +288,32 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
     let same_variant = (!others.is_empty())
         .then(|| quote!(::core::mem::discriminant(self) == ::core::mem::discriminant(__other) &&));
     let fields = shapes.iter().flat_map(|shape| &shape.fields);
-    let types = fields.map(|field| field.as_trait("Pack"));
-    let unpack_over = others.is_empty().then(|| {
-        let arm = last.arm(Field::unpack_over);
-        quote! {
-            #[inline(always)]
-            fn unpack_over(&mut self, __bits: &mut __fsm_check::__derive::Reader<'_>) {
-                match self { #arm }
-            }
-        }
+    let plain = fields.map(|field| match (&field.via, field.as_trait("Pack")) {
+        (Some(_), _) => quote!(false),
+        (None, packed) => quote!(#packed::PLAIN),
     });
+    let unpack_over = if others.is_empty() {
+        let arm = last.arm(Field::unpack_over);
+        quote!(match self { #arm })
+    } else {
+        // A variant that stays keeps what its fields have allocated.
+        let arms = shapes
+            .iter()
+            .zip(&tags)
+            .filter(|(shape, _)| !shape.fields.is_empty());
+        let arms = arms.map(|(shape, tag)| {
+            let (path, arm) = (&shape.path, shape.arm(Field::unpack_over));
+            quote!(#path { .. } if __tag == #tag => return match self { #arm _ => {} },)
+        });
+        quote! {
+            if const { ::core::mem::needs_drop::<Self>() } {
+                let __again = ::core::clone::Clone::clone(__bits);
+                let __tag = __bits.take_tag(#tag_bits, #short_tags);
+                match self { #(#arms)* _ => *__bits = __again }
+            }
+            *self = __fsm_check::Pack::unpack(__bits);
+        }
+    };
 
     // The tag has a match of its own, which compiles to a load rather than a jump.
     with_crate(
@@ -274,21 +322,25 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
         quote! {
             #[automatically_derived]
             impl #parameters __fsm_check::Pack for #name #arguments #clause {
-                const PLAIN: ::core::primitive::bool = true #(&& #types::PLAIN)*;
+                const PLAIN: ::core::primitive::bool = true #(&& #plain)*;
 
                 #[inline(always)]
                 fn pack(&self, __bits: &mut __fsm_check::__derive::Writer<'_>) {
-                    __bits.put(match self { #(#paths { .. } => #tags,)* }, #tag_bits);
+                    __bits.put_tag(match self { #(#paths { .. } => #tags,)* }, #tag_bits, #short_tags);
                     match self { #(#packs)* }
                 }
 
                 #[inline(always)]
                 fn unpack(__bits: &mut __fsm_check::__derive::Reader<'_>) -> Self {
-                    let __tag = __bits.take(#tag_bits);
+                    let __tag = __bits.take_tag(#tag_bits, #short_tags);
                     #unpack
                 }
 
-                #unpack_over
+                #[inline(always)]
+                #[allow(unreachable_patterns)]
+                fn unpack_over(&mut self, __bits: &mut __fsm_check::__derive::Reader<'_>) {
+                    #unpack_over
+                }
 
                 #[inline]
                 #[allow(unreachable_patterns, unused_parens)]

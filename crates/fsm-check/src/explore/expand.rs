@@ -116,7 +116,9 @@ impl Successors<'_> {
         let mut target = ITSELF;
         if let Some(next) = next {
             target = self.block.batch.len() as u32;
-            self.block.batch.push(|words| pack::pack_into(next, words));
+            self.block
+                .batch
+                .push(|words, marks| pack::pack_into(next, words, marks));
         }
         if let Some(lotteries) = self.lotteries {
             let first = lotteries.first(offer);
@@ -237,7 +239,9 @@ fn step_reduced(
             if effect.changed {
                 canonicalizer.sort(cursor);
                 target = block.batch.len() as u32;
-                block.batch.push(|words| cursor.pack_into(words));
+                block
+                    .batch
+                    .push(|words, marks| cursor.pack_into(words, marks));
             }
             if keep_edges {
                 let weight = u128::from(cursor.offers().1.weight(offer)) * u128::from(share);

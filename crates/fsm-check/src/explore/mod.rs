@@ -6,6 +6,8 @@
 
 mod block;
 mod expand;
+#[cfg(feature = "parallel")]
+mod round;
 mod search;
 pub(crate) mod state_graph;
 mod store;

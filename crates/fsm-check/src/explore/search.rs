@@ -1,32 +1,34 @@
-//! Hands out the queue in blocks, and merges their results.
-//! Nothing here depends on the automaton's type.
+//! Hands out the queue, and merges the expansions in its order. Nothing here depends on the
+//! automaton's type.
 
 use fsm_core::support::mix;
 
 use super::Plan;
-use super::block::{Block, Expand, Halt, ITSELF};
+use super::block::{BLOCK, Block, Expand, Expansion, Halt};
+#[cfg(feature = "parallel")]
+use super::round::Rounds;
 use super::state_graph::{End, StateGraph};
-use super::store::{AHEAD, Batch, Store};
+use super::store::{Batch, Candidates, Scratch, Store};
 use crate::graph::edges::Edges;
 use crate::limits::Limit;
 use crate::model::AnyModel;
 use crate::model::canonical::Canonicalizer;
+use crate::model::pack::with_fresh_hashers;
 
-/// States in a block, on one thread: few enough that their buckets stay in the cache.
-const SMALL_BLOCK: usize = 128;
-/// States in a block, at most, when threads share the work.
-#[cfg(feature = "parallel")]
-const LARGE_BLOCK: usize = 2048;
 const REPORT_EVERY: usize = 1 << 13;
 /// How many states are expanded again at the end.
 const REPEATED: u64 = 32;
+/// When just so many states are expanded, the store may start to share parts.
+const REVIEWS: [usize; 3] = [1 << 15, 1 << 18, 1 << 21];
 
 pub(super) struct Search<'s> {
-    graph: StateGraph,
-    plan: &'s Plan<'s>,
-    expand: Expand<'s>,
+    pub graph: StateGraph,
+    pub plan: &'s Plan<'s>,
+    pub expand: Expand<'s>,
     /// How many states had been expanded at the last report of progress.
     reported: usize,
+    /// The first edge that has a weight. From there on, edges take twice the memory.
+    first_weighted: Option<u64>,
 }
 
 impl Search<'_> {
@@ -47,10 +49,11 @@ impl Search<'_> {
             plan: &plan,
             expand,
             reported: 0,
+            first_weighted: None,
         };
         let end = search
             .add_starts(model)
-            .and_then(|()| search.drain_queue())
+            .and_then(|()| search.drain_queue(model))
             .and_then(|()| search.repeat_sample());
         plan.limits.control.report(&search.graph.progress());
         let graph = search.graph;
@@ -69,14 +72,13 @@ impl Search<'_> {
             if let Some(canonicalizer) = &mut canonicalizer {
                 canonicalizer.sort(&mut *cursor);
             }
-            batch.push(|words| cursor.pack_into(words));
+            batch.push(|words, marks| cursor.pack_into(words, marks));
         }
         batch.hash_all();
-        for (&key, start) in batch.missing.iter().zip(&self.plan.starts) {
-            let id = self
-                .graph
-                .store
-                .insert(&batch, key, None, self.plan.limits.max_memory);
+        let (store, mut all) = (&mut self.graph.store, Candidates::default());
+        store.look_up(&mut batch, &mut Scratch::default(), &mut all);
+        for (index, start) in self.plan.starts.iter().enumerate() {
+            let id = store.add::<false>(&all, index, None, self.plan.limits.max_memory);
             self.graph
                 .starts
                 .push((start.clone(), id.map_err(End::Limit)?));
@@ -84,135 +86,125 @@ impl Search<'_> {
         Ok(())
     }
 
-    fn drain_queue(&mut self) -> Result<(), End> {
-        let mut block = Block::default();
+    fn drain_queue(&mut self, model: &dyn AnyModel) -> Result<(), End> {
+        let (mut block, mut expansion, mut ids) =
+            (Block::default(), Expansion::default(), Vec::new());
+        #[cfg(feature = "parallel")]
+        let mut rounds = Rounds::default();
         while self.graph.expanded < self.graph.len() {
             let first = self.graph.expanded;
+            if first - self.reported >= REPORT_EVERY {
+                self.reported = first;
+                self.plan.limits.control.report(&self.graph.progress());
+            }
+            if REVIEWS.contains(&first) {
+                self.graph.store.consider_sharing(&mut *model.cursor());
+            }
+            let review = REVIEWS.into_iter().find(|&review| review > first);
+            let end = self.graph.len().min(review.unwrap_or(usize::MAX));
             #[cfg(feature = "parallel")]
-            if self.is_wide(first) && rayon::current_num_threads() > 1 {
-                self.run_wide()?;
+            if end - first >= 4 * BLOCK && rayon::current_num_threads() > 1 {
+                rounds.run(self, first..end)?;
                 continue;
             }
-            block.assign(
+            let states = first..end.min(first + BLOCK);
+            block.run(
                 &self.graph.store,
-                first..self.graph.len().min(first + SMALL_BLOCK),
+                self.plan,
+                self.expand,
+                states,
+                &mut expansion,
             );
-            block.fill(self.plan, self.expand);
-            self.graph.store.look_up(&mut block.batch);
-            self.merge(&mut block)?;
-            self.report();
+            let all = 0..expansion.candidates.list.len() as u32;
+            let merged = self.merge::<false>(&mut expansion, all, &mut ids);
+            if self.plan.edges {
+                for &(edge, candidate) in &expansion.loose_ends {
+                    expansion.edges.set_target(edge, ids[candidate as usize]);
+                }
+                self.graph
+                    .edges
+                    .extend(&expansion.edges, self.graph.expanded - first);
+            }
+            merged?;
         }
         Ok(())
     }
 
-    /// Expands some states again. A successor that is new shows that the model is not
-    /// deterministic, and that the search was not complete.
+    /// Numbers some `candidates` in `ids`, and counts the states as expanded, up to where the
+    /// search ends. The edges are left to the caller. See [`Store::add`] for `ARE_NEW`.
+    ///
+    /// No check here depends on where an expansion begins or ends, and so none on the threads.
+    pub fn merge<const ARE_NEW: bool>(
+        &mut self,
+        expansion: &mut Expansion,
+        candidates: impl Iterator<Item = u32>,
+        ids: &mut Vec<u32>,
+    ) -> Result<(), End> {
+        let (graph, max_memory) = (&mut self.graph, self.plan.limits.max_memory);
+        let (first, transitions) = (graph.expanded, graph.transitions);
+        let weighted = || Some(transitions + expansion.edges.first_weighted()? as u64);
+        self.first_weighted = self.first_weighted.or_else(weighted);
+        let edge_memory = |states: usize| match self.plan.edges {
+            false => 0,
+            true => {
+                let edges = transitions + expansion.steps_of(states);
+                let weighted = self.first_weighted.is_some_and(|first| first < edges);
+                Edges::memory_for(first + states, edges as usize, weighted)
+            }
+        };
+
+        let (mut states, mut limit) = (expansion.steps.len(), None);
+        while states > 0 && edge_memory(states) > max_memory {
+            (states, limit) = (states - 1, Some(Limit::Memory));
+        }
+        ids.resize(expansion.candidates.list.len(), 0);
+        for index in candidates.map(|index| index as usize) {
+            let parent = expansion.candidates.list[index].source as usize;
+            if parent >= first + states {
+                break;
+            }
+            let room = max_memory.saturating_sub(edge_memory(parent - first));
+            match graph
+                .store
+                .add::<ARE_NEW>(&expansion.candidates, index, Some(parent), room)
+            {
+                Ok(id) => ids[index] = id,
+                Err(reached) => (states, limit) = (parent - first, Some(reached)),
+            }
+        }
+
+        graph.expanded += states;
+        graph.transitions += expansion.steps_of(states);
+        let rejection = expansion
+            .first_rejection
+            .filter(|&state| state < graph.expanded);
+        graph.first_rejection = graph.first_rejection.or(rejection);
+        match limit.map(Halt::Limit).or_else(|| expansion.halt.take()) {
+            None => Ok(()),
+            Some(Halt::Found) => Err(End::Found(graph.expanded)),
+            Some(Halt::Limit(limit)) => Err(End::Limit(limit)),
+            Some(Halt::Panic(panic)) => std::panic::resume_unwind(panic),
+        }
+    }
+
+    /// Expands some states again, with their hash tables in other orders. A successor that is new
+    /// shows that the model is not deterministic, and that the search was not complete.
     fn repeat_sample(&self) -> Result<(), End> {
-        let (store, mut block) = (&self.graph.store, Block::default());
+        let (store, mut block, mut again) =
+            (&self.graph.store, Block::default(), Expansion::default());
         block.is_repeat = true;
         for draw in 0..REPEATED {
             let id = (mix(draw) % store.len() as u64) as usize;
-            block.assign(store, id..id + 1);
-            block.fill(self.plan, self.expand);
-            let mut successors = (0..block.batch.len()).map(|index| block.batch.key(index));
-            match block.halt.take() {
-                None if successors.all(|key| store.index_of(key).is_some()) => {}
+            with_fresh_hashers(|| block.run(store, self.plan, self.expand, id..id + 1, &mut again));
+            match again.halt.take() {
+                None if again.candidates.list.is_empty() => {}
                 Some(Halt::Panic(panic)) => std::panic::resume_unwind(panic),
-                Some(Halt::Limit(limit @ (Limit::Time | Limit::Cancelled))) => {
+                Some(Halt::Limit(limit)) if limit.stop_reason().is_some() => {
                     return Err(End::Limit(limit));
                 }
                 _ => return Err(End::Limit(Limit::Nondeterminism)),
             }
         }
         Ok(())
-    }
-
-    #[cfg(feature = "parallel")]
-    fn is_wide(&self, head: usize) -> bool {
-        self.graph.store.len() - head >= 4 * SMALL_BLOCK
-    }
-
-    /// Runs on all threads while the queue is long. One merges a round while the others expand the
-    /// next; then all look up its keys, while the store stands still.
-    #[cfg(feature = "parallel")]
-    fn run_wide(&mut self) -> Result<(), End> {
-        use rayon::prelude::*;
-        let (plan, expand) = (self.plan, self.expand);
-        let fill = |block: &mut Block| block.fill(plan, expand);
-        let most = 4 * rayon::current_num_threads();
-        let blocks = || Vec::from_iter(std::iter::repeat_with(Block::default).take(most));
-        let (mut ready, mut next) = (blocks(), blocks());
-        let (mut head, mut filled) = (self.graph.expanded, 0);
-        while filled > 0 || self.is_wide(head) {
-            let waiting = if self.is_wide(head) {
-                self.graph.store.len() - head
-            } else {
-                0
-            };
-            let size = waiting.div_ceil(most).clamp(SMALL_BLOCK, LARGE_BLOCK);
-            let assigned = &mut next[..waiting.div_ceil(size).min(most)];
-            for block in &mut *assigned {
-                let end = self.graph.store.len().min(head + size);
-                block.assign(&self.graph.store, std::mem::replace(&mut head, end)..end);
-            }
-            let merge = || ready[..filled].iter_mut().try_for_each(|b| self.merge(b));
-            let expand = || assigned.par_iter_mut().with_max_len(1).for_each(fill);
-            rayon::join(merge, expand).0?;
-            let store = &self.graph.store;
-            assigned
-                .par_iter_mut()
-                .for_each(|block| store.look_up(&mut block.batch));
-            filled = assigned.len();
-            std::mem::swap(&mut ready, &mut next);
-            self.report();
-        }
-        Ok(())
-    }
-
-    fn report(&mut self) {
-        if self.graph.expanded - self.reported >= REPORT_EVERY {
-            self.reported = self.graph.expanded;
-            self.plan.limits.control.report(&self.graph.progress());
-        }
-    }
-
-    /// Adds a block's states and edges.
-    fn merge(&mut self, block: &mut Block) -> Result<(), End> {
-        self.graph.first_rejection = self.graph.first_rejection.or(block.first_rejection);
-        let (batch, mut done) = (&mut block.batch, 0);
-        (0..AHEAD).for_each(|next| self.graph.store.prefetch_insert(batch, next));
-        for (index, &(end, steps)) in block.done.iter().enumerate() {
-            let state = self.graph.expanded;
-            let room = self
-                .plan
-                .limits
-                .max_memory
-                .saturating_sub(self.graph.edges.memory());
-            if self.graph.store.memory() > room {
-                return Err(End::Limit(Limit::Memory));
-            }
-            while let Some(&key) = batch.missing.get(done).filter(|k| k.index < end as usize) {
-                self.graph.store.prefetch_insert(batch, done + AHEAD);
-                let id = self.graph.store.insert(batch, key, Some(state), room);
-                batch.ids[key.index] = id.map_err(End::Limit)?;
-                done += 1;
-            }
-            if self.plan.edges {
-                self.graph
-                    .edges
-                    .append(&block.edges, index, |key| match key {
-                        ITSELF => state as u32,
-                        key => batch.ids[key as usize],
-                    });
-            }
-            self.graph.expanded += 1;
-            self.graph.transitions += u64::from(steps);
-        }
-        match block.halt.take() {
-            None => Ok(()),
-            Some(Halt::Found) => Err(End::Found(self.graph.expanded)),
-            Some(Halt::Limit(limit)) => Err(End::Limit(limit)),
-            Some(Halt::Panic(panic)) => std::panic::resume_unwind(panic),
-        }
     }
 }

@@ -66,13 +66,18 @@ impl StateGraph {
 
     /// The number of a state, or of its canonical form.
     pub fn index_of(&self, model: &dyn AnyModel, mut key: Key) -> Option<usize> {
-        if let Some(reduction) = &self.reduction {
+        let mut marks = Vec::new();
+        if self.reduction.is_some() || self.store.needs_marks() {
             let mut cursor = model.cursor();
             cursor.load(&key);
-            Canonicalizer::new(reduction).sort(&mut *cursor);
-            key = cursor.key();
+            if let Some(reduction) = &self.reduction {
+                Canonicalizer::new(reduction).sort(&mut *cursor);
+            }
+            key.clear();
+            let last = cursor.pack_into(&mut key, Some(&mut marks));
+            key.push(last);
         }
-        self.store.index_of(&key)
+        self.store.index_of(&key, &marks)
     }
 
     pub fn limit(&self) -> Option<Limit> {

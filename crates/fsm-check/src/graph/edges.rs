@@ -5,7 +5,7 @@ use std::ops::Range;
 
 const OPENS_CHOICE: u32 = 1 << 31;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Edge {
     target: u32,
     /// The event's place among those offered, and whether it is the first of its choice.
@@ -69,19 +69,28 @@ impl Edges {
         size_of_val(&*self.ends) + size_of_val(&*self.list) + size_of_val(&*self.weights)
     }
 
-    #[inline]
-    pub fn push(&mut self, target: u32, offer: usize, opens_choice: bool, weight: u64) {
-        let offer = offer as u32 | if opens_choice { OPENS_CHOICE } else { 0 };
-        self.push_edge(Edge { target, offer }, weight);
+    /// What [`memory`](Self::memory) comes to for a graph of this size, at most.
+    pub fn memory_for(states: usize, edges: usize, weighted: bool) -> usize {
+        size_of::<usize>() * states + (size_of::<Edge>() + 8 * usize::from(weighted)) * edges
+    }
+
+    pub fn first_weighted(&self) -> Option<usize> {
+        self.weights.iter().position(|&weight| weight != 1)
     }
 
     #[inline]
-    fn push_edge(&mut self, edge: Edge, weight: u64) {
+    pub fn push(&mut self, target: u32, offer: usize, opens_choice: bool, weight: u64) {
         if weight != 1 {
             self.weights.resize(self.list.len(), 1);
             self.weights.push(weight);
         }
-        self.list.push(edge);
+        let offer = offer as u32 | if opens_choice { OPENS_CHOICE } else { 0 };
+        self.list.push(Edge { target, offer });
+    }
+
+    #[inline]
+    pub fn set_target(&mut self, edge: usize, target: u32) {
+        self.list[edge].target = target;
     }
 
     #[inline]
@@ -89,14 +98,47 @@ impl Edges {
         self.ends.push(self.list.len());
     }
 
-    /// Appends a state of `other`, with new numbers for its targets.
-    pub fn append(&mut self, other: &Self, state: usize, number: impl Fn(u32) -> u32) {
-        for index in other.of(state) {
-            let Edge { target, offer } = other.list[index];
-            let target = number(target);
-            self.push_edge(Edge { target, offer }, other.weight(index));
+    /// Appends the first so many states of `other`.
+    pub fn extend(&mut self, other: &Self, states: usize) {
+        let edges = self.extend_but_list(other, states);
+        self.list.extend_from_slice(edges);
+    }
+
+    /// [`extend`](Self::extend) by each of `parts`, with the edges copied on all threads.
+    #[cfg(feature = "parallel")]
+    pub fn extend_in_parallel(&mut self, parts: &[(&Self, usize)]) {
+        use rayon::prelude::*;
+        let parts = Vec::from_iter(
+            parts
+                .iter()
+                .map(|&(other, states)| self.extend_but_list(other, states)),
+        );
+        let (before, more) = (self.list.len(), parts.iter().map(|part| part.len()).sum());
+        self.list
+            .par_extend(rayon::iter::repeat_n(Edge::default(), more));
+        let mut rest = &mut self.list[before..];
+        let places = parts
+            .iter()
+            .filter_map(|part| rest.split_off_mut(..part.len()));
+        let pairs: Vec<_> = places.zip(&parts).collect();
+        pairs
+            .into_par_iter()
+            .for_each(|(place, part)| place.copy_from_slice(part));
+    }
+
+    fn extend_but_list<'o>(&mut self, other: &'o Self, states: usize) -> &'o [Edge] {
+        let (before, ends) = (
+            self.ends.last().copied().unwrap_or(0),
+            &other.ends[..states],
+        );
+        let edges = ends.last().copied().unwrap_or(0);
+        self.ends.extend(ends.iter().map(|end| before + end));
+        let weights = &other.weights[..edges.min(other.weights.len())];
+        if let Some(last) = weights.iter().rposition(|&weight| weight != 1) {
+            self.weights.resize(before, 1);
+            self.weights.extend_from_slice(&weights[..=last]);
         }
-        self.end_state();
+        &other.list[..edges]
     }
 
     pub fn clear(&mut self) {

@@ -1,7 +1,7 @@
 //! Steps a model for code that does not know its types.
 
 use super::environment::{Choices, Lotteries};
-use super::pack::{self, Key, Pack, Reader};
+use super::pack::{self, Key, Marks, Pack, Reader};
 use super::{Checkable, Event, Model, Offers};
 use crate::graph::fairness::Class;
 
@@ -49,14 +49,14 @@ pub(crate) trait Cursor {
     fn views(&self, digests: &mut [u64], words: &mut Vec<u64>);
 
     /// Packs the working state as [`pack::pack_into`] does.
-    fn pack_into(&self, words: &mut Vec<u64>) -> u64;
+    fn pack_into(&self, words: &mut Vec<u64>, marks: Marks<'_>) -> u64;
 }
 
 impl dyn Cursor + '_ {
     /// The key of the working state.
     pub fn key(&self) -> Key {
         let mut words = Vec::new();
-        let last = self.pack_into(&mut words);
+        let last = self.pack_into(&mut words, None);
         words.push(last);
         words
     }
@@ -199,7 +199,7 @@ impl<A: Checkable> Cursor for TypedCursor<'_, A> {
         }
     }
 
-    fn pack_into(&self, words: &mut Vec<u64>) -> u64 {
-        pack::pack_outlined(&self.working, words)
+    fn pack_into(&self, words: &mut Vec<u64>, marks: Marks<'_>) -> u64 {
+        pack::pack_outlined(&self.working, words, marks)
     }
 }

@@ -77,14 +77,14 @@ pub(crate) fn prefetch<T: Copy>(value: &T) {
     std::hint::black_box(*value);
 }
 
-/// A list of `len` default values, in huge pages where Linux has them. Reads at random places
+/// An empty list with room for `len` values, in huge pages where Linux has them. Reads at random places
 /// then seldom wait for the page tables.
-pub(crate) fn in_huge_pages<T: Copy + Default>(len: usize) -> Vec<T> {
-    let mut list: Vec<T> = Vec::with_capacity(len);
+pub(crate) fn with_huge_pages<T>(len: usize) -> Vec<T> {
+    let list: Vec<T> = Vec::with_capacity(len);
     #[cfg(all(target_os = "linux", not(miri)))]
     {
         const HUGE: usize = 2 << 20;
-        let start = list.as_mut_ptr().cast::<u8>();
+        let start = list.as_ptr().cast::<u8>().cast_mut();
         let skip = start.addr().next_multiple_of(HUGE) - start.addr();
         let bytes = (len * size_of::<T>()).saturating_sub(skip) / HUGE * HUGE;
         if bytes > 0 {
@@ -93,6 +93,5 @@ pub(crate) fn in_huge_pages<T: Copy + Default>(len: usize) -> Vec<T> {
             unsafe { libc::madvise(start.wrapping_add(skip).cast(), bytes, libc::MADV_HUGEPAGE) };
         }
     }
-    list.resize(len, T::default());
     list
 }

@@ -11,6 +11,7 @@ mod packing;
 mod random;
 mod reports;
 mod rules;
+mod sharing;
 mod symmetry;
 
 /// Each example asserts its own figures.

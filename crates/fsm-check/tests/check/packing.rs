@@ -1,10 +1,14 @@
 //! What goes into the store comes out again, and different states stay different.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
 use std::fmt::Debug;
+use std::net::SocketAddr;
+use std::num::{NonZero, Wrapping};
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
-use fsm_check::{Checker, Enumerate, Pack};
+use fsm_check::{Checker, Enumerate, Limit, Outcome, Pack, StandIn};
 use proptest::collection::{btree_map, btree_set, vec};
 use proptest::prelude::*;
 
@@ -121,6 +125,124 @@ fn the_ends_of_each_range_come_back() {
             .collect(),
     );
     assert_stored(vec![()]);
+}
+
+#[derive(Clone, PartialEq, Pack)]
+struct Text(String);
+
+impl StandIn<PathBuf> for Text {
+    fn of(path: &PathBuf) -> Self {
+        Self(path.display().to_string().replace('?', ""))
+    }
+
+    fn restore(self) -> PathBuf {
+        self.0.into()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Pack)]
+enum Held {
+    Nothing,
+    Tables(HashSet<Vec<u64>>, HashMap<u8, Option<String>>),
+    Trees(BTreeSet<i16>, BTreeMap<u8, Vec<u8>>),
+    Shared(Arc<Vec<u8>>, Arc<str>, Arc<[bool]>, LinkedList<u8>),
+    Numbers(
+        NonZero<i32>,
+        Wrapping<u8>,
+        f64,
+        std::cmp::Ordering,
+        SocketAddr,
+    ),
+    Foreign(#[pack(via = Text)] PathBuf),
+}
+
+fn held(seed: u64) -> Held {
+    let (n, bits) = (
+        seed / 6,
+        (0..40u8).filter(move |bit| (seed * 0x9e37_79b9) >> bit & 1 == 1),
+    );
+    match seed % 6 {
+        0 => Held::Nothing,
+        1 => Held::Tables(
+            bits.clone()
+                .map(|b| vec![u64::MAX; usize::from(b % 4)])
+                .collect(),
+            bits.map(|b| (b, (b > 9).then(|| n.to_string()))).collect(),
+        ),
+        2 => Held::Trees(
+            bits.map(|b| 20 - i16::from(b)).collect(),
+            (0..3)
+                .map(|k| (k * (n / 4) as u8, vec![k; n as usize % 3]))
+                .collect(),
+        ),
+        3 => Held::Shared(
+            Arc::new(bits.clone().collect()),
+            n.to_string().into(),
+            [n > 3].into(),
+            bits.collect(),
+        ),
+        4 => {
+            let address = ["10.0.0.1:80", "[fe80::1%7]:8080"][n as usize % 2]
+                .parse()
+                .unwrap();
+            Held::Numbers(
+                NonZero::new(-1 - n as i32).unwrap(),
+                Wrapping(n as u8),
+                n as f64 / 3.0,
+                n.cmp(&5),
+                address,
+            )
+        }
+        _ => Held::Foreign(format!("/home/{n}").into()),
+    }
+}
+
+#[test]
+fn what_users_hold_comes_back() {
+    // Like variants follow each other, so that each is unpacked over another.
+    let seeds = (0..6).flat_map(|variant| (0..12).map(move |n| 6 * n + variant));
+    assert_stored(seeds.map(held).collect());
+}
+
+#[test]
+#[should_panic = "the stand-in of `Held::Foreign::0` does not restore its value"]
+fn a_stand_in_that_loses_something_is_refused() {
+    assert_stored(vec![Held::Nothing, Held::Foreign("/what?".into())]);
+}
+
+#[test]
+fn a_hash_set_is_one_state_in_any_order_and_can_offer_events() {
+    let take = || {
+        rule(HashSet::from_iter(0..8), |set: &HashSet<u8>, item: &u8| {
+            Some(set - &HashSet::from([*item]))
+        })
+    };
+    let checker = Checker::with_choices(take(), |_, set, choices| {
+        choices.events(set.iter().copied())
+    });
+    assert_eq!(checker.always(|_| true).assert_holds().states(), 256);
+    let space = checker.explore();
+    for id in 0..space.len() {
+        for (item, to) in space.moves(id) {
+            assert_eq!(&space.state(id) - &space.state(to), HashSet::from([item]));
+        }
+    }
+    crate::evidence::replay(&take(), checker.no_deadlock().trace().unwrap());
+}
+
+#[test]
+fn a_step_that_depends_on_a_hash_order_is_not_proved() {
+    let first = rule(
+        (HashSet::from_iter(0..50), None),
+        |(set, _): &(HashSet<u8>, Option<u8>), _: &char| {
+            Some((set.clone(), set.iter().next().copied()))
+        },
+    );
+    let verdict = Checker::with_events(first, ['a']).always(|_| true);
+    assert_eq!(
+        verdict.outcome(),
+        Outcome::NotDecided(Limit::Nondeterminism)
+    );
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Keys that are looked up together.
 
-use crate::model::pack::hash;
+use std::slice::ChunksExact;
+
+use crate::model::pack::{Marks, hash};
 
 /// The width, in words, that has a fast path.
 pub(super) const NARROW: usize = 2;
@@ -13,9 +15,9 @@ const NO_KEY: [u64; NARROW] = [u64::MAX; NARROW];
 
 /// A key of a batch, by its index there.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct HashedKey {
+pub(super) struct HashedKey {
     pub index: usize,
-    pub(super) hash: u64,
+    pub hash: u64,
 }
 
 pub(crate) struct Batch {
@@ -25,10 +27,14 @@ pub(crate) struct Batch {
     len: usize,
     /// All but the last word of the key that is being packed.
     spill: Vec<u64>,
+    /// Whether keys come with their marks; all those marks; and where each key's end.
+    pub marking: bool,
+    marks: Vec<u32>,
+    mark_ends: Vec<usize>,
     recent: Vec<[u64; NARROW]>,
     /// The keys that still need a number, in order.
-    pub missing: Vec<HashedKey>,
-    /// The numbers of the keys that were missing and are no longer.
+    pub(super) missing: Vec<HashedKey>,
+    /// After a look-up, the number of each key that was missing, or `ABSENT`.
     pub ids: Vec<u32>,
 }
 
@@ -39,6 +45,9 @@ impl Default for Batch {
             words: Vec::new(),
             len: 0,
             spill: Vec::new(),
+            marking: false,
+            marks: Vec::new(),
+            mark_ends: Vec::new(),
             recent: Vec::new(),
             missing: Vec::new(),
             ids: Vec::new(),
@@ -52,6 +61,35 @@ impl Batch {
         self.len
     }
 
+    pub fn clear(&mut self) {
+        self.truncate(0);
+        self.marks.clear();
+        self.mark_ends.clear();
+    }
+
+    /// Replaces the keys with those that `fill` puts in a list. It gives the words that each takes.
+    pub(super) fn refill(&mut self, fill: impl FnOnce(&mut Vec<u64>) -> usize) {
+        self.width = fill(&mut self.words);
+        self.len = self.words.len() / self.width;
+    }
+
+    pub fn keys(&self) -> ChunksExact<'_, u64> {
+        self.words.chunks_exact(self.width)
+    }
+
+    pub(super) fn marks(&self, index: usize) -> &[u32] {
+        let end = |index: usize| self.mark_ends.get(index).copied().unwrap_or(0);
+        &self.marks[end(index.wrapping_sub(1))..end(index)]
+    }
+
+    #[inline]
+    pub(super) fn push_key(&mut self, key: &[u64]) {
+        self.push(|words, _| {
+            words.extend_from_slice(&key[..key.len() - 1]);
+            key[key.len() - 1]
+        });
+    }
+
     pub fn truncate(&mut self, len: usize) {
         self.len = len;
         self.words.truncate(len * self.width);
@@ -60,8 +98,11 @@ impl Batch {
 
     /// Appends a key. `pack` gives its last word, and puts the others in the list that it is lent.
     #[inline(always)]
-    pub fn push(&mut self, pack: impl FnOnce(&mut Vec<u64>) -> u64) {
-        let last = pack(&mut self.spill);
+    pub fn push(&mut self, pack: impl FnOnce(&mut Vec<u64>, Marks<'_>) -> u64) {
+        let last = pack(&mut self.spill, self.marking.then_some(&mut self.marks));
+        if self.marking {
+            self.mark_ends.push(self.marks.len());
+        }
         match (self.width, &self.spill[..]) {
             (NARROW, []) => self.words.extend_from_slice(&[last, 0]),
             (NARROW, &[first]) => self.words.extend_from_slice(&[first, last]),
@@ -101,11 +142,6 @@ impl Batch {
         if self.width != NARROW {
             return self.hash_all();
         }
-        // A large batch may have been on another core. One sweep fetches the list far faster than
-        // reads at random would, and such a batch has repeats enough of its own.
-        if self.len > RECENT / 4 {
-            self.recent.clear();
-        }
         self.recent.resize(RECENT, NO_KEY);
         self.missing.resize(self.len, HashedKey::default());
         let (recent, missing) = (&mut self.recent[..RECENT], &mut self.missing[..]);
@@ -120,7 +156,7 @@ impl Batch {
     }
 
     #[inline]
-    pub fn key(&self, index: usize) -> &[u64] {
+    pub(super) fn key(&self, index: usize) -> &[u64] {
         &self.words[index * self.width..][..self.width]
     }
 }

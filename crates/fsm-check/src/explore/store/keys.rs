@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::model::pack::hash;
+use crate::model::pack::{hash, hash_words};
 use crate::model::raw::prefetch;
 
 const PAGE: usize = 1 << 12;
@@ -46,6 +46,15 @@ impl Page {
         [both as u64, (both >> 64) as u64]
     }
 
+    #[inline(never)]
+    fn is_wide(&self, slot: usize, key: &[u64]) -> bool {
+        let mut differences = 0;
+        for index in 0..key.len().max(self.stride.div_ceil(8)) {
+            differences |= self.word(slot, index) ^ key.get(index).unwrap_or(&0);
+        }
+        differences == 0
+    }
+
     #[inline]
     fn word(&self, slot: usize, index: usize) -> u64 {
         let left = self.stride.saturating_sub(8 * index);
@@ -69,17 +78,23 @@ impl Keys {
         self.memory
     }
 
-    /// No key begins another, so the words of `key` are all that need comparing.
+    /// Zeros at the end of either key make no difference.
     #[inline(always)]
     pub fn is(&self, id: usize, key: &[u64]) -> bool {
         let (page, slot) = (&self.pages[id / PAGE], id % PAGE);
         match *key {
-            [low, high] => {
+            [low, high] if page.stride <= 16 => {
                 let head = page.head(slot);
                 (head[0] ^ low) | (head[1] ^ high) == 0
             }
-            _ => (key.iter().enumerate()).all(|(index, &word)| page.word(slot, index) == word),
+            _ => page.is_wide(slot, key),
         }
+    }
+
+    #[inline]
+    pub fn words(&self, id: usize) -> impl DoubleEndedIterator<Item = u64> {
+        let page = &self.pages[id / PAGE];
+        (0..page.stride.div_ceil(8)).map(move |index| page.word(id % PAGE, index))
     }
 
     #[inline(always)]
@@ -94,9 +109,7 @@ impl Keys {
         if page.stride <= 16 {
             return hash(&page.head(id % PAGE));
         }
-        let mut key = Vec::with_capacity(page.stride.div_ceil(8));
-        self.read(id, &mut key);
-        hash(&key)
+        hash_words(self.words(id))
     }
 
     #[inline(always)]

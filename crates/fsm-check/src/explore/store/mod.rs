@@ -1,32 +1,37 @@
-//! The set of states: packed keys in the order found, a hash index over them, and their parents.
+//! The set of states: their keys in the order found, a hash index over them, and their parents.
 //!
-//! The list of keys is also the queue of the breadth-first search. A state costs its key, 7 to 14
-//! bytes of index and 2 bits for its parent.
+//! The list of keys is also the queue of the breadth-first search. A state costs its key, 5 to 9
+//! bytes of index and 2 bits for its parent. Where it pays, a [`Dictionary`] shortens the keys.
 
 mod batch;
+mod candidates;
+mod dictionary;
+mod key_set;
 mod keys;
 mod parents;
+mod sharing;
 mod table;
-
-pub(crate) use batch::{Batch, HashedKey};
 
 use std::ops::Range;
 
-use crate::limits::Limit;
-use crate::model::pack::hash;
-use keys::Keys;
+pub(crate) use batch::Batch;
+pub(crate) use candidates::Candidates;
+pub(crate) use dictionary::Scratch;
+use dictionary::{Cutting, Dictionary};
+use key_set::KeySet;
 use parents::Parents;
-use table::Table;
+
+use crate::limits::Limit;
+use crate::model::cursor::Cursor;
+use crate::model::pack::hash;
 
 /// In place of a state's number: it is not stored.
 pub(crate) const ABSENT: u32 = u32::MAX;
 
-/// How many keys ahead of its use memory is asked for.
-pub(crate) const AHEAD: usize = 16;
-
 pub(crate) struct Store {
-    keys: Keys,
-    table: Table,
+    /// Keys, or their codes if there is a dictionary.
+    states: KeySet,
+    dictionary: Option<Dictionary>,
     parents: Parents,
     max_states: usize,
 }
@@ -34,8 +39,8 @@ pub(crate) struct Store {
 impl Store {
     pub fn new(max_states: usize) -> Self {
         Self {
-            keys: Keys::default(),
-            table: Table::with_buckets(16),
+            states: KeySet::new(2),
+            dictionary: None,
             parents: Parents::default(),
             max_states,
         }
@@ -43,24 +48,53 @@ impl Store {
 
     #[inline]
     pub fn len(&self) -> usize {
-        self.keys.len()
+        self.states.len()
     }
 
     #[inline]
     pub fn memory(&self) -> usize {
-        self.keys.memory() + self.table.memory() + self.parents.memory()
+        self.states.memory()
+            + self.parents.memory()
+            + self.dictionary.as_ref().map_or(0, |d| d.memory)
+    }
+
+    /// Whether keys must come with their marks.
+    pub fn needs_marks(&self) -> bool {
+        self.dictionary
+            .as_ref()
+            .is_some_and(|d| d.cutting == Cutting::AtMarks)
+    }
+
+    /// Starts to share parts, if that saves enough. The numbers of the states stay.
+    pub fn consider_sharing(&mut self, cursor: &mut dyn Cursor) {
+        if self.dictionary.is_none() {
+            self.dictionary = sharing::choose(&self.states, cursor);
+            if let Some(dictionary) = &mut self.dictionary {
+                sharing::encode(&mut self.states, dictionary, cursor);
+            }
+        }
     }
 
     /// The key of state `id`, read through `buffer`. It may be padded with zeros.
-    #[inline(always)]
+    #[inline]
     pub fn read<'b>(&self, id: usize, buffer: &'b mut Vec<u64>) -> &'b [u64] {
-        self.keys.read(id, buffer);
+        if let Some(dictionary) = &self.dictionary {
+            buffer.clear();
+            let last = dictionary.decode(&self.states, id, buffer);
+            buffer.push(last);
+        } else {
+            self.states.keys.read(id, buffer);
+        }
         buffer
     }
 
-    /// Puts the keys of `ids`, which are one or more, in `words`. Gives the words that each takes.
-    pub fn copy_keys(&self, ids: Range<usize>, words: &mut Vec<u64>) -> usize {
-        self.keys.copy(ids, words)
+    /// Fills `batch` with the keys of `ids`, which are one or more.
+    pub fn read_all(&self, ids: Range<usize>, batch: &mut Batch) {
+        let Some(dictionary) = &self.dictionary else {
+            return batch.refill(|words| self.states.keys.copy(ids, words));
+        };
+        batch.clear();
+        ids.for_each(|id| batch.push(|words, _| dictionary.decode(&self.states, id, words)));
     }
 
     /// How many states are start states. They come first.
@@ -73,122 +107,70 @@ impl Store {
         Some(self.parents.get(id.checked_sub(self.roots())?))
     }
 
-    /// Numbers the batch's missing keys where it can. That is nearly all that are stored; `insert`
-    /// finds the rest.
-    pub fn look_up(&self, batch: &mut Batch) {
-        match batch.width {
-            batch::NARROW => self.look_up_keys(batch, batch::NARROW),
-            width => self.look_up_keys(batch, width),
-        }
-    }
-
-    /// A look-up reads a bucket and then a key, both far out in memory. Each is asked for some keys
-    /// before it is needed, so that the waits overlap.
-    #[inline(always)]
-    fn look_up_keys(&self, batch: &mut Batch, width: usize) {
-        batch.ids.resize(batch.len(), ABSENT);
-        let Some(newest) = self.len().checked_sub(1) else {
-            return;
+    pub fn index_of(&self, key: &[u64], marks: &[u32]) -> Option<usize> {
+        let find = |key: &[u64]| self.states.find(hash(key), key);
+        let id = match &self.dictionary {
+            Some(dictionary) => find(&dictionary.find(key, &dictionary.cuts(key, marks))?),
+            None => find(key),
         };
-        let (words, ids, missing) = (&batch.words[..], &mut batch.ids[..], &mut batch.missing[..]);
-        // With no guess, the newest state goes through the same motions, to save a branch.
-        let stored = |id: u32| newest.min(id as usize);
-        let (ahead, mut kept) = (AHEAD.min(missing.len()), 0);
-        for step in 0..missing.len() + 2 * ahead {
-            if let Some(hashed) = missing.get(step) {
-                self.table.prefetch(hashed.hash);
-            }
-            if let Some(hashed) = missing.get(step.wrapping_sub(ahead)) {
-                let id = self.table.guess(hashed.hash);
-                self.keys.prefetch(stored(id));
-                ids[hashed.index] = id;
-            }
-            if let Some(&hashed) = missing.get(step.wrapping_sub(2 * ahead)) {
-                let (id, key) = (ids[hashed.index], &words[hashed.index * width..][..width]);
-                missing[kept] = hashed;
-                kept += usize::from((id == ABSENT) | !self.keys.is(stored(id), key));
-            }
-        }
-        batch.missing.truncate(kept);
-    }
-
-    pub fn index_of(&self, key: &[u64]) -> Option<usize> {
-        let id = self.table.find(hash(key), key, &self.keys);
         (id != ABSENT).then_some(id as usize)
     }
 
-    /// Prefetches what the insertion of `batch.missing[next]` will read.
-    #[inline]
-    pub fn prefetch_insert(&self, batch: &Batch, next: usize) {
-        if let Some(hashed) = batch.missing.get(next) {
-            self.table.prefetch_run(hashed.hash);
-            crate::model::raw::prefetch(&batch.key(hashed.index)[0]);
+    /// Gives each of the batch's `missing` keys its number in `ids`, or else appends it to `absent`.
+    pub fn look_up(&self, batch: &mut Batch, scratch: &mut Scratch, absent: &mut Candidates) {
+        if let Some(dictionary) = &self.dictionary {
+            return dictionary.look_up(&self.states, batch, scratch, absent);
+        }
+        self.states.look_up(batch);
+        for key in &batch.missing {
+            absent.push(key.index, key.hash, batch.key(key.index), None);
         }
     }
 
-    /// Gives a number to a key of the batch that the look-up did not find.
-    /// Parents must come in order, and after all start states.
-    pub fn insert(
-        &mut self,
-        batch: &Batch,
-        HashedKey { index, hash }: HashedKey,
-        parent: Option<usize>,
-        max_memory: usize,
-    ) -> Result<u32, Limit> {
-        match batch.key(index) {
-            &[low, high] => self.insert_key(&[low, high], hash, parent, max_memory),
-            key => self.insert_key(key, hash, parent, max_memory),
-        }
-    }
-
+    /// Gives a candidate its number. Parents must come in order, and after all start states.
+    ///
+    /// With `IS_NEW` the caller knows that no earlier candidate is the same state, and calls
+    /// [`index`](Self::index) before the next look-up.
     #[inline(always)]
-    fn insert_key(
+    pub fn add<const IS_NEW: bool>(
         &mut self,
-        key: &[u64],
-        hash: u64,
+        candidates: &Candidates,
+        index: usize,
         parent: Option<usize>,
         max_memory: usize,
     ) -> Result<u32, Limit> {
-        let known = self.table.find(hash, key, &self.keys);
+        let ((mut key, cuts), mut hash) = (candidates.get(index), candidates.list[index].hash);
+        let code;
+        if let (Some(cuts), Some(dictionary)) = (cuts, &mut self.dictionary) {
+            code = dictionary.intern(key, cuts);
+            key = &code[..dictionary.width()];
+            hash = self::hash(key);
+        }
+        let known = if IS_NEW {
+            ABSENT
+        } else {
+            self.states.find(hash, key)
+        };
         if known != ABSENT {
             return Ok(known);
-        }
-        if self.len() >= self.max_states {
+        } else if self.len() >= self.max_states {
             return Err(Limit::States);
+        } else if self.memory() + self.states.growth() > max_memory {
+            return Err(Limit::Memory);
         }
-        if self.len() >= self.table.room() {
-            self.grow(max_memory)?;
+        let id = self.states.append(key);
+        if !IS_NEW {
+            self.states.index_last(hash);
         }
-        let id = self.len() as u32;
-        self.table.insert(hash, id);
-        self.keys.push(key);
         if let Some(parent) = parent {
             self.parents.push(parent);
         }
         Ok(id)
     }
 
-    /// Builds a larger index from the keys. The old one goes first, so the two never add up.
-    #[cold]
-    fn grow(&mut self, max_memory: usize) -> Result<(), Limit> {
-        let buckets = self.table.next_size();
-        if self.memory() - self.table.memory() + Table::memory_for(buckets) > max_memory {
-            return Err(Limit::Memory);
-        }
-        self.table = Table::with_buckets(1);
-        self.table = Table::with_buckets(buckets);
-        let mut waiting = [0; 32];
-        for id in 0..self.len() + waiting.len() {
-            if let Some(earlier) = id.checked_sub(waiting.len()) {
-                self.table
-                    .insert(waiting[id % waiting.len()], earlier as u32);
-            }
-            if id < self.len() {
-                let hash = self.keys.hash(id);
-                self.table.prefetch(hash);
-                waiting[id % waiting.len()] = hash;
-            }
-        }
-        Ok(())
+    /// Makes the states that were added as new findable.
+    #[cfg(feature = "parallel")]
+    pub fn index(&mut self) {
+        self.states.index();
     }
 }

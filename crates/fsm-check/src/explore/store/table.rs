@@ -1,166 +1,276 @@
-//! A hash index from keys to their numbers. A look-up reads half a cache line.
+//! A hash index from keys to their numbers. A look-up reads one cache line.
 
 use std::hint::select_unpredictable;
 
 use super::ABSENT;
 use super::keys::Keys;
-use crate::model::raw::{in_huge_pages, prefetch};
+use crate::model::raw::{prefetch, with_huge_pages};
 
-const SLOTS: usize = 6;
-const ONES: u64 = 0x0101_0101_0101;
+const ONES: u128 = u128::MAX / 0xff;
+const TAGS: usize = 48;
+const OVERFLOW: usize = 63;
 
-#[derive(Clone, Copy, Default)]
-#[repr(align(32))]
-struct Bucket {
-    /// Bytes 0 to 5 are the keys' tags: a byte of the hash, never zero. Byte 6 has a bit for each
-    /// eighth of the tags, set if such a key has moved on to the next bucket. Byte 7 is the
-    /// slot to fill next, which holds the oldest key once all are full.
-    tags: u64,
-    ids: [u32; SLOTS],
+/// The keys' numbers; then from byte 48 their *tags*, each a byte of the hash and never zero. The
+/// last byte has a bit for each eighth of the tags, set if such a key has moved on to the next
+/// bucket.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Bucket([u8; 64]);
+
+/// A bucket holds 15 numbers of three bytes while those are enough, and otherwise 12 of four.
+#[derive(Clone, Copy)]
+struct Layout {
+    id_bytes: usize,
+    id_mask: u32,
+    slots: usize,
+    /// The top bit of each slot's tag.
+    tops: u128,
 }
 
-impl Bucket {
-    #[inline(always)]
-    fn is_full(&self) -> bool {
-        self.tags >> (8 * SLOTS - 8) & 0xff != 0
+impl Layout {
+    fn for_room(room: usize) -> Self {
+        let (id_bytes, slots) = if room <= 1 << 24 { (3, 15) } else { (4, 12) };
+        Self {
+            id_bytes,
+            id_mask: u32::MAX >> (32 - 8 * id_bytes),
+            slots,
+            tops: ONES << 7 >> (8 * (16 - slots)),
+        }
     }
 
-    /// The top bit of each byte that equals `tag`.
+    /// The top bit of each tag that equals `tag`.
     #[inline(always)]
-    fn matches(&self, tag: u64) -> u64 {
-        let (differences, low) = (self.tags ^ (tag * ONES), 0x7f * ONES);
-        !(((differences & low) + low) | differences) & ONES << 7
+    fn matches(&self, bucket: &Bucket, tag: u8) -> u128 {
+        let half = |at: usize| {
+            let tags = u64::from_le_bytes(bucket.0[at..at + 8].try_into().expect("8 bytes"));
+            let (differences, low) = (tags ^ (u64::from(tag) * ONES as u64), 0x7f * ONES as u64);
+            u128::from(!(((differences & low) + low) | differences))
+        };
+        (half(TAGS) | half(TAGS + 8) << 64) & self.tops
     }
 
     #[inline(always)]
-    fn passed_on(&self, tag: u64) -> bool {
-        self.tags & passed_bit(tag) != 0
+    fn word(&self, bucket: &Bucket, slot: usize) -> u32 {
+        let bytes = &bucket.0[(slot * self.id_bytes).min(60)..][..4];
+        u32::from_le_bytes(bytes.try_into().expect("4 bytes"))
     }
 
-    /// Puts a key in the slot whose turn it is, and gives what was there.
     #[inline(always)]
-    fn put(&mut self, tag: u64, id: u32) -> (u64, u32) {
-        let slot = (self.tags >> 56) as usize;
-        let old = self.tags >> (8 * slot) & 0xff;
-        let next = if slot + 1 == SLOTS { 0 } else { slot + 1 };
-        self.tags ^= (old ^ tag) << (8 * slot) | ((slot ^ next) as u64) << 56;
-        (old, std::mem::replace(&mut self.ids[slot], id))
+    fn id(&self, bucket: &Bucket, slot: usize) -> u32 {
+        self.word(bucket, slot) & self.id_mask
     }
+
+    /// Fills a slot, and gives what was in it.
+    #[inline(always)]
+    fn put(&self, bucket: &mut Bucket, slot: usize, entry: Entry) -> Entry {
+        let old = self.word(bucket, slot);
+        let new = old & !self.id_mask | entry.id;
+        bucket.0[(slot * self.id_bytes).min(60)..][..4].copy_from_slice(&new.to_le_bytes());
+        Entry {
+            tag: std::mem::replace(&mut bucket.0[TAGS + slot % 16], entry.tag),
+            id: old & self.id_mask,
+        }
+    }
+
+    /// Puts a key in `buckets[0]`. A search mostly meets states that it found lately, so a full
+    /// bucket sends an older key on. That key comes back if it runs off the end of `buckets`.
+    #[inline(always)]
+    fn insert(&self, buckets: &mut [Bucket], hash: u64, id: u32) -> Option<Entry> {
+        let (entry, home) = (Entry { tag: tag(hash), id }, &mut buckets[0]);
+        let free = self.matches(home, 0);
+        if free != 0 {
+            self.put(home, first(free), entry);
+            return None;
+        }
+        let evicted = self.put(home, ((hash >> 8) as u8 as usize * self.slots) >> 8, entry);
+        self.pass_on(buckets, evicted)
+    }
+
+    /// Puts an entry in the first of `buckets` that has room, if any has.
+    fn pass_on(&self, buckets: &mut [Bucket], entry: Entry) -> Option<Entry> {
+        for bucket in buckets {
+            let free = self.matches(bucket, 0);
+            if free != 0 {
+                self.put(bucket, first(free), entry);
+                return None;
+            }
+            bucket.0[OVERFLOW] |= 1 << (entry.tag % 8);
+        }
+        Some(entry)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    tag: u8,
+    id: u32,
 }
 
 #[inline(always)]
-fn passed_bit(tag: u64) -> u64 {
-    1 << (48 + tag % 8)
+fn tag(hash: u64) -> u8 {
+    (hash as u8).max(1)
+}
+
+/// The first slot of a mask of tags.
+#[inline(always)]
+fn first(tops: u128) -> usize {
+    (tops | 1 << 127).trailing_zeros() as usize / 8
+}
+
+#[inline(always)]
+fn has_passed_on(bucket: &Bucket, tag: u8) -> bool {
+    bucket.0[OVERFLOW] >> (tag % 8) & 1 == 1
+}
+
+#[inline(always)]
+fn home(hash: u64, buckets: usize) -> usize {
+    ((u128::from(hash) * buckets as u128) >> 64) as usize
 }
 
 pub(super) struct Table {
     buckets: Vec<Bucket>,
-}
-
-#[inline(always)]
-fn tag(hash: u64) -> u64 {
-    (hash & 0xff).max(1)
+    layout: Layout,
+    /// How many keys it may hold.
+    pub room: usize,
 }
 
 impl Table {
-    pub fn with_buckets(buckets: usize) -> Self {
+    pub fn with_room(room: usize) -> Self {
+        let len = Self::memory_for(room) / size_of::<Bucket>();
+        let mut buckets = with_huge_pages(len);
+        #[cfg(feature = "parallel")]
+        if len > 1 << 14 {
+            use rayon::prelude::*;
+            buckets.par_extend(rayon::iter::repeat_n(Bucket([0; 64]), len));
+        }
+        buckets.resize(len, Bucket([0; 64]));
         Self {
-            buckets: in_huge_pages(buckets),
+            buckets,
+            layout: Layout::for_room(room),
+            room,
         }
     }
 
-    pub fn memory_for(buckets: usize) -> usize {
-        buckets * size_of::<Bucket>()
-    }
-
-    #[inline]
-    pub fn memory(&self) -> usize {
-        Self::memory_for(self.buckets.len())
-    }
-
-    /// How many keys it may hold.
-    #[inline]
-    pub fn room(&self) -> usize {
-        self.buckets.len() * SLOTS * 3 / 4
-    }
-
-    /// A large table grows by less, since its peak is what counts.
-    pub fn next_size(&self) -> usize {
-        match self.buckets.len() {
-            small @ ..0x4_0000 => 4 * small,
-            large => 2 * large,
-        }
-    }
-
-    #[inline(always)]
-    fn home(&self, hash: u64) -> usize {
-        ((u128::from(hash) * self.buckets.len() as u128) >> 64) as usize
-    }
-
-    #[inline(always)]
-    fn after(&self, bucket: usize) -> usize {
-        if bucket + 1 == self.buckets.len() {
-            0
-        } else {
-            bucket + 1
-        }
+    /// A table is at most seven eighths full.
+    pub fn memory_for(room: usize) -> usize {
+        (room / 7 * 8 / Layout::for_room(room).slots + 2).saturating_mul(size_of::<Bucket>())
     }
 
     #[inline(always)]
     pub fn prefetch(&self, hash: u64) {
-        prefetch(&self.buckets[self.home(hash)].tags);
+        prefetch(&self.buckets[home(hash, self.buckets.len())].0[0]);
     }
 
-    /// Asks for the buckets that an insertion may touch.
-    #[inline(always)]
-    pub fn prefetch_run(&self, hash: u64) {
-        let home = self.home(hash);
-        prefetch(&self.buckets[home].tags);
-        prefetch(&self.buckets[(home + 2).min(self.buckets.len() - 1)].tags);
-    }
-
-    /// The key's most likely number, or `ABSENT`. It takes no branch, and may be wrong either way.
+    /// The key's most likely number; `ABSENT` only if that is certain. It takes no branch.
     #[inline(always)]
     pub fn guess(&self, hash: u64) -> u32 {
-        let bucket = &self.buckets[self.home(hash)];
-        let equal = bucket.matches(tag(hash));
-        let slot = (equal | 1 << (8 * SLOTS - 1)).trailing_zeros() as usize / 8;
-        select_unpredictable(equal != 0, bucket.ids[slot], ABSENT)
+        let bucket = &self.buckets[home(hash, self.buckets.len())];
+        let equal = self.layout.matches(bucket, tag(hash));
+        let otherwise = select_unpredictable(has_passed_on(bucket, tag(hash)), 0, ABSENT);
+        select_unpredictable(equal != 0, self.layout.id(bucket, first(equal)), otherwise)
     }
 
     /// The key's number, or `ABSENT`.
     #[inline(always)]
     pub fn find(&self, hash: u64, key: &[u64], keys: &Keys) -> u32 {
-        let (mut place, tag) = (self.home(hash), tag(hash));
+        let (mut place, tag) = (home(hash, self.buckets.len()), tag(hash));
         loop {
             let bucket = &self.buckets[place];
-            let mut equal = bucket.matches(tag);
+            let mut equal = self.layout.matches(bucket, tag);
             while equal != 0 {
-                let id = bucket.ids[equal.trailing_zeros() as usize / 8];
+                let id = self.layout.id(bucket, first(equal));
                 if keys.is(id as usize, key) {
                     return id;
                 }
                 equal &= equal - 1;
             }
             // Some bucket is not full, and has passed nothing on, so this ends.
-            if !bucket.passed_on(tag) {
+            if !has_passed_on(bucket, tag) {
                 return ABSENT;
             }
-            place = self.after(place);
+            place = if place + 1 == self.buckets.len() {
+                0
+            } else {
+                place + 1
+            };
         }
     }
 
-    /// A search mostly meets states that it found lately, so a full bucket sends its oldest key on.
     #[inline(always)]
     pub fn insert(&mut self, hash: u64, id: u32) {
-        let mut place = self.home(hash);
-        let (tag, id) = self.buckets[place].put(tag(hash), id);
-        if tag != 0 {
-            while self.buckets[place].is_full() {
-                self.buckets[place].tags |= passed_bit(tag);
-                place = self.after(place);
+        let home = home(hash, self.buckets.len());
+        if let Some(entry) = self.layout.insert(&mut self.buckets[home..], hash, id) {
+            self.layout.pass_on(&mut self.buckets, entry);
+        }
+    }
+
+    /// Inserts the keys from number `from` on.
+    pub fn insert_from(&mut self, keys: &Keys, from: usize) {
+        #[cfg(feature = "parallel")]
+        if keys.len() - from >= 1 << 11 && rayon::current_num_threads() > 1 {
+            return self.insert_in_shards(keys, from);
+        }
+        let mut hashes = [0; 32];
+        for id in from..keys.len() + hashes.len() {
+            let waiting = &mut hashes[id % 32];
+            if id >= from + 32 {
+                self.insert(*waiting, (id - 32) as u32);
             }
-            self.buckets[place].put(tag, id);
+            if id < keys.len() {
+                *waiting = keys.hash(id);
+                self.prefetch(*waiting);
+            }
+        }
+    }
+
+    /// Each thread hashes some keys and sorts them by shard, a range of buckets. Then each fills
+    /// some shards. The layout may depend on the threads, but no look-up's result does.
+    #[cfg(feature = "parallel")]
+    fn insert_in_shards(&mut self, keys: &Keys, from: usize) {
+        use rayon::prelude::*;
+        let (threads, len, layout) = (
+            rayon::current_num_threads(),
+            self.buckets.len(),
+            self.layout,
+        );
+        let shift = len.div_ceil(8 * threads).next_power_of_two().ilog2();
+        let mut sorters =
+            vec![vec![Vec::<(u64, u32)>::new(); len.div_ceil(1 << shift)]; 2 * threads];
+        for start in (from..keys.len()).step_by(threads << 15) {
+            let end = keys.len().min(start + (threads << 15));
+            let share = (end - start).div_ceil(sorters.len());
+            sorters
+                .par_iter_mut()
+                .enumerate()
+                .for_each(|(index, bins)| {
+                    bins.iter_mut().for_each(Vec::clear);
+                    for id in (start + index * share..end).take(share) {
+                        let hash = keys.hash(id);
+                        bins[home(hash, len) >> shift].push((hash, id as u32));
+                    }
+                });
+            let fill = |(shard, buckets): (usize, &mut [Bucket])| {
+                let (place, mut rest) = (|hash| home(hash, len) - (shard << shift), Vec::new());
+                for bin in sorters.iter().map(|bins| &bins[shard]) {
+                    for (index, &(hash, id)) in bin.iter().enumerate() {
+                        if let Some(&(later, _)) = bin.get(index + 24) {
+                            prefetch(&buckets[place(later)].0[0]);
+                        }
+                        rest.extend(layout.insert(&mut buckets[place(hash)..], hash, id));
+                    }
+                }
+                rest
+            };
+            let shards = self.buckets.par_chunks_mut(1 << shift).enumerate();
+            let rests: Vec<Vec<Entry>> = shards.map(fill).collect();
+            for (shard, rest) in rests.into_iter().enumerate() {
+                let next = len.min((shard + 1) << shift);
+                for entry in rest {
+                    if let Some(entry) = layout.pass_on(&mut self.buckets[next..], entry) {
+                        layout.pass_on(&mut self.buckets, entry);
+                    }
+                }
+            }
         }
     }
 }

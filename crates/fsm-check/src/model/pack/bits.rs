@@ -1,5 +1,7 @@
 //! Writes and reads bit fields, lowest bit first.
 
+use super::StandIn;
+
 /// Appends bit fields to a list of words.
 #[derive(Debug)]
 pub struct Writer<'w> {
@@ -7,6 +9,11 @@ pub struct Writer<'w> {
     word: u64,
     /// How much of `word` is filled: always under 64.
     used: u32,
+    /// Where the key may be cut into parts, in bits, if that is wanted.
+    pub(super) marks: Option<&'w mut Vec<u32>>,
+    /// The order of a symmetry's views decides which states are stored, so it is kept fixed: their
+    /// tags are never shortened.
+    pub(super) whole_tags: bool,
 }
 
 impl<'w> Writer<'w> {
@@ -16,6 +23,8 @@ impl<'w> Writer<'w> {
             words,
             word: 0,
             used: 0,
+            marks: None,
+            whole_tags: false,
         }
     }
 
@@ -32,6 +41,47 @@ impl<'w> Writer<'w> {
             spill(self.words, self.word);
             self.word = value >> 1 >> (width - self.used - 1);
         }
+    }
+
+    /// Notes that the key may be cut here: an item of a collection begins.
+    #[inline(always)]
+    pub(super) fn mark(&mut self) {
+        self.mark_after(0);
+    }
+
+    /// Notes that the key may be cut after so many more bits, which the caller has yet to put.
+    #[inline(always)]
+    pub fn mark_after(&mut self, pending: u32) {
+        if let Some(marks) = &mut self.marks {
+            marks.push(64 * self.words.len() as u32 + self.used + pending);
+        }
+    }
+
+    /// Appends an enum's variant in a truncated binary code: `width` bits, or one less for the
+    /// first `short` variants.
+    #[inline(always)]
+    pub fn put_tag(&mut self, tag: u64, width: u32, short: u64) {
+        if short == 0 || self.whole_tags {
+            self.put(tag, width);
+        } else if tag < short {
+            self.put(tag, width - 1);
+        } else {
+            self.put(
+                (tag + short) >> 1 | ((tag + short) & 1) << (width - 1),
+                width,
+            );
+        }
+    }
+
+    /// Appends the stand-in of a field.
+    #[inline]
+    pub fn put_via<T: PartialEq, S: StandIn<T>>(&mut self, value: &T, field: &'static str) {
+        let stand_in = S::of(value);
+        stand_in.pack(self);
+        assert!(
+            stand_in.restore() == *value,
+            "the stand-in of `{field}` does not restore its value"
+        );
     }
 
     /// Appends how many hexadecimal digits `value` has, less one, and then the digits.
@@ -59,7 +109,8 @@ impl<'w> Writer<'w> {
 
     /// Gives the last word, which is not yet in the list.
     #[inline(always)]
-    pub(crate) fn finish(self) -> u64 {
+    pub(crate) fn finish(mut self) -> u64 {
+        self.mark();
         self.word
     }
 }
@@ -76,7 +127,7 @@ fn too_great(field: &str, value: u64, max: u64) -> ! {
 }
 
 /// Takes bit fields from a list of words. Past its end all bits are zero.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Reader<'w> {
     words: &'w [u64],
     word: u64,
@@ -111,6 +162,24 @@ impl<'w> Reader<'w> {
             (self.words, self.word, self.left) = (rest, next >> 1 >> (taken - 1), 64 - taken);
         }
         value & u64::MAX >> (64 - width)
+    }
+
+    /// Takes what [`Writer::put_tag`] appended.
+    #[inline(always)]
+    pub fn take_tag(&mut self, width: u32, short: u64) -> u64 {
+        if short == 0 {
+            return self.take(width);
+        }
+        match self.take(width - 1) {
+            tag if tag < short => tag,
+            high => 2 * high + self.take(1) - short,
+        }
+    }
+
+    /// Takes a field that was packed as its stand-in.
+    #[inline]
+    pub fn take_via<T, S: StandIn<T>>(&mut self) -> T {
+        S::unpack(self).restore()
     }
 
     #[inline(always)]

@@ -1,8 +1,12 @@
-//! [`Pack`] for the standard library's types.
+//! [`Pack`] for the standard library's types, other than its collections.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::cmp::{Ordering, Reverse};
 use std::marker::PhantomData;
 use std::mem::needs_drop;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
+use std::num::{NonZero, Saturating, Wrapping};
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Pack, Reader, Writer};
@@ -147,6 +151,14 @@ impl<T: Pack> Pack for Option<T> {
         bool::unpack(bits).then(|| T::unpack(bits))
     }
 
+    #[inline(always)]
+    fn unpack_over(&mut self, bits: &mut Reader<'_>) {
+        match (bool::unpack(bits), self) {
+            (true, Some(own)) if needs_drop::<T>() => own.unpack_over(bits),
+            (is_some, own) => *own = is_some.then(|| T::unpack(bits)),
+        }
+    }
+
     #[inline]
     fn copy_from(&mut self, source: &Self) {
         match (self, source) {
@@ -218,35 +230,15 @@ impl<T: Pack> Pack for Box<T> {
     }
 }
 
-#[inline(always)]
-fn put_len(len: usize, bits: &mut Writer<'_>) {
-    let len = u32::try_from(len).expect("a state holds over 2^32 items");
-    len.pack(bits);
-}
-
-#[inline(always)]
-fn take_len(bits: &mut Reader<'_>) -> usize {
-    u32::unpack(bits) as usize
-}
-
-#[inline(always)]
-fn pack_all<'i, T: Pack + 'i>(items: impl ExactSizeIterator<Item = &'i T>, bits: &mut Writer<'_>) {
-    put_len(items.len(), bits);
-    for item in items {
-        item.pack(bits);
-    }
-}
-
-fn unpack_all<T: Pack, C: FromIterator<T>>(bits: &mut Reader<'_>) -> C {
-    (0..take_len(bits)).map(|_| T::unpack(bits)).collect()
-}
-
 impl<T: Pack, const N: usize> Pack for [T; N] {
     const PLAIN: bool = T::PLAIN;
 
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         for item in self {
+            if needs_drop::<T>() {
+                bits.mark();
+            }
             item.pack(bits);
         }
     }
@@ -274,119 +266,77 @@ impl<T: Pack, const N: usize> Pack for [T; N] {
     }
 }
 
-macro_rules! slices {
-    ($($ty:ty),*) => {$(
-        impl<T: Pack> Pack for $ty {
-            #[inline(always)]
+impl<T: Pack> Pack for Arc<T> {
+    fn pack(&self, bits: &mut Writer<'_>) {
+        T::pack(self, bits);
+    }
+
+    fn unpack(bits: &mut Reader<'_>) -> Self {
+        Self::new(T::unpack(bits))
+    }
+
+    fn same(&self, other: &Self) -> bool {
+        Self::ptr_eq(self, other) || T::same(self, other)
+    }
+}
+
+/// Types that are packed, and compared, as some other value that says as much.
+macro_rules! converted {
+    ($([$($bounds:tt)*] $ty:ty as $inner:ty: $into:expr, $from:expr;)*) => {$(
+        impl<$($bounds)*> Pack for $ty {
+            const PLAIN: bool = <$inner>::PLAIN;
+
+            #[inline]
             fn pack(&self, bits: &mut Writer<'_>) {
-                pack_all(self.iter(), bits);
-            }
-
-            fn unpack(bits: &mut Reader<'_>) -> Self {
-                unpack_all::<T, _>(bits)
-            }
-
-            #[inline(always)]
-            fn unpack_over(&mut self, bits: &mut Reader<'_>) {
-                let len = take_len(bits);
-                if len != self.len() {
-                    let mut items = Vec::from(std::mem::take(self));
-                    items.clear();
-                    for _ in 0..len {
-                        items.push(T::unpack(bits));
-                    }
-                    *self = items.into();
-                    return;
-                }
-                for item in self.iter_mut() {
-                    item.unpack_over(bits);
-                }
+                let into: fn(&Self) -> $inner = $into;
+                into(self).pack(bits);
             }
 
             #[inline]
-            fn copy_from(&mut self, source: &Self) {
-                if self.len() == source.len() {
-                    raw::copy(self, source);
-                } else {
-                    self.clone_from(source);
-                }
+            fn unpack(bits: &mut Reader<'_>) -> Self {
+                let from: fn($inner) -> Self = $from;
+                from(<$inner>::unpack(bits))
             }
 
             #[inline]
             fn same(&self, other: &Self) -> bool {
-                raw::same_bytes(self, other) == Some(true)
-                    || self.len() == other.len() && T::same_items(self, other)
+                let into: fn(&Self) -> $inner = $into;
+                into(self).same(&into(other))
             }
         }
     )*};
 }
 
-slices!(Vec<T>, Box<[T]>);
-
-impl<T: Pack> Pack for VecDeque<T> {
-    fn pack(&self, bits: &mut Writer<'_>) {
-        pack_all(self.iter(), bits);
-    }
-
-    fn unpack(bits: &mut Reader<'_>) -> Self {
-        unpack_all(bits)
-    }
-
-    fn unpack_over(&mut self, bits: &mut Reader<'_>) {
-        self.clear();
-        self.extend((0..take_len(bits)).map(|_| T::unpack(bits)));
-    }
-
-    #[inline]
-    fn same(&self, other: &Self) -> bool {
-        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
-    }
+converted! {
+    [] f32 as u32: |v| v.to_bits().reverse_bits(), |v| f32::from_bits(v.reverse_bits());
+    [] f64 as u64: |v| v.to_bits().reverse_bits(), |v| f64::from_bits(v.reverse_bits());
+    [] Ordering as (bool, bool): |v| (v.is_gt(), v.is_lt()), |(gt, lt)| gt.cmp(&lt);
+    [] Ipv4Addr as [u8; 4]: |v| v.octets(), |v| v.into();
+    [] Ipv6Addr as u128: |v| v.to_bits(), |v| v.into();
+    [] IpAddr as Result<Ipv4Addr, Ipv6Addr>:
+        |v| match *v { IpAddr::V4(v) => Ok(v), IpAddr::V6(v) => Err(v) },
+        |v| v.map_or_else(IpAddr::V6, IpAddr::V4);
+    [] SocketAddrV4 as (Ipv4Addr, u16): |v| (*v.ip(), v.port()), |v| SocketAddrV4::new(v.0, v.1);
+    [] SocketAddrV6 as (Ipv6Addr, u16, u32, u32):
+        |v| (*v.ip(), v.port(), v.flowinfo(), v.scope_id()),
+        |v| SocketAddrV6::new(v.0, v.1, v.2, v.3);
+    [] SocketAddr as Result<SocketAddrV4, SocketAddrV6>:
+        |v| match *v { SocketAddr::V4(v) => Ok(v), SocketAddr::V6(v) => Err(v) },
+        |v| v.map_or_else(SocketAddr::V6, SocketAddr::V4);
+    [T: Pack] Reverse<T> as T: |v| v.0.clone(), Reverse;
+    [T: Pack] Wrapping<T> as T: |v| v.0.clone(), Wrapping;
+    [T: Pack] Saturating<T> as T: |v| v.0.clone(), Saturating;
+    [T: Pack] Range<T> as (T, T): |v| (v.start.clone(), v.end.clone()), |v| v.0..v.1;
 }
 
-impl<T: Pack + Ord> Pack for BTreeSet<T> {
-    fn pack(&self, bits: &mut Writer<'_>) {
-        pack_all(self.iter(), bits);
-    }
-
-    fn unpack(bits: &mut Reader<'_>) -> Self {
-        unpack_all(bits)
-    }
-
-    #[inline]
-    fn same(&self, other: &Self) -> bool {
-        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
-    }
+macro_rules! non_zero {
+    ($($int:ty),*) => {
+        converted! {$(
+            [] NonZero<$int> as $int: |v| v.get(), |v| NonZero::new(v).expect("it was not zero");
+        )*}
+    };
 }
 
-impl<K: Pack + Ord, V: Pack> Pack for BTreeMap<K, V> {
-    fn pack(&self, bits: &mut Writer<'_>) {
-        put_len(self.len(), bits);
-        for (key, value) in self {
-            key.pack(bits);
-            value.pack(bits);
-        }
-    }
-
-    fn unpack(bits: &mut Reader<'_>) -> Self {
-        unpack_all::<(K, V), _>(bits)
-    }
-
-    #[inline]
-    fn same(&self, other: &Self) -> bool {
-        self.len() == other.len()
-            && self
-                .iter()
-                .zip(other)
-                .all(|(a, b)| a.0.same(b.0) && a.1.same(b.1))
-    }
-}
-
-impl Pack for String {
-    fn pack(&self, bits: &mut Writer<'_>) {
-        pack_all(self.as_bytes().iter(), bits);
-    }
-
-    fn unpack(bits: &mut Reader<'_>) -> Self {
-        Self::from_utf8(unpack_all::<u8, _>(bits)).unwrap_or_default()
-    }
-}
+non_zero!(
+    u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize
+);

@@ -1,0 +1,387 @@
+//! [`Pack`] for the standard library's collections: the length, then the items.
+//!
+//! The search unpacks and copies into the same few values again and again. So these keep what they
+//! have allocated, and trees change only the items that differ.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDeque};
+use std::hash::{BuildHasher, Hash};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Pack, Reader, Writer};
+use crate::model::raw;
+
+#[inline(always)]
+fn put_len(len: usize, bits: &mut Writer<'_>) {
+    u32::try_from(len)
+        .expect("a state holds over 2^32 items")
+        .pack(bits);
+}
+
+#[inline(always)]
+fn take_len(bits: &mut Reader<'_>) -> usize {
+    u32::unpack(bits) as usize
+}
+
+#[inline(always)]
+fn pack_all<I: ExactSizeIterator>(
+    items: I,
+    bits: &mut Writer<'_>,
+    pack: impl Fn(I::Item, &mut Writer<'_>),
+) {
+    put_len(items.len(), bits);
+    for item in items {
+        bits.mark();
+        pack(item, bits);
+    }
+}
+
+#[inline(always)]
+fn items<T: Pack>(bits: &mut Reader<'_>) -> impl Iterator<Item = T> {
+    (0..take_len(bits)).map(|_| T::unpack(bits))
+}
+
+#[inline(always)]
+fn pack_slice<T: Pack>(slice: &[T], bits: &mut Writer<'_>) {
+    put_len(slice.len(), bits);
+    for item in slice {
+        bits.mark();
+        item.pack(bits);
+    }
+}
+
+#[inline]
+fn same_slices<T: Pack>(own: &[T], other: &[T]) -> bool {
+    raw::same_bytes(own, other) == Some(true)
+        || own.len() == other.len() && T::same_items(own, other)
+}
+
+impl<T: Pack> Pack for Vec<T> {
+    #[inline(always)]
+    fn pack(&self, bits: &mut Writer<'_>) {
+        pack_slice(self, bits);
+    }
+
+    fn unpack(bits: &mut Reader<'_>) -> Self {
+        items(bits).collect()
+    }
+
+    #[inline(always)]
+    fn unpack_over(&mut self, bits: &mut Reader<'_>) {
+        let len = take_len(bits);
+        self.truncate(len);
+        for item in self.iter_mut() {
+            item.unpack_over(bits);
+        }
+        while self.len() < len {
+            self.push(T::unpack(bits));
+        }
+    }
+
+    #[inline]
+    fn copy_from(&mut self, source: &Self) {
+        if self.len() != source.len() {
+            self.truncate(source.len());
+            self.extend_from_slice(&source[self.len()..]);
+        }
+        raw::copy(self, source);
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        same_slices(self, other)
+    }
+}
+
+impl<T: Pack> Pack for Box<[T]> {
+    #[inline(always)]
+    fn pack(&self, bits: &mut Writer<'_>) {
+        pack_slice(self, bits);
+    }
+
+    fn unpack(bits: &mut Reader<'_>) -> Self {
+        items(bits).collect()
+    }
+
+    #[inline(always)]
+    fn unpack_over(&mut self, bits: &mut Reader<'_>) {
+        let mut list = Vec::from(std::mem::take(self));
+        list.unpack_over(bits);
+        *self = list.into();
+    }
+
+    #[inline]
+    fn copy_from(&mut self, source: &Self) {
+        if self.len() == source.len() {
+            raw::copy(self, source);
+        } else {
+            *self = source.clone();
+        }
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        same_slices(self, other)
+    }
+}
+
+impl<T: Pack> Pack for Arc<[T]> {
+    fn pack(&self, bits: &mut Writer<'_>) {
+        pack_slice(self, bits);
+    }
+
+    fn unpack(bits: &mut Reader<'_>) -> Self {
+        items(bits).collect()
+    }
+
+    fn same(&self, other: &Self) -> bool {
+        Self::ptr_eq(self, other) || same_slices(self, other)
+    }
+}
+
+macro_rules! texts {
+    ($($ty:ty),*) => {$(
+        impl Pack for $ty {
+            fn pack(&self, bits: &mut Writer<'_>) {
+                pack_slice(self.as_bytes(), bits);
+            }
+
+            fn unpack(bits: &mut Reader<'_>) -> Self {
+                String::from_utf8(Vec::unpack(bits)).unwrap_or_default().into()
+            }
+        }
+    )*};
+}
+
+texts!(String, Box<str>, Arc<str>, std::borrow::Cow<'_, str>);
+
+macro_rules! queues {
+    ($($ty:ident),*) => {$(
+        impl<T: Pack> Pack for $ty<T> {
+            fn pack(&self, bits: &mut Writer<'_>) {
+                pack_all(self.iter(), bits, T::pack);
+            }
+
+            fn unpack(bits: &mut Reader<'_>) -> Self {
+                items(bits).collect()
+            }
+
+            fn unpack_over(&mut self, bits: &mut Reader<'_>) {
+                self.clear();
+                self.extend(items::<T>(bits));
+            }
+
+            #[inline]
+            fn same(&self, other: &Self) -> bool {
+                self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
+            }
+        }
+    )*};
+}
+
+queues!(VecDeque, LinkedList);
+
+/// Makes `set` hold just `items`, by one merge of the two. Items out of order cost only time.
+#[inline]
+fn assign<T: Pack + Ord>(set: &mut BTreeSet<T>, mut items: impl Iterator<Item = T>) {
+    let (mut next, mut missing) = (items.next(), Vec::new());
+    set.retain(|own| {
+        while let Some(item) = &next {
+            if item.same(own) {
+                next = items.next();
+                return true;
+            } else if item > own {
+                break;
+            }
+            missing.extend(std::mem::replace(&mut next, items.next()));
+        }
+        false
+    });
+    for item in missing.into_iter().chain(next).chain(items) {
+        set.insert(item);
+    }
+}
+
+impl<T: Pack + Ord> Pack for BTreeSet<T> {
+    #[inline]
+    fn pack(&self, bits: &mut Writer<'_>) {
+        pack_all(self.iter(), bits, T::pack);
+    }
+
+    fn unpack(bits: &mut Reader<'_>) -> Self {
+        let mut set = Self::new();
+        set.unpack_over(bits);
+        set
+    }
+
+    fn unpack_over(&mut self, bits: &mut Reader<'_>) {
+        assign(self, items(bits));
+    }
+
+    fn copy_from(&mut self, source: &Self) {
+        if !self.same(source) {
+            assign(self, source.iter().cloned());
+        }
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
+    }
+}
+
+#[inline(always)]
+fn pack_entry<K: Pack, V: Pack>((key, value): (&K, &V), bits: &mut Writer<'_>) {
+    key.pack(bits);
+    value.pack(bits);
+}
+
+impl<K: Pack + Ord, V: Pack> Pack for BTreeMap<K, V> {
+    fn pack(&self, bits: &mut Writer<'_>) {
+        pack_all(self.iter(), bits, pack_entry);
+    }
+
+    fn unpack(bits: &mut Reader<'_>) -> Self {
+        items::<(K, V)>(bits).collect()
+    }
+
+    /// While the keys are those that it has, only the values are unpacked.
+    fn unpack_over(&mut self, bits: &mut Reader<'_>) {
+        let again = bits.clone();
+        let reused = take_len(bits) == self.len()
+            && self.iter_mut().all(|(key, value)| {
+                K::unpack(bits).same(key) && {
+                    value.unpack_over(bits);
+                    true
+                }
+            });
+        if !reused {
+            *bits = again;
+            *self = Self::unpack(bits);
+        }
+    }
+
+    fn copy_from(&mut self, source: &Self) {
+        let reused = self.len() == source.len()
+            && self.iter_mut().zip(source).all(|(own, other)| {
+                own.1.copy_from(other.1);
+                own.0.same(other.0)
+            });
+        if !reused {
+            self.clone_from(source);
+        }
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        self.len() == other.len()
+            && self
+                .iter()
+                .zip(other)
+                .all(|(a, b)| a.0.same(b.0) && a.1.same(b.1))
+    }
+}
+
+type Hashers = Vec<Box<dyn Any + Send>>;
+
+thread_local! {
+    static OWN_HASHERS: RefCell<Hashers> = const { RefCell::new(Vec::new()) };
+    static FRESH_HASHERS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The one hasher of its type that all unpacked tables share. With it a state's tables always have
+/// the same order, and so do events that are offered by walking through one.
+fn hasher<H: Clone + Default + Send + 'static>() -> H {
+    static ALL: Mutex<Hashers> = Mutex::new(Vec::new());
+    fn among<H: Clone + Send + 'static>(hashers: &mut Hashers, make: impl FnOnce() -> H) -> H {
+        let known = hashers
+            .iter()
+            .find_map(|any| any.downcast_ref::<H>())
+            .cloned();
+        known.unwrap_or_else(|| {
+            let new = make();
+            hashers.push(Box::new(new.clone()));
+            new
+        })
+    }
+    if FRESH_HASHERS.get() {
+        return H::default();
+    }
+    let shared = || {
+        among(
+            &mut ALL.lock().unwrap_or_else(PoisonError::into_inner),
+            H::default,
+        )
+    };
+    OWN_HASHERS.with_borrow_mut(|own| among(own, shared))
+}
+
+/// Does `work`, which must not unwind, with a new hasher for each table that this thread unpacks.
+/// That shows up a step whose result depends on a table's order.
+pub(crate) fn with_fresh_hashers(work: impl FnOnce()) {
+    let before = FRESH_HASHERS.replace(true);
+    work();
+    FRESH_HASHERS.set(before);
+}
+
+/// Packs entries in the order of their keys' bits, which no hasher or history changes.
+fn pack_unordered<'e, K: Pack + 'e, V: Pack + 'e>(
+    entries: impl Iterator<Item = (&'e K, &'e V)>,
+    bits: &mut Writer<'_>,
+) {
+    let (mut words, mut sorted) = (Vec::new(), Vec::with_capacity(entries.size_hint().0));
+    for entry in entries {
+        let last = super::pack_outlined(entry.0, &mut words, None);
+        // Few keys have more than one word, and an empty list is not allocated.
+        sorted.push(((std::mem::take(&mut words), last), entry));
+    }
+    sorted.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    pack_all(sorted.iter().map(|(_, entry)| *entry), bits, pack_entry);
+}
+
+impl<T, H> Pack for HashSet<T, H>
+where
+    T: Pack + Eq + Hash,
+    H: BuildHasher + Clone + Default + Send + Sync + 'static,
+{
+    fn pack(&self, bits: &mut Writer<'_>) {
+        pack_unordered(self.iter().map(|item| (item, &())), bits);
+    }
+
+    fn unpack(bits: &mut Reader<'_>) -> Self {
+        let mut set = Self::with_hasher(hasher());
+        set.extend(items::<T>(bits));
+        set
+    }
+
+    fn same(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().all(|a| other.get(a).is_some_and(|b| a.same(b)))
+    }
+}
+
+impl<K, V, H> Pack for HashMap<K, V, H>
+where
+    K: Pack + Eq + Hash,
+    V: Pack,
+    H: BuildHasher + Clone + Default + Send + Sync + 'static,
+{
+    fn pack(&self, bits: &mut Writer<'_>) {
+        pack_unordered(self.iter(), bits);
+    }
+
+    fn unpack(bits: &mut Reader<'_>) -> Self {
+        let mut map = Self::with_hasher(hasher());
+        map.extend(items::<(K, V)>(bits));
+        map
+    }
+
+    fn same(&self, other: &Self) -> bool {
+        let has = |(key, value): (&K, &V)| {
+            other
+                .get_key_value(key)
+                .is_some_and(|b| key.same(b.0) && value.same(b.1))
+        };
+        self.len() == other.len() && self.iter().all(has)
+    }
+}
