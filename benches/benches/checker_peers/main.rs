@@ -5,12 +5,13 @@
 #[path = "../../../crates/fsm-check/examples/two_phase_commit.rs"]
 mod commit;
 mod hand_packed;
+mod raft;
 mod same_automaton;
 mod spin;
 
 use std::error::Error;
 use std::hash::Hash;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use clap::{Parser, ValueEnum};
 use fsm_check::Checker;
@@ -21,7 +22,7 @@ use same_automaton::Same;
 
 #[derive(Parser)]
 struct Flags {
-    /// 11 prisoners and 7 managers, in place of 13 and 9.
+    /// 11 prisoners, 7 managers and 4 terms, in place of 13, 9 and 5.
     #[arg(long)]
     small: bool,
     /// Only this model.
@@ -30,6 +31,12 @@ struct Flags {
     /// Only this search, in this process; it prints the count of states.
     #[arg(long, requires = "model")]
     run: Option<Tool>,
+    /// The threads of `fsm-check-threads`, and the processes of `fsm-check-processes`.
+    #[arg(long, default_value_t = 2)]
+    threads: usize,
+    /// Only these checkers, with commas between.
+    #[arg(long, value_delimiter = ',')]
+    tools: Vec<Tool>,
     /// Passed by `cargo bench`.
     #[arg(long, hide = true)]
     bench: bool,
@@ -39,12 +46,15 @@ struct Flags {
 enum Model {
     Prisoners,
     Commit,
+    Raft,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd, ValueEnum)]
 enum Tool {
     FsmCheck,
-    FsmCheckTwoThreads,
+    FsmCheckThreads,
+    /// Several whole searches at once, each on one thread: the most that threads could give.
+    FsmCheckProcesses,
     StaterightBfs,
     StaterightDfs,
     FsmCheckHandPacked,
@@ -59,8 +69,29 @@ fn name(value: impl ValueEnum) -> String {
 
 impl Model {
     fn size(self, small: bool) -> usize {
-        let full = if self == Self::Prisoners { 13 } else { 9 };
-        full - 2 * usize::from(small)
+        match self {
+            Self::Prisoners => {
+                if small {
+                    11
+                } else {
+                    13
+                }
+            }
+            Self::Commit => {
+                if small {
+                    7
+                } else {
+                    9
+                }
+            }
+            Self::Raft => {
+                if small {
+                    4
+                } else {
+                    5
+                }
+            }
+        }
     }
 }
 
@@ -112,13 +143,46 @@ fn managers<const N: usize>() -> Same<commit::TwoPhaseCommit<N>> {
     }
 }
 
-fn run(tool: Tool, model: Model, size: usize) -> Result<usize, Box<dyn Error>> {
-    let threads = 1 + usize::from(tool == Tool::FsmCheckTwoThreads);
+/// The arguments that make one search.
+fn command(model: Model, tool: Tool, flags: &Flags) -> std::io::Result<Command> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(["--model", &name(model), "--run", &name(tool)]);
+    command.args(["--threads", &flags.threads.to_string()]);
+    command.args(flags.small.then_some("--small"));
+    Ok(command)
+}
+
+fn run(tool: Tool, model: Model, flags: &Flags) -> Result<usize, Box<dyn Error>> {
+    if tool == Tool::FsmCheckProcesses {
+        let spawn = |_| {
+            command(model, Tool::FsmCheck, flags)?
+                .stdout(Stdio::null())
+                .spawn()
+        };
+        let others: Vec<_> = (1..flags.threads).map(spawn).collect::<Result<_, _>>()?;
+        let states = run(Tool::FsmCheck, model, flags);
+        for mut other in others {
+            assert!(other.wait()?.success());
+        }
+        return states;
+    }
+    let size = model.size(flags.small);
+    let threads = if tool == Tool::FsmCheckThreads {
+        flags.threads
+    } else {
+        1
+    };
     rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .build_global()?;
     let by_hand = tool >= Tool::FsmCheckHandPacked;
     match model {
+        Model::Raft => Ok(match tool {
+            Tool::StaterightBfs | Tool::StaterightDfs => {
+                search(raft::cluster(size as u8), tool == Tool::StaterightDfs)
+            }
+            _ => raft::check(raft::cluster(size as u8)),
+        }),
         Model::Prisoners if by_hand => {
             Ok(run_hand_packed(tool, hand_packed::Prisoners(size as u8)))
         }
@@ -140,22 +204,24 @@ fn run(tool: Tool, model: Model, size: usize) -> Result<usize, Box<dyn Error>> {
     }
 }
 
-fn compare(model: Model, small: bool) -> Result<(), Box<dyn Error>> {
-    let size = model.size(small);
+fn compare(model: Model, flags: &Flags) -> Result<(), Box<dyn Error>> {
+    let size = model.size(flags.small);
     let mut commands = Vec::new();
     for &tool in Tool::value_variants() {
-        let mut command = Command::new(std::env::current_exe()?);
-        command.args(["--model", &name(model), "--run", &name(tool)]);
-        command.args(small.then_some("--small"));
-        commands.push((name(tool), command));
+        let unwritten = model == Model::Raft && tool >= Tool::FsmCheckHandPacked;
+        let unwanted = !flags.tools.is_empty() && !flags.tools.contains(&tool);
+        if !unwritten && !unwanted {
+            commands.push((name(tool), command(model, tool, flags)?));
+        }
     }
     let folder = tempfile::tempdir()?;
-    if let Some(binary) = benches::peer("SPIN") {
-        let text = match model {
-            Model::Prisoners => include_str!("prisoners.pml"),
-            Model::Commit => include_str!("commit.pml"),
-        };
-        let bits = if small { 22 } else { 25 };
+    let promela = match model {
+        Model::Prisoners => Some(include_str!("prisoners.pml")),
+        Model::Commit => Some(include_str!("commit.pml")),
+        Model::Raft => None,
+    };
+    if let (Some(binary), Some(text)) = (benches::peer("SPIN"), promela) {
+        let bits = if flags.small { 22 } else { 25 };
         let verifier = spin::verifier(&binary, folder.path(), text, size, bits)?;
         commands.push(("spin".to_owned(), verifier));
     }
@@ -191,10 +257,10 @@ fn compare(model: Model, small: bool) -> Result<(), Box<dyn Error>> {
 fn main() -> Result<(), Box<dyn Error>> {
     let flags = Flags::parse();
     if let (Some(tool), Some(model)) = (flags.run, flags.model) {
-        println!("{}", run(tool, model, model.size(flags.small))?);
+        println!("{}", run(tool, model, &flags)?);
         return Ok(());
     }
     let wanted = |model: &&Model| flags.model.is_none_or(|only| only == **model);
     let mut models = Model::value_variants().iter().filter(wanted);
-    models.try_for_each(|&model| compare(model, flags.small))
+    models.try_for_each(|&model| compare(model, &flags))
 }
