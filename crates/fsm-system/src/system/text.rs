@@ -22,7 +22,7 @@ pub(super) fn state(engine: &Engine, part: usize, number: u32) -> String {
 }
 
 /// An input as the object of a verb.
-fn object<M: Debug>(input: &Input<M>) -> String {
+pub(crate) fn object<M: Debug>(input: &Input<M>) -> String {
     match input {
         Input::Message { from, message } => format!("{message:?} from {from:?}"),
         Input::Timeout(timer) => format!("the timeout {timer:?}"),
@@ -98,8 +98,8 @@ impl<M: Data> fmt::Display for Record<M> {
         with_names(&engine.model.names, || {
             f.write_str(&self.headline())?;
             if self.event().is_none() {
-                for member in 0..engine.layout.members {
-                    let state = state(engine, member, numbers[member]);
+                for (member, &number) in numbers[..engine.layout.members].iter().enumerate() {
+                    let state = state(engine, member, number);
                     write!(f, "\n  {} is {state}", engine.model.name(member))?;
                 }
             }
