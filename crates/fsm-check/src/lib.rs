@@ -97,7 +97,7 @@ pub use limits::{Limit, Progress};
 pub use ltl::Ltl;
 pub use model::Checkable;
 pub use model::environment::{Choices, Enumerate};
-pub use model::pack::Pack;
+pub use model::pack::{Pack, StandIn};
 pub use model::symmetry::Symmetry;
 pub use properties::space::StateSpace;
 pub use report::coverage::Coverage;
