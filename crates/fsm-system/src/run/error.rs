@@ -45,6 +45,13 @@ pub enum StartError {
     #[error("{member} runs already")]
     #[non_exhaustive]
     AlreadyRunning { member: String },
+    /// The member has run on this network, and was to start afresh, which no proof has in it.
+    #[error(
+        "{member} has run before, and a fresh start would forget its state; \
+         give each of its starts the same journal, with `start_with_journal`"
+    )]
+    #[non_exhaustive]
+    FreshRestart { member: String },
     /// The member has run before, and the wiring says that its crash is final.
     #[error("{member} has run before, and its wiring has `never_restart`")]
     #[non_exhaustive]

@@ -271,6 +271,8 @@ mod tools {
     fn mermaid_draws_each_line_that_the_svg_has() {
         for sequence in [mishaps(), lasso(), awkward().1].map(|run| run.sequence()) {
             let drawn = judge("mermaid.mjs", "run.mmd", &sequence.mermaid()).unwrap();
+            // Mermaid wraps the label of a loop.
+            let drawn = drawn.replace('\n', " ");
             for line in texts(&sequence.svg()) {
                 assert!(drawn.contains(&line), "{line} is not in\n{drawn}");
             }
@@ -284,7 +286,14 @@ mod tools {
     #[test]
     #[ignore = "needs Chromium, Node.js, and `npm ci` in .ci/judges"]
     fn the_page_plays_in_a_browser() {
-        let scenes = [mishaps(), lasso(), awkward().1].map(|run| run.scene().unwrap());
+        // The judge wants three frames to play, which a stem gives.
+        let Payment { system, shop, bank } = plain(LOSSY);
+        let verdict = system.checker().leads_to(
+            |world| world[bank] == Invoice::Settled,
+            |world| world[shop] == Order::Shipped,
+        );
+        let lasso = system.pictures(verdict.trace().unwrap()).charts(shop);
+        let scenes = [mishaps(), lasso, awkward().1].map(|run| run.scene().unwrap());
         let page = scenes
             .into_iter()
             .fold(fsm_draw::page::Page::new("Runs"), |p, s| p.scene(s));

@@ -198,9 +198,6 @@ fn a_restart_is_a_crash_only_where_the_wiring_has_crashes() {
         }
         assert_eq!(a.stop().unwrap(), Leaf::Open);
 
-        if crashes && std::env::var("DUMP").is_ok() {
-            std::fs::copy(&path, "tests/system/node-format-1.jsonl").unwrap();
-        } // DUMP
         // With no duration left, a timer that outlived the stop fires at once.
         let (deployment, heard) = deploy(&pair);
         let deployment = deployment.timer("bell", Duration::ZERO);
@@ -330,5 +327,24 @@ fn wrong_settings_are_refused() {
     let first = network.start(pair.a).unwrap();
     assert!(refusal(network.start(pair.a)).ends_with("runs already"));
     drop(first);
-    drop(network.start(pair.a).unwrap());
+}
+
+#[test]
+fn a_member_that_has_run_starts_again_only_from_its_journal() {
+    let pair = pair(UDP, |wiring, doors| {
+        wiring.crashes(doors, 1);
+        wiring.persist(doors, Leaf::clone);
+    });
+    let folder = tempfile::tempdir().unwrap();
+    let journal = |name| Journal::open(folder.path().join(name)).unwrap();
+    let network = deploy(&pair).0.in_process().unwrap();
+    let a = network.start_with_journal(pair.a, journal("own")).unwrap();
+    a.input("open").unwrap();
+    a.stop().unwrap();
+    let blank = network.start_with_journal(pair.a, journal("blank"));
+    for afresh in [blank, network.start(pair.a)] {
+        assert!(refusal(afresh).contains("would forget"));
+    }
+    let a = network.start_with_journal(pair.a, journal("own")).unwrap();
+    assert_eq!(a.state(), Ok(Leaf::Open));
 }
