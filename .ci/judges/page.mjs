@@ -21,7 +21,7 @@ function look(selector) {
     return inner.x >= outer.x && inner.x < outer.x + outer.width && inner.y >= outer.y && inner.y < outer.y + outer.height;
   };
   const box = [...scene.querySelectorAll(".box.lit")].pop();
-  const names = box ? [...scene.querySelectorAll(".diagram text[font-weight]")] : [];
+  const names = box ? [...box.ownerSVGElement.querySelectorAll("text[font-weight]")] : [];
   const words = [...scene.querySelectorAll(".figure text")].filter((text) => text.style.opacity !== "0");
   const rects = words.map((text) => text.getBoundingClientRect());
   const touch = (a, b) => a.left < b.right && b.left < a.right && Math.abs(a.y + a.height / 2 - b.y - b.height / 2) < 0.4 * (a.height + b.height);
