@@ -60,41 +60,4 @@ impl Rect {
             ..self
         }
     }
-
-    pub fn contains(&self, point: Point) -> bool {
-        (self.left()..=self.right()).contains(&point.x)
-            && (self.top()..=self.bottom()).contains(&point.y)
-    }
-
-    /// Where the segment from `inside` to `outside` crosses the border.
-    pub fn exit(&self, inside: Point, outside: Point) -> Point {
-        let share = |from: f64, to: f64, low: f64, high: f64| match to.clamp(low, high) {
-            border if border == to => 1.0,
-            border => (border - from) / (to - from),
-        };
-        let across = share(inside.x, outside.x, self.left(), self.right());
-        inside.towards(
-            outside,
-            across.min(share(inside.y, outside.y, self.top(), self.bottom())),
-        )
-    }
-
-    /// Drops the start of `path`, up to where it leaves this rectangle for the last time.
-    pub fn cut_start(&self, path: &mut Vec<Point>) {
-        if let Some(last) = path
-            .iter()
-            .rposition(|&point| self.contains(point))
-            .filter(|last| last + 1 < path.len())
-        {
-            path[last] = self.exit(path[last], path[last + 1]);
-            path.drain(..last);
-        }
-    }
-
-    /// Drops the end of `path`, from where it first enters this rectangle.
-    pub fn cut_end(&self, path: &mut Vec<Point>) {
-        path.reverse();
-        self.cut_start(path);
-        path.reverse();
-    }
 }

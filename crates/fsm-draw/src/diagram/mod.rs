@@ -7,7 +7,6 @@ mod layout;
 mod mark;
 mod mermaid;
 mod outline;
-mod routing;
 mod scene;
 mod shut;
 mod svg;

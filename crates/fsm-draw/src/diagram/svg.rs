@@ -10,6 +10,8 @@ use super::{Form, Mark};
 use crate::text::xml;
 
 const MARGIN: f64 = 12.0;
+/// The radius of a turn in an arrow.
+const CORNER: f64 = 8.0;
 const HEAD: f64 = 8.0;
 
 pub(super) fn render(scene: &Scene, layout: &Layout, marked: bool) -> String {
@@ -240,7 +242,7 @@ impl Svg {
         let mut line = format!("M{}", pair(body[0]));
         for (number, &corner) in body.iter().enumerate().skip(1) {
             let near =
-                |other: Point| corner.towards(other, (14.0 / corner.distance(other)).min(0.5));
+                |other: Point| corner.towards(other, (CORNER / corner.distance(other)).min(0.5));
             let (before, after) = (
                 near(body[number - 1]),
                 near(body.get(number + 1).copied().unwrap_or(neck)),

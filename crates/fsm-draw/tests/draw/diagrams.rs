@@ -1,7 +1,5 @@
 use fsm_core::{Describe, automaton};
-use fsm_draw::{Diagram, Direction, Edge, Error, Node};
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use fsm_draw::{Diagram, Edge, Error, Node};
 
 use crate::{assert_each_label_stands_five_times, awkward_diagram, texts};
 
@@ -146,59 +144,4 @@ fn a_missing_or_stale_picture_fails_its_test() {
     )
     .unwrap();
     assert_eq!(fault(), None);
-}
-
-/// The pairs of boxes and labels that overlap.
-fn overlaps(svg: &str) -> Vec<([f64; 4], [f64; 4])> {
-    let document = roxmltree::Document::parse(svg).unwrap();
-    let solid = document
-        .descendants()
-        .filter(|node| matches!(node.attribute("class"), Some("box" | "label")));
-    let rects: Vec<[f64; 4]> = solid
-        .map(|node| {
-            ["x", "y", "width", "height"].map(|key| node.attribute(key).unwrap().parse().unwrap())
-        })
-        .collect();
-    let meet = |a: &[f64; 4], b: &[f64; 4]| {
-        (0..2).all(|axis| a[axis] < b[axis] + b[axis + 2] && b[axis] < a[axis] + a[axis + 2])
-    };
-    let pairs = rects
-        .iter()
-        .enumerate()
-        .flat_map(|(index, &a)| rects[..index].iter().map(move |&b| (a, b)));
-    pairs.filter(|(a, b)| meet(a, b)).collect()
-}
-
-#[test]
-fn the_overlap_check_sees_a_label_on_a_box() {
-    let svg = r#"<svg><rect class="box" x="0" y="0" width="9" height="9"/><rect class="label" x="8" y="8" width="9" height="9"/></svg>"#;
-    assert_eq!(overlaps(svg).len(), 1);
-}
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 300, ..ProptestConfig::default() })]
-
-    #[test]
-    fn no_label_lies_over_another_and_the_picture_is_the_same_each_time(
-        nodes in prop::collection::vec((prop::option::weighted(0.4, any::<prop::sample::Index>()), any::<bool>(), 0..30usize), 1..10),
-        edges in prop::collection::vec((any::<[prop::sample::Index; 2]>(), 0..12usize, any::<bool>()), 0..16),
-        sideways: bool,
-    ) {
-        let mut diagram = Diagram::new("random").direction(if sideways { Direction::Right } else { Direction::Down });
-        let mut ids = Vec::new();
-        for (parent, start, length) in nodes {
-            let node = Node::new("s".repeat(length));
-            let node = if start { node.start() } else { node };
-            let node = match parent { Some(parent) if !ids.is_empty() => node.inside(*parent.get(&ids)), _ => node };
-            ids.push(diagram.add_node(node));
-        }
-        for ([from, to], words, lit) in edges {
-            let edge = Edge::new(*from.get(&ids), *to.get(&ids)).label("word ".repeat(words));
-            diagram.add_edge(if lit { edge.highlight() } else { edge });
-        }
-        let svg = diagram.svg().unwrap();
-        prop_assert_eq!(overlaps(&svg), []);
-        prop_assert!(!svg.contains("NaN") && !svg.contains("inf"));
-        prop_assert_eq!(diagram.svg().unwrap(), svg);
-    }
 }

@@ -1,6 +1,9 @@
 //! `fsm-draw` as its users meet it.
 
+mod charts;
 mod diagrams;
+mod geometry;
+mod layout;
 mod pages;
 mod plots;
 mod tools;
