@@ -6,10 +6,13 @@ use std::mem::needs_drop;
 use std::time::Duration;
 
 use super::{Pack, Reader, Writer};
+use crate::model::raw;
 
 macro_rules! scalar {
     ($($ty:ty: |$value:ident, $bits:ident| $pack:expr, $unpack:expr;)*) => {$(
         impl Pack for $ty {
+            const PLAIN: bool = true;
+
             #[inline(always)]
             fn pack(&self, $bits: &mut Writer<'_>) {
                 let $value = *self;
@@ -19,6 +22,11 @@ macro_rules! scalar {
             #[inline(always)]
             fn unpack($bits: &mut Reader<'_>) -> Self {
                 $unpack
+            }
+
+            #[inline(always)]
+            fn same_items(own: &[Self], other: &[Self]) -> bool {
+                own == other
             }
         }
     )*};
@@ -60,6 +68,8 @@ signed!(
 );
 
 impl Pack for () {
+    const PLAIN: bool = true;
+
     fn pack(&self, _: &mut Writer<'_>) {}
     fn unpack(_: &mut Reader<'_>) {}
 }
@@ -68,6 +78,8 @@ impl<T: ?Sized> Pack for PhantomData<T>
 where
     Self: Send + Sync,
 {
+    const PLAIN: bool = true;
+
     fn pack(&self, _: &mut Writer<'_>) {}
 
     fn unpack(_: &mut Reader<'_>) -> Self {
@@ -78,6 +90,8 @@ where
 macro_rules! tuples {
     ($(($($part:ident $index:tt),+))*) => {$(
         impl<$($part: Pack),+> Pack for ($($part,)+) {
+            const PLAIN: bool = $($part::PLAIN)&&+;
+
             #[inline(always)]
             fn pack(&self, bits: &mut Writer<'_>) {
                 $(self.$index.pack(bits);)+
@@ -97,6 +111,11 @@ macro_rules! tuples {
             fn copy_from(&mut self, source: &Self) {
                 $(self.$index.copy_from(&source.$index);)+
             }
+
+            #[inline]
+            fn same(&self, other: &Self) -> bool {
+                $(self.$index.same(&other.$index))&+
+            }
         }
     )*};
 }
@@ -113,6 +132,8 @@ tuples! {
 }
 
 impl<T: Pack> Pack for Option<T> {
+    const PLAIN: bool = T::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         self.is_some().pack(bits);
@@ -133,9 +154,19 @@ impl<T: Pack> Pack for Option<T> {
             (own, _) => *own = source.clone(),
         }
     }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Some(a), Some(b)) => a.same(b),
+            _ => self.is_some() == other.is_some(),
+        }
+    }
 }
 
 impl<T: Pack, E: Pack> Pack for Result<T, E> {
+    const PLAIN: bool = T::PLAIN && E::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         self.is_ok().pack(bits);
@@ -151,6 +182,15 @@ impl<T: Pack, E: Pack> Pack for Result<T, E> {
             Ok(T::unpack(bits))
         } else {
             Err(E::unpack(bits))
+        }
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Ok(a), Ok(b)) => a.same(b),
+            (Err(a), Err(b)) => a.same(b),
+            _ => false,
         }
     }
 }
@@ -170,6 +210,11 @@ impl<T: Pack> Pack for Box<T> {
 
     fn copy_from(&mut self, source: &Self) {
         T::copy_from(self, source);
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        T::same(self, other)
     }
 }
 
@@ -196,17 +241,9 @@ fn unpack_all<T: Pack, C: FromIterator<T>>(bits: &mut Reader<'_>) -> C {
     (0..take_len(bits)).map(|_| T::unpack(bits)).collect()
 }
 
-/// Copies between slices of one length.
-#[inline]
-fn copy_all<T: Pack>(own: &mut [T], source: &[T]) {
-    if needs_drop::<T>() {
-        own.iter_mut().zip(source).for_each(|(a, b)| a.copy_from(b));
-    } else {
-        own.clone_from_slice(source);
-    }
-}
-
 impl<T: Pack, const N: usize> Pack for [T; N] {
+    const PLAIN: bool = T::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         for item in self {
@@ -228,7 +265,12 @@ impl<T: Pack, const N: usize> Pack for [T; N] {
 
     #[inline]
     fn copy_from(&mut self, source: &Self) {
-        copy_all(self, source);
+        raw::copy(self, source);
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        T::same_items(self, other)
     }
 }
 
@@ -264,10 +306,16 @@ macro_rules! slices {
             #[inline]
             fn copy_from(&mut self, source: &Self) {
                 if self.len() == source.len() {
-                    copy_all(self, source);
+                    raw::copy(self, source);
                 } else {
                     self.clone_from(source);
                 }
+            }
+
+            #[inline]
+            fn same(&self, other: &Self) -> bool {
+                raw::same_bytes(self, other) == Some(true)
+                    || self.len() == other.len() && T::same_items(self, other)
             }
         }
     )*};
@@ -288,6 +336,11 @@ impl<T: Pack> Pack for VecDeque<T> {
         self.clear();
         self.extend((0..take_len(bits)).map(|_| T::unpack(bits)));
     }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
+    }
 }
 
 impl<T: Pack + Ord> Pack for BTreeSet<T> {
@@ -297,6 +350,11 @@ impl<T: Pack + Ord> Pack for BTreeSet<T> {
 
     fn unpack(bits: &mut Reader<'_>) -> Self {
         unpack_all(bits)
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
     }
 }
 
@@ -311,6 +369,15 @@ impl<K: Pack + Ord, V: Pack> Pack for BTreeMap<K, V> {
 
     fn unpack(bits: &mut Reader<'_>) -> Self {
         unpack_all::<(K, V), _>(bits)
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        self.len() == other.len()
+            && self
+                .iter()
+                .zip(other)
+                .all(|(a, b)| a.0.same(b.0) && a.1.same(b.1))
     }
 }
 

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 
 use super::names::{Names, qualified};
 use super::parse::{File, Line};
-use super::survey::{Verdict, survey, used_body};
+use super::size::{Sizes, measure_modules, used_body};
 use crate::model::{Contact, NetId, Part, PartId, PartKind, Spec, Wiring, fold, suggest};
 use crate::syntax::Report;
 
@@ -22,7 +22,7 @@ pub(super) fn flatten<'a>(
     file: &File<'a>,
     report: &mut Report<'a>,
 ) -> Option<(Wiring, Places<'a>)> {
-    let Verdict { used, expands } = survey(file, report);
+    let Sizes { used, expands } = measure_modules(file, report);
     let specs = specs(file, &used, report);
     if !expands {
         return None;
@@ -217,7 +217,8 @@ impl<'a> Expansion<'_, 'a> {
             parts
                 .filter(|(part, _)| part.kind.takes_contacts())
                 .filter_map(|(part, full)| {
-                    (full.strip_prefix(&prefix)).or((part.instance == 0).then_some(full.as_str()))
+                    full.strip_prefix(&prefix)
+                        .or((part.instance == 0).then_some(full.as_str()))
                 })
         };
         // Schematics number a relay's contacts: K1/2, K1.2, K1-2.
