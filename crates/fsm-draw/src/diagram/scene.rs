@@ -13,7 +13,8 @@ const INDENT: &str = "\u{A0}\u{A0}";
 
 pub(super) const INK: &str = "#1f2933";
 pub(super) const FILL: &str = "#eef3fb";
-pub(super) const GROUP_FILL: &str = "#fbfaf5";
+/// Groups alternate with their depth, so that each stands out from the one around it.
+const GROUP_FILLS: [&str; 2] = ["#fbfaf5", "#f4f1e6"];
 pub(super) const LIT_INK: &str = "#c2410c";
 pub(super) const LIT_FILL: &str = "#ffe8d1";
 
@@ -32,6 +33,8 @@ pub(super) struct Shape {
     pub node: Option<usize>,
     pub form: Form,
     pub is_region: bool,
+    /// How many groups lie around it.
+    depth: usize,
     pub label: Vec<String>,
     pub notes: Vec<String>,
     /// One for each line of `notes`.
@@ -71,7 +74,7 @@ impl Shape {
         match (self.highlight, self.is_group()) {
             _ if self.node.is_none() => (INK, INK),
             (true, _) => (LIT_INK, LIT_FILL),
-            (false, true) => (INK, GROUP_FILL),
+            (false, true) => (INK, GROUP_FILLS[self.depth % 2]),
             (false, false) => (INK, FILL),
         }
     }
@@ -95,7 +98,9 @@ impl Builder<'_> {
         if let Some(parent) = parent {
             boxes[parent].children.push(index);
         }
+        let depth = parent.map_or(0, |parent| boxes[parent].depth + 1);
         boxes.push(Shape {
+            depth,
             node: None,
             form,
             is_region,

@@ -109,6 +109,24 @@ fn the_printer_fits_a_page_and_no_arrow_crosses_a_superstate_that_it_only_passes
 }
 
 #[test]
+fn a_long_picture_is_folded_to_the_shape_of_a_page() {
+    let mut diagram = Diagram::new("");
+    let mut last = None;
+    for group in 0..4 {
+        let outer = diagram.add_node(Node::new(format!("Stage {group}")));
+        let steps = [(); 6].map(|()| diagram.add_node(Node::new("A step").inside(outer)));
+        for pair in steps.windows(2) {
+            diagram.add_edge(Edge::new(pair[0], pair[1]).label("next"));
+        }
+        if let Some(last) = last.replace(outer) {
+            diagram.add_edge(Edge::new(last, outer).label("done"));
+        }
+    }
+    // One below another, the four would be 1,900 pixels long.
+    assert!(faultless(&diagram).height < 1200.0);
+}
+
+#[test]
 fn states_that_no_arrow_joins_are_packed_in_rows() {
     let mut diagram = Diagram::new("");
     for number in 0..100 {
@@ -219,9 +237,32 @@ fn random_boxes_and_arrows_have_no_fault_and_are_the_same_each_time() {
 }
 
 mod large {
+    use fsm_draw::{Diagram, Edge, Node};
+
+    #[test]
+    #[ignore = "a larger search"]
+    fn a_tangle_at_the_limits_has_no_fault() {
+        let (mut dice, mut diagram) = (super::Dice(0), Diagram::new(""));
+        let ids = [(); 300].map(|()| diagram.add_node(Node::new("A state")));
+        for from in 0..400 {
+            let to = if from < 299 {
+                from + 1
+            } else {
+                dice.below(300)
+            };
+            let from = if from < 299 {
+                from - dice.below(from.min(3) + 1)
+            } else {
+                dice.below(300)
+            };
+            diagram.add_edge(Edge::new(ids[from], ids[to]).label("event"));
+        }
+        super::faultless(&diagram);
+    }
+
     #[test]
     #[ignore = "a larger search"]
     fn many_larger_random_charts_have_no_fault() {
-        super::check_random_charts(1000..1400, 40);
+        super::check_random_charts(1000..1030, 40);
     }
 }

@@ -12,7 +12,7 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
 }
 
 /// The value of one track of the first scene, in each frame.
-fn track(html: &str, name: &str) -> Vec<Value> {
+pub fn track(html: &str, name: &str) -> Vec<Value> {
     let data = between(html, "<script type=\"application/json\">", "</script>").unwrap();
     let data: Value = serde_json::from_str(data).unwrap();
     let changes: Vec<usize> = serde_json::from_value(data["tracks"][name].clone()).unwrap();
@@ -25,7 +25,7 @@ fn track(html: &str, name: &str) -> Vec<Value> {
         .collect()
 }
 
-fn diagram(html: &str) -> Option<String> {
+pub fn diagram(html: &str) -> Option<String> {
     between(html, "<svg xmlns", "</svg>").map(|svg| format!("<svg xmlns{svg}</svg>"))
 }
 

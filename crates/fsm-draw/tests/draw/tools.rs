@@ -6,7 +6,9 @@ use std::process::{Command, Stdio};
 use fsm_core::Describe;
 use fsm_draw::Diagram;
 
+use crate::charts::Radio;
 use crate::diagrams::Oven;
+use crate::layout::random_chart;
 use crate::{assert_each_label_stands_five_times, awkward_diagram, texts};
 
 /// What the program prints, or its complaint if it fails or warns.
@@ -33,6 +35,24 @@ fn through(program: &str, argument: &str, input: &str) -> Result<String, String>
     }
 }
 
+fn assert_shows_the_radio(lines: &[String]) {
+    for text in [
+        "Tuner",
+        "Display",
+        "Sound",
+        "H* Last",
+        "Seeking: Scan",
+        "Found",
+        "after 30s",
+        "Alarm",
+    ] {
+        assert!(
+            lines.iter().any(|line| line.trim() == text),
+            "{text} in {lines:?}"
+        );
+    }
+}
+
 #[test]
 #[ignore = "needs Graphviz"]
 fn graphviz_accepts_the_dot_and_shows_each_label_as_written() {
@@ -50,6 +70,10 @@ fn graphviz_accepts_the_dot_and_shows_each_label_as_written() {
             .unwrap()
             .contains(&"Reading.degrees".to_owned())
     );
+    assert_shows_the_radio(&draw(&Diagram::states(&Radio::GRAPH).dot()).unwrap());
+    for seed in 0..10 {
+        draw(&Diagram::chart(&random_chart(seed, 14)).unwrap().dot()).unwrap();
+    }
     assert!(draw("digraph { a [label=\"say \"hi\"\"] }").is_err());
 }
 
@@ -72,5 +96,6 @@ fn mermaid_accepts_the_mermaid_and_shows_each_label_as_written() {
             .unwrap()
             .contains(&"Reading.degrees".to_owned())
     );
+    assert_shows_the_radio(&draw(&Diagram::states(&Radio::GRAPH).mermaid()).unwrap());
     assert!(draw("stateDiagram-v2\nstate \"say \"hi\"\" as a {\n").is_err());
 }

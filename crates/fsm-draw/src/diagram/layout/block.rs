@@ -51,6 +51,13 @@ impl Block {
             match node.role {
                 Role::Box(index) => block.boxes.push((index, area)),
                 Role::Label(arrow) => block.labels.push((arrow, area)),
+                Role::Turn(arrow) => {
+                    let (corner, size) = (
+                        [node.left + GAP, top],
+                        size::label(scene, &scene.arrows[arrow]),
+                    );
+                    block.labels.push((arrow, Area { corner, size }));
+                }
                 Role::Gate(arrow) => block.gates.push((arrow, node.left)),
                 Role::Dot | Role::Bend => {}
             }
@@ -121,7 +128,9 @@ impl Block {
         if let Some(shape) = scene.boxes.get(group) {
             let size = size::heading(scene, shape);
             let corner = if scene.direction == Direction::Down {
-                let gates = Vec::from_iter(layers.rows[0].iter().map(|&it| layers.nodes[it].left));
+                let gates = layers.rows[0].iter().map(|&it| &layers.nodes[it]);
+                let gates =
+                    Vec::from_iter(gates.filter(|it| it.role != Role::Bend).map(|it| it.left));
                 top = -size.depth - 2 * HEADROOM;
                 [
                     heading_left(&gates, size.breadth, &mut left, &mut right),

@@ -3,8 +3,6 @@
 //! The first and the last layer hold the gates. Between them, layers of labels and dots alternate
 //! with layers of boxes, so a label has room of its own and lies on nothing.
 
-use std::collections::HashMap;
-
 use super::block::Block;
 use super::plan::{End, Leg, Level};
 use super::size::{self, GAP, LOOP, Size};
@@ -14,8 +12,9 @@ use crate::diagram::scene::Scene;
 /// Parts that no arrow joins stand side by side up to this breadth, or up to about a square.
 const SHELF: i32 = 720;
 
-/// For a group and an arrow that passes its border: where across the flow the arrow goes on outside.
-pub type Hints = HashMap<(usize, usize), i32>;
+/// For the top and the bottom of a group: each arrow that meets it, after the place across the flow
+/// at which it goes on outside.
+pub type Hints = [Vec<(i64, usize)>; 2];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -24,7 +23,9 @@ pub enum Role {
     Dot,
     /// That of this arrow.
     Label(usize),
-    /// A line passes.
+    /// This arrow comes down on one side of its label, and goes up again on the other.
+    Turn(usize),
+    /// A line passes, or in a border, room is kept for an arrow that ends there.
     Bend,
     /// This arrow passes the border.
     Gate(usize),
@@ -138,7 +139,7 @@ impl Layers {
         if is_parallel {
             layers.line_up_regions(scene);
         }
-        layers.take_hints(group, hints);
+        layers.take_hints(hints);
         layers
     }
 
@@ -188,7 +189,10 @@ impl Layers {
         let label = size::label(scene, &scene.arrows[leg.arrow]);
         let mut segments = Vec::new();
         if first == last {
-            let node = self.add_node(Role::Label(leg.arrow), first + 1, label).node;
+            let breadth = label.breadth + 2 * GAP;
+            let node = self
+                .add_node(Role::Turn(leg.arrow), first + 1, Size { breadth, ..label })
+                .node;
             let turn = Port { node, offset: None };
             segments.extend([upper, lower].map(|end| self.add_segment(end, turn)));
         } else {
@@ -222,7 +226,7 @@ impl Layers {
             for (side, segments) in node.sides.iter().enumerate() {
                 let is_loose = |&&it: &&usize| self.segments[it][1 - side].offset.is_none();
                 let loose = segments.iter().filter(is_loose).count();
-                if loose > 0 {
+                if loose > 0 && matches!(node.role, Role::Box(_)) {
                     let gaps = loose + 1 + 2 * (segments.len() - loose);
                     node.size.breadth = node.size.breadth.max(gaps as i32 * GAP);
                 }
@@ -244,38 +248,42 @@ impl Layers {
         }
     }
 
-    fn take_hints(&mut self, group: usize, hints: &Hints) {
-        for layer in [0, self.rows.len() - 1] {
-            let hinted = |&node: &usize| match self.nodes[node].role {
-                Role::Gate(arrow) => Some((i64::from(*hints.get(&(group, arrow))?), node)),
-                _ => None,
-            };
-            if let Some(mut gates) = self.rows[layer]
-                .iter()
-                .map(hinted)
-                .collect::<Option<Vec<_>>>()
-            {
-                gates.sort_unstable();
-                self.set_row(layer, gates.into_iter().map(|(_, node)| node).collect());
-                self.locked[layer] = true;
+    fn take_hints(&mut self, hints: &Hints) {
+        for (layer, hints) in [0, self.rows.len() - 1].into_iter().zip(hints) {
+            let gates = self.rows[layer].clone();
+            if gates.is_empty() || hints.is_empty() {
+                continue;
             }
+            let mut row = Vec::new();
+            for &(_, arrow) in hints {
+                let gate = gates
+                    .iter()
+                    .find(|&&it| self.nodes[it].role == Role::Gate(arrow));
+                row.push(match gate {
+                    Some(&gate) => gate,
+                    None => self.add_node(Role::Bend, layer, Size::default()).node,
+                });
+            }
+            self.set_row(layer, row);
+            self.locked[layer] = true;
         }
     }
 
-    pub fn leave_hints(&self, hints: &mut Hints) {
+    /// Writes the hints of each member, at the index of its box.
+    pub fn leave_hints(&self, hints: &mut [Hints]) {
+        // That of a dot is no arrow of the scene.
+        let mut arrows = vec![usize::MAX; self.segments.len()];
         for (leg, segments) in &self.legs {
-            for (end, segment) in leg
-                .ends
-                .into_iter()
-                .zip([segments[0], segments[segments.len() - 1]])
-            {
-                if let End::Through(member) = end
-                    && let Role::Box(group) = self.nodes[member].role
-                {
-                    let ports = self.segments[segment];
-                    let outside = ports[usize::from(ports[0].node == member)];
-                    hints.insert((group, leg.arrow), self.x(outside));
-                }
+            segments.iter().for_each(|&it| arrows[it] = leg.arrow);
+        }
+        for node in &self.nodes {
+            if let Role::Box(index) = node.role {
+                hints[index] = [0, 1].map(|side| {
+                    let hint = |&it: &usize| (self.key(self.segments[it][side]), arrows[it]);
+                    let mut hints: Vec<_> = node.sides[side].iter().map(hint).collect();
+                    hints.sort_unstable();
+                    hints
+                });
             }
         }
     }

@@ -13,12 +13,14 @@
 //! | [`position`] | the place across the flow, for straight arrows |
 //! | [`channel`] | the turns between two layers |
 //! | [`block`] | the place along the flow, and the group's border and heading |
+//! | [`fold`] | other ranks to try, if the picture is too long for a page |
 //!
 //! All of them work in whole pixels, so a picture is the same on every platform, and for a flow
 //! downwards. A flow to the right is mirrored at the end.
 
 mod block;
 mod channel;
+mod fold;
 mod layers;
 mod order;
 mod plan;
@@ -31,7 +33,7 @@ use super::geometry::{Point, Rect};
 use super::scene::Scene;
 use crate::Error;
 use block::{Area, Block, Spot};
-use layers::{Hints, Layers};
+use layers::{Hints, Layers, Role};
 use plan::Level;
 pub(super) use size::{DOT, FONT, LINE, PADDING};
 
@@ -42,6 +44,14 @@ const MAX_CROSSED_LAYERS: usize = 5000;
 const MAX_DEPTH: usize = 16;
 /// How many pixels of detour are as bad as one crossing.
 const CROSSING: f64 = 200.0;
+/// How many are as bad as an arrow that turns round.
+const TURN: f64 = 200.0;
+/// How many are as bad as a page that must be one pixel broader.
+const PAGE: f64 = 8.0;
+/// How much longer than broad a page is.
+const PAGE_SHAPE: f64 = 1.3;
+/// A picture up to this long is left as it is, however narrow.
+const PAGE_LENGTH: f64 = 1200.0;
 
 #[derive(Debug)]
 pub(super) struct Layout {
@@ -67,42 +77,91 @@ pub(super) fn lay_out(scene: &Scene) -> Result<Layout, Error> {
     let depths = (0..scene.boxes.len()).map(|index| scene.outwards(index).count());
     Error::check_size("levels of nesting", depths.max().unwrap_or(0), MAX_DEPTH)?;
     size::check(scene)?;
-    let levels = plan::levels(scene);
+    let mut given = vec![None; scene.boxes.len() + 1];
+    let mut levels = plan::levels(scene, &given);
     let crossed = levels.iter().map(Level::crossed_layers).sum();
     Error::check_size("layers crossed by arrows", crossed, MAX_CROSSED_LAYERS)?;
 
-    // A group is laid out before the one around it, and so cannot know where its arrows go on.
-    // Each round tells the next.
-    let rounds = if levels.iter().any(Level::has_gates) {
-        (1500 / crossed.max(1)).clamp(2, 6)
-    } else {
-        1
-    };
-    let mut hints = Hints::new();
-    let mut best = attempt(scene, &levels, &mut hints, 0);
-    for round in 1..rounds {
-        // Hints can settle on a poor order, so the second half starts afresh.
-        if round == 3 {
-            hints.clear();
+    // Effort is counted and not timed, so that a picture is the same on every run.
+    let rounds = (1500 / crossed.max(1)).clamp(2, 6);
+    let mut best = search(scene, &levels, rounds, 10);
+    let mut tries = (5000 / crossed.max(1)).min(60);
+    let (mut group, mut unchanged) = (scene.boxes.len(), 0);
+    let mut is_folded = false;
+    while best.is_too_long && unchanged < given.len() {
+        let mut winner = None;
+        for ranks in fold::variants(scene, &levels[group])
+            .into_iter()
+            .take(tries)
+        {
+            tries -= 1;
+            let mut changed = given.clone();
+            changed[group] = Some(ranks);
+            let plan = plan::levels(scene, &changed);
+            let next = search(scene, &plan, 2, 3);
+            if next.cost < best.cost {
+                (best, winner) = (next, Some((changed, plan)));
+            }
         }
-        let next = attempt(scene, &levels, &mut hints, round as u64);
-        if next.0 < best.0 {
-            best = next;
+        match winner {
+            Some(winner) => ((given, levels), unchanged, is_folded) = (winner, 0, true),
+            None => (group, unchanged) = ((group + 1) % given.len(), unchanged + 1),
         }
     }
-    Ok(best.1)
+    if is_folded {
+        best = best.or_better(search(scene, &levels, rounds, 10));
+    }
+    Ok(best.layout)
 }
 
-/// A layout, after its cost.
-fn attempt(scene: &Scene, levels: &[Level], hints: &mut Hints, seed: u64) -> (f64, Layout) {
+struct Attempt {
+    layout: Layout,
+    cost: f64,
+    is_too_long: bool,
+}
+
+impl Attempt {
+    fn or_better(self, other: Self) -> Self {
+        if other.cost < self.cost { other } else { self }
+    }
+}
+
+/// A group is laid out before the one around it, and so cannot know where its arrows go on.
+/// Each round tells the next. In each, a level gets at most `shuffles` tries at its order.
+fn search(scene: &Scene, levels: &[Level], rounds: usize, shuffles: usize) -> Attempt {
+    let mut hints = vec![Hints::default(); levels.len()];
+    let mut best = attempt(scene, levels, &mut hints, 0, shuffles);
+    for round in (1..rounds).filter(|_| levels.iter().any(Level::has_gates)) {
+        // Hints can settle on a poor order, so the second half starts afresh.
+        if round == 3 {
+            hints.fill(Hints::default());
+        }
+        best = best.or_better(attempt(scene, levels, &mut hints, round as u64, shuffles));
+    }
+    best
+}
+
+fn attempt(
+    scene: &Scene,
+    levels: &[Level],
+    hints: &mut [Hints],
+    seed: u64,
+    shuffles: usize,
+) -> Attempt {
     let root = scene.boxes.len();
     let mut blocks = vec![Block::default(); root + 1];
-    let mut crossings = 0;
+    let (mut crossings, mut turns) = (0, 0);
     for group in (0..root).rev().chain([root]) {
         if !levels[group].members.is_empty() {
-            let mut layers = Layers::new(scene, group, &levels[group], &blocks, hints);
-            crossings += order::untangle(&mut layers, seed);
+            let mut layers = Layers::new(scene, group, &levels[group], &blocks, &hints[group]);
+            order::untangle(&mut layers, seed, shuffles);
             position::place(&mut layers);
+            crossings += order::crossings(&layers);
+            turns += layers
+                .nodes
+                .iter()
+                .filter(|it| matches!(it.role, Role::Turn(_)))
+                .count();
             layers.leave_hints(hints);
             blocks[group] = Block::new(scene, group, &layers);
         }
@@ -110,8 +169,15 @@ fn attempt(scene: &Scene, levels: &[Level], hints: &mut Hints, seed: u64) -> (f6
     let layout = assemble(scene, &blocks);
     let lines = layout.routes.iter().flat_map(|route| route.path.windows(2));
     let length: f64 = lines.map(|line| line[0].distance(line[1])).sum();
-    let extent = f64::from(blocks[root].size.breadth + blocks[root].size.depth);
-    (length + extent + CROSSING * crossings as f64, layout)
+    let [breadth, depth] = [blocks[root].size.breadth, blocks[root].size.depth].map(f64::from);
+    Attempt {
+        layout,
+        cost: length
+            + CROSSING * crossings as f64
+            + TURN * turns as f64
+            + PAGE * breadth.max(depth / PAGE_SHAPE),
+        is_too_long: depth > PAGE_LENGTH.max(PAGE_SHAPE * breadth),
+    }
 }
 
 /// Puts each block in its place, and joins the legs of each arrow.

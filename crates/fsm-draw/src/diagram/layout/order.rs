@@ -6,12 +6,12 @@ use super::layers::Layers;
 
 const SWEEPS: usize = 6;
 
-/// Leaves the best order that it finds, and gives its crossings. A small level gets several
-/// tries, each from an order that is shuffled by `seed`.
-pub fn untangle(layers: &mut Layers, seed: u64) -> usize {
+/// Leaves the best order that it finds. A small level gets up to
+/// `shuffles` tries, each from an order that is shuffled by `seed`.
+pub fn untangle(layers: &mut Layers, seed: u64, shuffles: usize) {
     let count = layers.rows.len();
     let mut best = (usize::MAX, Vec::new());
-    for attempt in 0..(1500 / layers.segments.len().max(1)).clamp(1, 10) as u64 {
+    for attempt in 0..(1500 / layers.segments.len().max(1)).clamp(1, shuffles) as u64 {
         if attempt > 0 {
             let salt = mix(seed << 32 | attempt);
             for layer in 0..count {
@@ -33,7 +33,7 @@ pub fn untangle(layers: &mut Layers, seed: u64) -> usize {
             swap_neighbours(layers, sweep % 4 >= 2);
             let found = crossings(layers);
             if found == 0 {
-                return 0;
+                return;
             } else if found < best.0 {
                 best = (found, layers.rows.clone());
             }
@@ -42,7 +42,6 @@ pub fn untangle(layers: &mut Layers, seed: u64) -> usize {
     for (layer, row) in best.1.into_iter().enumerate() {
         layers.set_row(layer, row);
     }
-    best.0
 }
 
 fn barycentre(layers: &Layers, node: usize, side: usize) -> Option<i64> {
@@ -120,7 +119,7 @@ fn lead(layers: &Layers, one: usize, other: usize, end: usize) -> i64 {
     }
 }
 
-fn crossings(layers: &Layers) -> usize {
+pub fn crossings(layers: &Layers) -> usize {
     let (mut count, mut below) = (0, Vec::new());
     for row in &layers.rows {
         below.clear();

@@ -61,7 +61,8 @@ impl Level {
 }
 
 /// A level for each box, which is empty unless it is a group, and then the outermost level.
-pub fn levels(scene: &Scene) -> Vec<Level> {
+/// Each takes the ranks that are `given` for it, if any are.
+pub fn levels(scene: &Scene, given: &[Option<Vec<usize>>]) -> Vec<Level> {
     let root = scene.boxes.len();
     let mut levels = vec![Level::default(); root + 1];
     let mut places = Vec::new();
@@ -98,6 +99,8 @@ pub fn levels(scene: &Scene) -> Vec<Level> {
         let is_parallel = (scene.boxes.get(group)).is_some_and(|it| it.form == Form::Parallel);
         levels[group].ranks = if is_parallel {
             vec![0; levels[group].members.len()]
+        } else if let Some(ranks) = &given[group] {
+            ranks.clone()
         } else {
             ranks(scene, &levels[group], &edges)
         };

@@ -2,19 +2,32 @@
 
 use super::layers::{Layers, Node, Role};
 use super::simplex::{Program, Term};
-use super::size::GAP;
+use super::size::{GAP, LINE};
 
-// What a pixel costs: of a sidestep in a line, of a port away from its even share of a side, and
-// between neighbours.
+// What a pixel costs: of a sidestep in a line, of the whole breadth, of a port away from its even
+// share of a side or a line away from the middle of its label, and between neighbours.
 const SIDESTEP: i32 = 24;
+const BREADTH: i32 = 20;
 const OFF_CENTRE: i32 = 4;
-const SPREAD: i32 = 3;
+const SPREAD: i32 = 1;
 
 /// Sets the left of every node, and the offset of every port.
 pub fn place(layers: &mut Layers) {
     let mut program = Program::default();
-    let (lefts, is_straight) = align(layers, &mut program);
+    let (anchors, is_straight) = align(layers, &mut program);
+    let slid = (layers.nodes.iter().zip(&anchors)).map(|(node, &it)| slide(node, it, &mut program));
+    let lefts: Vec<Term> = slid.collect();
+    let (left, right) = (program.variable(), program.variable());
+    program.keep_below(left, right, BREADTH);
     for row in &layers.rows {
+        if let (Some(&first), Some(&last)) = (row.first(), row.last()) {
+            program.keep_below(left, lefts[first], 0);
+            program.keep_below(
+                lefts[last].plus(layers.nodes[last].room().breadth),
+                right,
+                0,
+            );
+        }
         for pair in row.windows(2) {
             let [one, next] = [pair[0], pair[1]].map(|node| &layers.nodes[node]);
             let distance = one.room().breadth + clearance(layers, one, next);
@@ -22,7 +35,7 @@ pub fn place(layers: &mut Layers) {
         }
     }
     let mut ports = vec![[Term::default(); 2]; layers.segments.len()];
-    for (node, &left) in layers.nodes.iter().zip(&lefts) {
+    for (node, &left) in layers.nodes.iter().zip(&anchors) {
         for side in 0..2 {
             for (segment, port) in side_ports(layers, node, side, left, &mut program) {
                 ports[segment][1 - side] = port;
@@ -43,6 +56,21 @@ pub fn place(layers: &mut Layers) {
     }
 }
 
+/// The left of a node whose ports are measured from `anchor`. A label may slide across its line,
+/// unless it has several lines, of which a short one would leave the arrow broken.
+fn slide(node: &Node, anchor: Term, program: &mut Program) -> Term {
+    let play = node.size.breadth / 2 - GAP;
+    if !matches!(node.role, Role::Label(_)) || play <= 0 || f64::from(node.size.depth) > 2.0 * LINE
+    {
+        return anchor;
+    }
+    let left = program.variable();
+    program.keep_below(anchor.plus(-play), left, 0);
+    program.keep_below(left, anchor.plus(play), 0);
+    program.attract(left, anchor, OFF_CENTRE);
+    left
+}
+
 fn clearance(layers: &Layers, one: &Node, next: &Node) -> i32 {
     match (one.role, next.role) {
         (Role::Box(_), Role::Box(_)) if layers.is_parallel => 8,
@@ -51,18 +79,18 @@ fn clearance(layers: &Layers, one: &Node, next: &Node) -> i32 {
     }
 }
 
-/// The left of each node, and for each segment whether it is straight whatever the solution.
+/// The anchor of each node, and for each segment whether it is straight whatever the solution.
 ///
 /// The bends and the label of a leg share one variable, except where two such legs cross. That
 /// keeps long arrows straight, and the program small.
 fn align(layers: &Layers, program: &mut Program) -> (Vec<Term>, Vec<bool>) {
-    let mut lefts = vec![Term::default(); layers.nodes.len()];
+    let mut anchors = vec![Term::default(); layers.nodes.len()];
     let mut is_straight = vec![false; layers.segments.len()];
     let is_box = |node: usize| matches!(layers.nodes[node].role, Role::Box(_));
     for row in &layers.rows {
         let mut free_from = 0;
         for &node in row {
-            lefts[node] = if let [segment] = layers.nodes[node].sides[0][..]
+            anchors[node] = if let [segment] = layers.nodes[node].sides[0][..]
                 && let [upper, lower] = layers.segments[segment]
                 && let (Some(above), Some(below)) = (upper.offset, lower.offset)
                 && !(is_box(node) || is_box(upper.node))
@@ -70,13 +98,13 @@ fn align(layers: &Layers, program: &mut Program) -> (Vec<Term>, Vec<bool>) {
             {
                 free_from = layers.nodes[upper.node].place + 1;
                 is_straight[segment] = true;
-                lefts[upper.node].plus(above - below)
+                anchors[upper.node].plus(above - below)
             } else {
                 program.variable()
             };
         }
     }
-    (lefts, is_straight)
+    (anchors, is_straight)
 }
 
 /// The position of each segment's port on one side of a node.
@@ -100,6 +128,9 @@ fn side_ports(
     }
     fixed.sort_unstable();
     loose.sort_unstable();
+    if let (Role::Turn(_), [(_, first), (_, second)]) = (node.role, &loose[..]) {
+        return vec![(*first, left), (*second, left.plus(node.size.breadth))];
+    }
     let mut cuts = vec![0];
     cuts.extend(fixed.iter().map(|&(offset, _)| offset as i32));
     cuts.push(node.size.breadth);
