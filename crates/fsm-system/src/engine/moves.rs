@@ -3,7 +3,8 @@
 use std::sync::atomic::Ordering;
 
 use super::layout::TIMERS;
-use super::{CUT_OFF, DOWN, Engine, Journal, Layout, Trigger};
+use super::numbering::Step;
+use super::{CUT_OFF, DOWN, Engine, Journal, Layout, Trigger, sender};
 use crate::member::{Refusal, bit, ones};
 use crate::model::{Channel, Kind, OnReject};
 
@@ -94,7 +95,7 @@ impl Engine {
                 if local.is_inert(number) && is_clear() {
                     continue;
                 }
-                let channel = self.model.channel(self.packet(number).from, member);
+                let channel = self.model.channel(sender(number), member);
                 let open = self.open(numbers, number, channel);
                 if open == Open::default() {
                     if is_clear() {
@@ -112,7 +113,7 @@ impl Engine {
             has_own_move = true;
             offer(chosen, None);
         });
-        if self.has_replaying && (self.has_direct || !has_own_move) && self.is_stranded(numbers) {
+        if self.has_replaying && (self.holds_calls || !has_own_move) && self.is_stranded(numbers) {
             // A run never stands still of itself, so silence must be a step.
             for member in 0..self.layout.members {
                 self.for_each_front(numbers, member, |packet, channel| {
@@ -172,31 +173,47 @@ impl Engine {
             .inbox(member, numbers[self.layout.inbox(member)])
             .fronts()
         {
-            visit(packet, self.model.channel(self.packet(packet).from, member));
+            visit(packet, self.model.channel(sender(packet), member));
         }
     }
 
     #[inline]
     pub(super) fn open(&self, numbers: &[u32], number: u32, channel: &Channel) -> Open {
+        self.open_and_step(numbers, number, channel).0
+    }
+
+    /// The open passages, and the receiver's step if the packet can reach it.
+    #[inline(always)]
+    pub(super) fn open_and_step(
+        &self,
+        numbers: &[u32],
+        number: u32,
+        channel: &Channel,
+    ) -> (Open, Option<&Step>) {
         let packet = self.packet(number);
         let stays = channel.kind == Kind::Replaying;
         if self.obstacle(numbers, packet.from, packet.to).is_some() {
-            return Open {
-                lose: !stays,
-                ..Open::default()
-            };
+            let lose = !stays;
+            return (
+                Open {
+                    lose,
+                    ..Open::default()
+                },
+                None,
+            );
         }
         let step = self.step(packet.to, numbers[packet.to], Trigger::Packet(number));
         let policy = step.next.err().map(|why| self.policy(packet.to, why));
         // A flaw must be met even where the step itself would not be taken.
         let counts = matches!(policy, None | Some(OnReject::Fault)) || step.flaw.is_some();
-        Open {
+        let open = Open {
             deliver: counts || (policy == Some(OnReject::Drop) && !stays),
             // In a lottery, a copy that is dropped still takes its share.
             duplicate: channel.duplication.is_possible()
                 && (counts || (policy == Some(OnReject::Drop) && channel.has_rate())),
             lose: channel.loss.is_possible(),
-        }
+        };
+        (open, Some(step))
     }
 
     /// A member that has ended can have no row, so it has forgotten none.
@@ -263,7 +280,7 @@ impl Engine {
         for member in 0..self.layout.members {
             self.for_each_front(numbers, member, |packet, channel| {
                 if is_quiet && channel.kind != Kind::Replaying {
-                    let from = self.packet(packet).from;
+                    let from = sender(packet);
                     is_quiet = self.obstacle(numbers, from, member).is_none()
                         && !(self.open(numbers, packet, channel).deliver
                             && self.goes_through(numbers, Move::Packet(packet, Passage::Deliver)));
@@ -292,8 +309,9 @@ impl Engine {
     }
 
     /// Whether an offered move meets no direct call that is held.
+    #[inline]
     pub fn goes_through(&self, numbers: &[u32], chosen: Move) -> bool {
-        !self.has_direct || self.apply(&mut numbers.to_vec(), chosen, &mut Journal::brief())
+        !self.holds_calls || self.apply(&mut numbers.to_vec(), chosen, &mut Journal::brief())
     }
 
     /// The member that a move belongs to.

@@ -8,8 +8,12 @@ mod generated;
 mod linearizability;
 mod mistakes;
 mod plain_twin;
+#[cfg(unix)]
+mod processes;
 mod random;
+mod reduction;
 mod references;
+mod running;
 mod runs;
 mod toy;
 #[rustfmt::skip]

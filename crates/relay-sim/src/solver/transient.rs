@@ -17,6 +17,8 @@ const OVERSHOOT: f64 = 1e-11;
 pub(crate) struct Transient {
     /// The input: each capacitor's voltage.
     pub charges: Vec<f64>,
+    /// An input: how many times to double the margin by which a threshold must be passed.
+    pub hysteresis: u32,
     /// Each capacitor's voltage from now on.
     pub waveforms: Vec<ExponentialSum>,
     pub drives: Vec<Drive>,
@@ -145,8 +147,8 @@ impl Shape {
             );
             let (drive, [low, high]) = self.sense(load as usize).band(transient.waveform.start());
             transient.drives[load as usize] = drive;
-
-            transient.wake_on_exit([low - OVERSHOOT * low.abs(), high + OVERSHOOT * high.abs()]);
+            let margin = OVERSHOOT * f64::from(1 << transient.hysteresis);
+            transient.wake_on_exit([low - margin * low.abs(), high + margin * high.abs()]);
         }
         if self.diodes_vary() {
             self.find_diode_switching(model, transient);
@@ -168,6 +170,7 @@ impl Shape {
                 1e-3 * tolerance,
                 &mut transient.waveform,
             );
+            let tolerance = tolerance * f64::from(1 << transient.hysteresis);
             if conducts {
                 transient.wake_on_exit([-2.0 * tolerance, f64::INFINITY]);
             } else if transient.wake_on_exit([f64::NEG_INFINITY, 2.0 * tolerance])
@@ -189,6 +192,7 @@ impl Shape {
                 .iter()
                 .map(ExponentialSum::start)
                 .collect(),
+            hysteresis: transient.hysteresis,
             ..Transient::default()
         };
         let Ok(other_model) = self.excited_model(reversed, &mut other) else {
