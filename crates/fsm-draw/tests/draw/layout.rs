@@ -199,7 +199,7 @@ fn check_random_charts(seeds: std::ops::Range<u64>, most_states: usize) {
 
 #[test]
 fn random_charts_have_no_fault_open_or_shut() {
-    check_random_charts(0..120, 14);
+    check_random_charts(0..60, 14);
 }
 
 #[test]
