@@ -31,6 +31,7 @@ pages! {
     optimal "docs/optimal.md"
     probabilities "docs/probabilities.md"
     replay "docs/replay.md"
+    statecharts "docs/statecharts.md"
     systems "docs/systems.md"
     readme "README.md"
     readme_of_bulls_cows "crates/bulls-cows/README.md"

@@ -36,9 +36,10 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | declare a machine as a table, with superstates | `automaton!` |
+//! | declare a machine as a table, with superstates, regions, history and timers | `automaton!` |
 //! | write one by hand | [`Automaton`], and [`Describe`] for its diagram |
 //! | run it | [`Runner`], with a [`Sink`] for the outputs |
+//! | drive its timers | [`Automaton::armed_timers`], and the [`Mark`]s of a step |
 //! | save and resume it | [`Snapshot`] |
 //! | record and replay a run | the module `journal` |
 //! | watch each step | [`Observer`] |

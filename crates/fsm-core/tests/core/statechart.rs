@@ -365,6 +365,23 @@ fn the_view_has_regions_history_timers_and_every_row_of_a_step() {
     assert_eq!(chart.rows[12].to_string(), "after 1.5s / Slow");
 }
 
+#[test]
+fn a_sub_machine_takes_its_event_before_another_region_leaves_it() {
+    automaton! {
+        struct Lobby;
+        #[derive(Clone)]
+        states Hall { Lit regions { Watch, Entrance holds Door = Door { hold: Duration::ZERO } }, Dark }
+        events Sensor { Blocked }
+        type Output = DoorOutput;
+        table { Watch + Blocked => Dark; Entrance + Blocked => pass DoorEvent::Blocked; }
+    }
+    let mut open = Open::default();
+    let mut run = Runner::new(Lobby, &mut open);
+    run.run([Sensor::EntranceTimeout(0), Sensor::Blocked], &mut open)
+        .unwrap();
+    assert_eq!(open.0, Lobby.active(run.state()));
+}
+
 #[derive(Debug, PartialEq)]
 struct Refusal(Option<&'static str>);
 

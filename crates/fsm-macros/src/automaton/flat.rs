@@ -153,16 +153,6 @@ impl Machine<'_> {
         Ok(quote!(#lint #test #guard => { #body }))
     }
 
-    /// Has rustc refuse a row that seems hidden, where the answer for one arm is that for all.
-    fn hidden_row_lint(&self, row: &Row, arm: &Arm) -> Option<TokenStream> {
-        let is_like = |other: &Arm| {
-            other.covered_if.is_some() && other.rivalry == arm.rivalry && other.is_one_case()
-        };
-        let reason = "this row can never fire: rows are tried from the top, so put the special case before the general one";
-        (std::ptr::eq(arm, &row.arms[0]) && row.arms.iter().all(is_like) && !self.declaration.allows_unreachable)
-            .then(|| quote_spanned!(row.head.span()=> #[deny(unreachable_patterns, reason = #reason)]))
-    }
-
     /// Whether `leaf` has each field that `target` leaves out, with a type that reads the same.
     fn can_hand_on(&self, leaf: usize, target: &Target) -> bool {
         let ty = |state: usize, name| {

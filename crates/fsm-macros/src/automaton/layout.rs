@@ -366,12 +366,13 @@ impl<'a> Layout<'a> {
             quote_spanned!(word.span()=> #(#attrs)* #vis enum #name #generics #bounds { #variants })
         };
         let methods = self.methods();
-        quote! {
-            #item
-            #items
-            #[allow(dead_code, unreachable_patterns, unused_parens, non_snake_case, clippy::style)]
-            impl #parameters #name #arguments #bounds { #methods }
-        }
+        let methods = (!methods.is_empty()).then(|| {
+            quote! {
+                #[allow(dead_code, unreachable_patterns, unused_parens, clippy::style)]
+                impl #parameters #name #arguments #bounds { #methods }
+            }
+        });
+        quote!(#item #items #methods)
     }
 
     /// A test for each superstate. A statechart has one for every state, and a reader for each field.

@@ -6,6 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{FieldPat, GenericParam, Generics, Ident, PatIdent};
 
+use super::arms::Arm;
 use super::events::Event;
 use super::syntax::Alphabet;
 use super::table::Row;
@@ -25,7 +26,7 @@ pub struct Bodies {
 /// A row's code is copied for each leaf, and its patterns are bound twice around exit actions,
 /// so these lints would blame the user for what the macro did.
 pub fn allowances() -> TokenStream {
-    quote!(#[allow(unused_variables, unreachable_patterns, irrefutable_let_patterns, unreachable_code, unused_parens, unused_braces, unused_mut, unused_assignments, non_snake_case, non_shorthand_field_patterns, clippy::style, clippy::complexity, clippy::pedantic)])
+    quote!(#[allow(unused_variables, unreachable_patterns, irrefutable_let_patterns, unreachable_code, unused_parens, non_shorthand_field_patterns, clippy::style, clippy::complexity, clippy::pedantic)])
 }
 
 pub fn implement(machine: &Machine<'_>, bodies: Bodies) -> TokenStream {
@@ -54,6 +55,7 @@ pub fn implement(machine: &Machine<'_>, bodies: Bodies) -> TokenStream {
         .map(|leaf| machine.layout.active(leaf, &[]));
     let (allowances, rejection, graph) =
         (allowances(), machine.rejection(), describe::graph(machine));
+    let names = states.nodes.iter().map(|node| text(&node.name));
     let [header, described] =
         [quote!(#core::Automaton), quote!(#core::Describe)].map(|of| machine.header(of));
     quote! {
@@ -92,6 +94,12 @@ pub fn implement(machine: &Machine<'_>, bodies: Bodies) -> TokenStream {
         #allowances
         #described {
             const GRAPH: #core::graph::Graph = #graph;
+
+            // The provided method would keep the whole graph in a firmware's image.
+            #[inline]
+            fn state_name(&self, #state: &Self::State) -> &'static ::core::primitive::str {
+                (&[#(#names),*])[#core::Describe::state_index(self, #state)]
+            }
 
             #describe
         }
@@ -176,6 +184,16 @@ impl Machine<'_> {
                 existing.to_token_stream(),
             ),
         }
+    }
+
+    /// Has rustc refuse a row that seems hidden, where the answer for one arm is that for all.
+    pub fn hidden_row_lint(&self, row: &Row, arm: &Arm) -> Option<TokenStream> {
+        let is_like = |other: &Arm| {
+            other.covered_if.is_some() && other.rivalry == arm.rivalry && other.is_one_case()
+        };
+        let reason = "this row can never fire: rows are tried from the top, so put the special case before the general one";
+        (std::ptr::eq(arm, &row.arms[0]) && row.arms.iter().all(is_like) && !self.declaration.allows_unreachable)
+            .then(|| quote_spanned!(row.head.span()=> #[deny(unreachable_patterns, reason = #reason)]))
     }
 
     /// Tells the sink of a `Mark`.

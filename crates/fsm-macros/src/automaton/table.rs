@@ -400,7 +400,10 @@ impl Names<'_> {
             }
         };
         let is_free = match self.declaration.events.item() {
-            Some(item) => item.variants.iter().all(|variant| variant.ident != "done"),
+            Some(item) => {
+                self.declaration.is_chart
+                    && item.variants.iter().all(|variant| variant.ident != "done")
+            }
             None => (0..states.nodes.len()).any(|state| states.can_complete(state)),
         };
         let done = |state: usize, only_from: Option<usize>, label: String| {

@@ -25,4 +25,16 @@ fsm_core::automaton! {
     }
 }
 
+fsm_core::automaton! {
+    struct Panel;
+    #[derive(Clone)]
+    states Parts { Both regions { Left, Right } }
+    events Knob { Turn(u8) }
+    table {
+        Left + Turn(by) => stay;
+        Right + Turn(1) => stay;
+        Left + Turn(2) => stay;
+    }
+}
+
 fn main() {}

@@ -2,11 +2,13 @@
 //! exits, all rows' actions and all entries.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::Ident;
+use syn::spanned::Spanned;
 
+use super::super::arms::Arm;
 use super::super::step::{guard, read_only};
-use super::super::table::{Effect, On};
+use super::super::table::{Effect, On, Row};
 use super::super::{actions, pattern, private};
 use super::passages::call;
 use super::transitions::{Poll, Reach, Transition};
@@ -16,14 +18,17 @@ use super::{Chart, Note};
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     Note,
+    /// Rows that pass the event down, which must come before another region can leave the holder.
+    Pass,
     Leave,
     Act,
     Switch,
     Enter,
 }
 
-const PHASES: [Phase; 5] = [
+const PHASES: [Phase; 6] = [
     Phase::Note,
+    Phase::Pass,
     Phase::Leave,
     Phase::Act,
     Phase::Switch,
@@ -58,13 +63,13 @@ impl Chart<'_> {
             on(On::Eventless),
             self.notes.len(),
         );
-        let constants = self.constants();
+        let (constants, doubts) = (self.constants(), self.doubtful_rows());
         quote! {
             #constants
             let mut #notes = [false; #count];
             #passages
             match #input {
-                #core::__macro::Input::Event(#event) => { #events }
+                #core::__macro::Input::Event(#event) => { #doubts #events }
                 #(#completions)*
                 #core::__macro::Input::Done(_) => return #core::__macro::Reaction::Unhandled,
                 #core::__macro::Input::Eventless => { #eventless }
@@ -73,17 +78,77 @@ impl Chart<'_> {
         }
     }
 
+    /// For each row that seems hidden, a `match` that never runs and that rustc refuses if it is.
+    fn doubtful_rows(&self) -> TokenStream {
+        let (rows, [state, event]) = (&self.table.rows, ["state", "event"].map(private));
+        let test = |row: &Row, arm: &Arm| {
+            let (fields, event) =
+                read_only(&row.sources[arm.source].fields, &row.events[arm.event]);
+            let (source, (event, probe)) = (self.layout.active(arm.leaf, &fields), event.test());
+            (probe.is_none() && row.events[arm.event].on == On::Event)
+                .then(|| quote_spanned!(row.head.span()=> (&#source, #event)))
+        };
+        let doubt = |(index, row): (usize, &Row)| {
+            let arm = row.arms.first()?;
+            let (lint, own) = (self.hidden_row_lint(row, arm)?, test(row, arm)?);
+            let above = rows[..index]
+                .iter()
+                .filter(|other| other.guard.is_none() && !matches!(other.effect, Effect::Pass(_)));
+            let above = above.flat_map(|other| {
+                other
+                    .arms
+                    .iter()
+                    .filter(|rival| rival.leaf == arm.leaf)
+                    .filter_map(|rival| test(other, rival))
+            });
+            Some(
+                quote!(if false { match (&*#state, #event) { #(#above => {})* #lint #own => {} _ => {} } }),
+            )
+        };
+        rows.iter().enumerate().filter_map(doubt).collect()
+    }
+
     fn among(&self, wanted: impl Fn(&Transition) -> bool) -> Vec<usize> {
         (0..self.transitions.len())
             .filter(|&index| wanted(&self.transitions[index]))
             .collect()
     }
 
-    /// Branches on the event's variant first, so that only the regions that know it are asked.
+    /// Branches first on which outermost parallel state is active, if any, as one would by hand: most
+    /// events mean nothing to most of them, and such a branch is easier to predict.
     fn answer_events(&self) -> TokenStream {
+        let (parallel, plain): (Vec<usize>, Vec<usize>) = self
+            .states
+            .variants(None)
+            .into_iter()
+            .partition(|&variant| self.is_parallel(variant));
+        let groups = parallel
+            .into_iter()
+            .map(|variant| vec![variant])
+            .chain((!plain.is_empty()).then_some(plain));
+        let arms = groups.map(|variants| {
+            let (pattern, answer) = (
+                self.layout.any_of(&variants, &[]),
+                self.answer_events_in(&variants),
+            );
+            quote!(#pattern => { #answer })
+        });
+        let state = private("state");
+        quote!(match *#state { #(#arms)* })
+    }
+
+    /// Branches on the event's variant, so that only the regions that know it are asked.
+    fn answer_events_in(&self, variants: &[usize]) -> TokenStream {
+        let is_here = |leaf: usize| {
+            variants
+                .iter()
+                .any(|&variant| self.states.is_within(leaf, variant))
+        };
         let takes = |variant: Option<&Ident>| {
             self.among(|transition| {
-                self.row_of(transition).events[transition.event].may_take(variant, self.timers)
+                transition.leaves.iter().any(|&leaf| is_here(leaf))
+                    && self.row_of(transition).events[transition.event]
+                        .may_take(variant, self.timers)
             })
         };
         let Some(item) = self.declaration.events.item() else {
@@ -108,7 +173,11 @@ impl Chart<'_> {
                 None => classes.push((among, vec![name])),
             }
         }
-        let (event, owner, lifted) = (private("event"), &item.ident, self.answer_lifted_timers());
+        let (event, owner, lifted) = (
+            private("event"),
+            &item.ident,
+            self.answer_lifted_timers(is_here),
+        );
         let arms = classes.iter().map(|(among, names)| {
             let answer = self.answer(among);
             quote!(#(#owner::#names { .. })|* => { #answer })
@@ -317,7 +386,12 @@ impl Chart<'_> {
     fn phase(&self, phase: Phase, index: usize) -> TokenStream {
         let transition = &self.transitions[index];
         let (row, construction) = (self.row_of(transition), self.constructions[index].as_ref());
-        if phase == Phase::Act {
+        let acts_in = if matches!(row.effect, Effect::Pass(_)) {
+            Phase::Pass
+        } else {
+            Phase::Act
+        };
+        if phase == acts_in {
             let rest = match &row.effect {
                 Effect::Pass(event) => self.pass_down(self.source_of(transition), event),
                 _ => construction
@@ -335,7 +409,7 @@ impl Chart<'_> {
             );
             let (fired, tests) = (
                 self.mark("Fired", self.table.edge(transition.row)),
-                self.state_tests(&row.code(), Some(0)),
+                self.state_tests(&row.code(), (phase == Phase::Act).then_some(0)),
             );
             return quote!(#fired #tests #body);
         }
@@ -368,7 +442,8 @@ impl Chart<'_> {
             ),
             Phase::Enter => child(&to.states())
                 .map_or_else(|| self.enter_inside(domain), |child| call(true, child)),
-            Phase::Switch | Phase::Act => {
+            Phase::Pass | Phase::Act => TokenStream::new(),
+            Phase::Switch => {
                 let ([state, slot, next], value) =
                     (["state", "slot", "next"].map(private), &construction.value);
                 let place = self.layout.region(

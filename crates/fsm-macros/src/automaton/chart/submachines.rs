@@ -193,12 +193,15 @@ impl Chart<'_> {
     }
 
     /// The arms for the events that stand for the expiry of a sub-machine's timer.
-    pub(super) fn answer_lifted_timers(&self) -> TokenStream {
+    pub(super) fn answer_lifted_timers(&self, is_here: impl Fn(usize) -> bool) -> TokenStream {
         let (core, [state, variable, lifted, id]) = (
             &self.declaration.core,
             ["state", "inner", "lifted", "id"].map(private),
         );
         let arm = |(holder, event): &(usize, syn::Path)| {
+            if !is_here(*holder) {
+                return Some(quote!(#event(_) => return #core::__macro::Reaction::Unhandled,));
+            }
             let held = self.held(*holder)?;
             let Held { ty, machine, .. } = &held;
             let expire = self.drive(
