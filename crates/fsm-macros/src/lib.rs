@@ -13,6 +13,15 @@ use proc_macro::TokenStream;
 /// helper attribute would not compile on an enum that lacks the derive.
 const EXPIRY_ALIAS: &str = "__timer_expiry";
 
+/// Whether `name` is among the tokens, at any depth.
+fn contains(tokens: proc_macro2::TokenStream, name: &syn::Ident) -> bool {
+    tokens.into_iter().any(|token| match token {
+        proc_macro2::TokenTree::Ident(ident) => ident == *name,
+        proc_macro2::TokenTree::Group(group) => contains(group.stream(), name),
+        _ => false,
+    })
+}
+
 fn expand<T: syn::parse::Parse>(
     input: TokenStream,
     generate: fn(T) -> syn::Result<proc_macro2::TokenStream>,

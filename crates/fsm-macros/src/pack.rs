@@ -1,6 +1,6 @@
 //! `#[derive(Pack)]` and `#[derive(Enumerate)]`.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
@@ -167,19 +167,11 @@ fn shapes(input: &syn::DeriveInput, helper: &str) -> syn::Result<Vec<Shape>> {
     }
 }
 
-fn mentions(tokens: TokenStream, name: &Ident) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => ident == *name,
-        TokenTree::Group(group) => mentions(group.stream(), name),
-        _ => false,
-    })
-}
-
 /// Bounds the fields' types rather than the parameters, so that `Vec<P::State>` works.
 fn bounded(input: &syn::DeriveInput, shapes: &[Shape], bound: &TokenStream) -> syn::Generics {
     let mut generics = input.generics.clone();
     for Field { ty, .. } in shapes.iter().flat_map(|shape| &shape.fields) {
-        let has = |name| mentions(ty.to_token_stream(), name);
+        let has = |name| crate::contains(ty.to_token_stream(), name);
         // A bound on a recursive field would depend on itself.
         if !has(&input.ident) && input.generics.type_params().any(|p| has(&p.ident)) {
             let clause = generics.make_where_clause();

@@ -3,9 +3,10 @@
 use quote::ToTokens;
 use syn::{Error, FieldPat, Ident, PatIdent, Result};
 
-use super::syntax::{Declaration, Deed};
-use super::table::{Effect, Row, Target};
-use super::{Machine, actions, gather, pattern};
+use crate::automaton::model::table::{Effect, Row, Target};
+use crate::automaton::syntax::pattern;
+use crate::automaton::syntax::{Declaration, Deed};
+use crate::automaton::{Machine, gather, syntax};
 
 /// A statechart makes the checks that depend on what a row leaves and enters by itself.
 pub fn check(machine: &Machine<'_>) -> Result<()> {
@@ -91,7 +92,7 @@ pub fn shadowed_field(row: &Row, target: &Target, handed_on: &[&Ident]) -> Resul
         Deed::Block(block) => Some(block),
         _ => None,
     });
-    let lets = blocks.flat_map(actions::lets);
+    let lets = blocks.flat_map(syntax::lets);
     match row
         .events
         .iter()

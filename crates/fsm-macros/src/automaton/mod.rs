@@ -1,26 +1,9 @@
 //! `automaton!`: tokens → declaration → state tree and table → checks → code and description.
 
-mod actions;
-mod arms;
-mod cfg;
-mod chart;
 mod checks;
-mod cover;
-mod delay;
-mod describe;
-mod events;
-mod flat;
-mod in_state;
-mod label;
-mod layout;
-mod mentions;
-mod parse;
-mod pattern;
-mod states;
-mod step;
+mod codegen;
+mod model;
 mod syntax;
-mod table;
-mod timers;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -29,12 +12,13 @@ use syn::parse::{ParseStream, Parser as _};
 use syn::{Error, Ident, Result};
 
 use crate::fragments::bracket_alternatives;
-use layout::Layout;
-use parse::Parser;
-use states::StateTree;
+use codegen::layout::Layout;
+use codegen::{chart, flat, step};
+use model::states::StateTree;
+use model::table::Table;
+use model::timers::Timers;
 use syntax::Declaration;
-use table::Table;
-use timers::Timers;
+use syntax::parse::Parser;
 
 /// A declaration with its names resolved.
 struct Machine<'a> {
@@ -112,6 +96,19 @@ fn respanned(name: &Ident, span: Span) -> Ident {
 /// A name as diagrams and messages give it.
 fn text(name: &Ident) -> String {
     name.unraw().to_string()
+}
+
+fn snake_case(name: &Ident) -> String {
+    let mut snake = String::new();
+    let mut after_lower = false;
+    for letter in name.unraw().to_string().chars() {
+        if letter.is_uppercase() && after_lower {
+            snake.push('_');
+        }
+        after_lower = letter.is_lowercase() || letter.is_numeric();
+        snake.extend(letter.to_lowercase());
+    }
+    snake
 }
 
 /// Gives all the values, or all the errors.

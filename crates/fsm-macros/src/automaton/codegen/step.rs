@@ -6,11 +6,12 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{FieldPat, GenericParam, Generics, Ident, PatIdent};
 
-use super::arms::Arm;
-use super::events::Event;
-use super::syntax::Alphabet;
-use super::table::Row;
-use super::{Machine, describe, private, text};
+use super::describe;
+use crate::automaton::model::arms::Arm;
+use crate::automaton::model::events::Event;
+use crate::automaton::model::table::Row;
+use crate::automaton::syntax::Alphabet;
+use crate::automaton::{Machine, private, text};
 
 /// The code in which a plain table and a statechart differ.
 pub struct Bodies {

@@ -3,9 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use super::super::step::read_only_fields;
-use super::super::{pattern, private};
 use super::Chart;
+use crate::automaton::codegen::step::read_only_fields;
+use crate::automaton::private;
+use crate::automaton::syntax::pattern;
 
 impl Chart<'_> {
     /// `armed_timers` and `expired_timer`.

@@ -7,11 +7,10 @@ use std::collections::VecDeque;
 
 use syn::{Error, Ident, Result};
 
-use super::super::pattern;
-use super::super::syntax::Action;
-use super::super::table::{Effect, On};
 use super::Chart;
 use super::transitions::{Reach, Transition};
+use crate::automaton::model::table::{Effect, On};
+use crate::automaton::syntax::{Action, pattern};
 
 /// How many microsteps are followed from each transition.
 const HORIZON: usize = 256;

@@ -3,13 +3,14 @@
 use quote::{ToTokens, quote};
 use syn::{Error, FieldPat, Member, Result};
 
-use super::super::checks::{changes, report_unreached, shadowed_field};
-use super::super::syntax::{Kind, Scope};
-use super::super::table::{Effect, Move, Row};
-use super::super::{Machine, actions, gather, pattern};
 use super::Chart;
 use super::configuration::Construction;
 use super::transitions::Reach;
+use crate::automaton::checks::{changes, report_unreached, shadowed_field};
+use crate::automaton::model::table::{Effect, Move, Row};
+use crate::automaton::syntax::pattern;
+use crate::automaton::syntax::{Kind, Scope};
+use crate::automaton::{Machine, gather, syntax};
 
 fn refuse(at: impl ToTokens, message: impl std::fmt::Display) -> Result<()> {
     Err(Error::new_spanned(at, message))
@@ -38,7 +39,7 @@ pub fn check_lines(machine: &Machine<'_>) -> Result<()> {
     let start = machine
         .declaration
         .tests
-        .used_in(&actions::code(&table.start_actions))
+        .used_in(&syntax::code(&table.start_actions))
         .into_iter();
     let start = start.map(|test| {
         refuse(

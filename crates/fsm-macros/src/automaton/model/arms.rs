@@ -6,9 +6,9 @@ use quote::{ToTokens, quote};
 
 use super::cover::{self, Case, Reading};
 use super::states::StateTree;
-use super::syntax::Declaration;
 use super::table::{Effect, On, Row};
 use super::timers::Timers;
+use crate::automaton::syntax::Declaration;
 
 /// One leaf of one source of a row, with one of its events.
 pub struct Arm {

@@ -7,11 +7,11 @@ use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::Ident;
 
-use super::super::syntax::Kind;
-use super::super::table::{Effect, On};
-use super::super::{Machine, actions, in_state, pattern, private};
 use super::Chart;
 use super::transitions::Reach;
+use crate::automaton::model::table::{Effect, On};
+use crate::automaton::syntax::{Kind, in_state, pattern};
+use crate::automaton::{Machine, private, syntax};
 
 /// A fact about the microstep under way.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +28,7 @@ pub fn notes(machine: &Machine<'_>) -> Vec<Note> {
     let (states, table) = (machine.states, machine.table);
     let code: TokenStream = table
         .all_actions()
-        .map(|action| actions::code(std::slice::from_ref(action)))
+        .map(|action| syntax::code(std::slice::from_ref(action)))
         .collect();
     let tested = machine
         .declaration

@@ -7,11 +7,11 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Ident, ItemEnum, Pat, PatIdent, Path, Result, Type, parse_quote};
 
-use super::pattern::{self, is_letter, is_variant_name, last_name};
-use super::syntax::{Alphabet, Declaration, Line, Trigger};
-use super::table::variant_path;
+use super::resolve::variant_path;
 use super::timers::Timers;
-use super::{gather, private};
+use crate::automaton::syntax::pattern::{self, is_letter, is_variant_name, last_name};
+use crate::automaton::syntax::{Alphabet, Declaration, Line, Trigger};
+use crate::automaton::{gather, private};
 
 /// What a row waits for. Patterns can cover each other only if they agree in this.
 #[derive(Clone, Copy, PartialEq)]

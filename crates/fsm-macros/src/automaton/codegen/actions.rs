@@ -8,10 +8,11 @@ use syn::{
     Block, Expr, ExprIf, FieldPat, Ident, Member, Pat, PatIdent, Stmt, StmtMacro, Type, parse_quote,
 };
 
-use super::mentions::{Usage, mentions};
-use super::syntax::{Action, Deed};
-use super::table::{Effect, Hook};
-use super::{Machine, pattern, private};
+use crate::automaton::model::table::{Effect, Hook};
+use crate::automaton::syntax::mentions::{Usage, mentions};
+use crate::automaton::syntax::pattern;
+use crate::automaton::syntax::{Action, Deed, code, lets};
+use crate::automaton::{Machine, private};
 
 /// The name of the sink in a block.
 fn out() -> Ident {
@@ -21,15 +22,6 @@ fn out() -> Ident {
 pub fn binds_out<'a>(patterns: impl IntoIterator<Item = &'a Pat>) -> bool {
     let mut variables = patterns.into_iter().flat_map(pattern::bindings);
     variables.any(|variable| variable.ident == "out")
-}
-
-/// The code of all `actions`, to search in.
-pub fn code(actions: &[Action]) -> TokenStream {
-    let code = |Action { deed, condition }: &Action| match deed {
-        Deed::Block(block) => quote!(#block; #condition;),
-        Deed::Emit(value) | Deed::Raise(value) => quote!(#value; #condition;),
-    };
-    actions.iter().map(code).collect()
 }
 
 /// Sends `out.emit(…)` to the sink where the user has a variable `out` of their own.
@@ -208,14 +200,6 @@ fn only_if(condition: Option<&Expr>, body: TokenStream) -> TokenStream {
         .stmts
         .push(Stmt::Expr(Expr::Verbatim(body), None));
     test.into_token_stream()
-}
-
-/// The patterns of a block's `let`s.
-pub fn lets(block: &Block) -> impl Iterator<Item = &Pat> {
-    block.stmts.iter().filter_map(|statement| match statement {
-        Stmt::Local(local) => Some(&local.pat),
-        _ => None,
-    })
 }
 
 /// A block that ends in an output would lose it, so a block has no value.

@@ -2,24 +2,21 @@
 
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::ext::IdentExt;
-use syn::parse::{Parse, ParseStream, Parser as _};
+use syn::parse::{Parse, ParseStream};
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Attribute, Error, Expr, Field, FieldValue, Generics, Ident, ItemEnum, ItemStruct, LitStr, Pat,
-    Result, Token, Type, Visibility, braced, bracketed, parse_quote, token,
+    Attribute, Error, Expr, Field, Generics, Ident, ItemEnum, ItemStruct, Pat, Result, Token, Type,
+    Visibility, braced, parse_quote, token,
 };
 
 use super::cfg::Conditions;
 use super::in_state::StateTests;
 use super::mentions::mentions;
-use super::syntax::{
-    Action, Alphabet, Declaration, Deed, Delay, Kind, Labels, Limits, Line, Next, Row, Scope,
-    State, States, Target, Trigger,
-};
+use super::parse_lines::settle_words;
+use super::{Alphabet, Declaration, Kind, Limits, Line, Next, State, States};
 use crate::fragments::Ungroup;
 
-mod keyword {
+pub mod keyword {
     syn::custom_keyword!(contains);
     syn::custom_keyword!(entry);
     syn::custom_keyword!(events);
@@ -39,11 +36,11 @@ mod keyword {
 #[derive(Default)]
 pub struct Parser {
     pub conditions: Conditions,
-    tests: StateTests,
-    is_chart: bool,
+    pub(super) tests: StateTests,
+    pub(super) is_chart: bool,
     lacks_events: bool,
     allows_unreachable: bool,
-    this: Option<Ident>,
+    pub(super) this: Option<Ident>,
 }
 
 fn set_once<T>(slot: Option<&mut Option<T>>, value: T, word: &Ident) -> Result<()> {
@@ -193,7 +190,7 @@ impl Parser {
     }
 
     /// Parses `{ item, item }`, and keeps the items that are compiled.
-    fn list<T, Separator: Parse>(
+    pub(super) fn list<T, Separator: Parse>(
         &mut self,
         input: ParseStream,
         item: fn(&mut Self, ParseStream, Vec<Attribute>) -> Result<T>,
@@ -337,304 +334,23 @@ impl Parser {
         Ok((ty, value))
     }
 
-    fn table(&mut self, input: ParseStream) -> Result<Vec<Line>> {
-        if let Some((TokenTree::Group(lines), _)) = input.cursor().token_tree()
-            && let Some(replaced) = self.tests.replace(lines.stream())
-        {
-            input.parse::<TokenTree>()?;
-            let mut rebuilt = proc_macro2::Group::new(lines.delimiter(), replaced);
-            rebuilt.set_span(lines.span());
-            return (|input: ParseStream| self.list::<_, Token![;]>(input, Self::line))
-                .parse2(rebuilt.into_token_stream());
-        }
-        self.list::<_, Token![;]>(input, Self::line)
-    }
-
-    fn line(&mut self, input: ParseStream, attrs: Vec<Attribute>) -> Result<Line> {
-        let labels = labels(&attrs)?;
-        if input.peek(keyword::start) {
-            let (word, actions) = (input.parse()?, self.actions(input)?);
-            input.parse::<Token![=>]>()?;
-            return Ok(Line::Start {
-                word,
-                actions,
-                targets: self.targets(input)?,
-            });
-        }
-        if input.peek(keyword::entry) || input.peek(keyword::exit) {
-            let (word, state) = (input.parse()?, Box::new(self.pattern(input)?));
-            if !input.peek(Token![/]) {
-                return Err(input.error("expected `/` and an action"));
-            }
-            return Ok(Line::Hook {
-                word,
-                state,
-                actions: self.actions(input)?,
-                labels,
-            });
-        }
-        // A name follows these words, so they are not the states of rows.
-        let Some(word) = ["default", "timer", "output"]
-            .into_iter()
-            .find(|word| is_word(input, word) && input.peek2(Ident))
-        else {
-            return self.row(input, labels).map(|row| Line::Row(row.into()));
-        };
-        input.call(Ident::parse_any)?;
-        self.is_chart = true;
-        if word == "output" {
-            let (holder, _, pattern) = (
-                input.parse()?,
-                input.parse::<Token![+]>()?,
-                self.pattern(input)?.into(),
-            );
-            return Ok(Line::Output {
-                holder,
-                pattern,
-                actions: self.actions(input)?,
-            });
-        }
-        let state = self.pattern(input)?.into();
-        if word == "default" {
-            let (actions, _) = (self.actions(input)?, input.parse::<Token![=>]>()?);
-            return Ok(Line::Default {
-                state,
-                actions,
-                targets: self.targets(input)?,
-                labels,
-            });
-        }
-        let (_, event) = (
-            input.parse::<Token![/]>()?,
-            input.call(syn::Path::parse_mod_style)?,
-        );
-        if !is_word(input, "after") && !is_word(input, "every") {
-            return Err(input.error(
-                "a timer reads `timer State / Event after 5s;`, with an event that has no fields",
-            ));
-        }
-        Ok(Line::Timer {
-            state,
-            event,
-            delay: Delay::parse(input, |input| self.expr(input))?,
-        })
-    }
-
-    fn row(&mut self, input: ParseStream, labels: Labels) -> Result<Row> {
-        let source = self.pattern(input)?;
-        let (mut head, mut triggers) = (source.to_token_stream(), Vec::new());
-        let mut more = input.parse::<Option<Token![+]>>()?.is_some();
-        if !(more || input.peek(token::Bracket) || input.peek(Token![/]) || input.peek(Token![=>]))
-        {
-            return Err(
-                input.error("expected `+`; a row reads `State + Event [guard] / actions => Next;`")
-            );
-        }
-        self.is_chart |= !more;
-        while more {
-            self.trigger(input, &mut head, &mut triggers)?;
-            more = input.parse::<Option<Token![|]>>()?.is_some();
-        }
-        if input.peek(Token![if]) {
-            return Err(
-                input.error("a guard stands in square brackets: `State + Event [guard] => Next;`")
-            );
-        }
-        let mut guard = None;
-        if input.peek(token::Bracket) {
-            let inside;
-            bracketed!(inside in input);
-            guard = Some(self.expr(&inside)?);
-        }
-        let actions = self.actions(input)?;
-        input.parse::<Token![=>]>()?;
-        let next = self.next(input, &actions)?;
-        if input.peek(Token![/]) {
-            return Err(
-                input.error("actions stand before the arrow: `State + Event / actions => Next;`")
-            );
-        }
-        Ok(Row {
-            head,
-            labels,
-            source,
-            triggers,
-            guard,
-            actions,
-            next,
-        })
-    }
-
-    fn trigger(
-        &mut self,
-        input: ParseStream,
-        head: &mut TokenStream,
-        triggers: &mut Vec<Trigger>,
-    ) -> Result<()> {
-        let has_time = input.peek2(syn::Lit)
-            || input.peek2(token::Paren)
-            || input.peek2(token::Group)
-            || input.peek2(Ident)
-            || input.peek2(Token![self]);
-        if (is_word(input, "after") || is_word(input, "every")) && has_time {
-            let pattern = input
-                .peek2(token::Paren)
-                .then(|| Pat::parse_single(&input.fork()).ok())
-                .flatten();
-            let delay = match (Delay::parse(&input.fork(), |input| input.parse()), pattern) {
-                (Err(_), Some(_)) => None,
-                (_, pattern) => Some((Delay::parse(input, |input| self.expr(input))?, pattern)),
-            };
-            if let Some((delay, pattern)) = delay {
-                delay.word.to_tokens(head);
-                triggers.push(Trigger::Timer(delay.into(), pattern));
-                return Ok(());
-            }
-        }
-        let mut pattern = Pat::parse_single(input)?;
-        self.conditions.visit_pat_mut(&mut pattern);
-        Ungroup.visit_pat_mut(&mut pattern);
-        pattern.to_tokens(head);
-        triggers.extend(
-            super::pattern::alternatives(&pattern)
-                .into_iter()
-                .cloned()
-                .map(Trigger::Event),
-        );
-        Ok(())
-    }
-
-    fn pattern(&mut self, input: ParseStream) -> Result<Pat> {
+    pub(super) fn pattern(&mut self, input: ParseStream) -> Result<Pat> {
         let mut pattern = Pat::parse_multi(input)?;
         self.conditions.visit_pat_mut(&mut pattern);
         Ungroup.visit_pat_mut(&mut pattern);
         Ok(pattern)
     }
 
-    fn expr(&mut self, input: ParseStream) -> Result<Expr> {
+    pub(super) fn expr(&mut self, input: ParseStream) -> Result<Expr> {
         let mut expr = input.parse()?;
         self.tidy(&mut expr);
         Ok(expr)
     }
 
-    fn tidy(&mut self, expr: &mut Expr) {
+    pub(super) fn tidy(&mut self, expr: &mut Expr) {
         Ungroup.visit_expr_mut(expr);
         SameSelf(&mut self.this).visit_expr_mut(expr);
     }
-
-    fn actions(&mut self, input: ParseStream) -> Result<Vec<Action>> {
-        let mut actions = Vec::new();
-        let mut more = input.parse::<Option<Token![/]>>()?.is_some();
-        while more {
-            let kept = self.conditions.attributes(input)?.is_some();
-            let action = self.action(input)?;
-            actions.extend(kept.then_some(action));
-            more = input.parse::<Option<Token![,]>>()?.is_some();
-        }
-        Ok(actions)
-    }
-
-    fn action(&mut self, input: ParseStream) -> Result<Action> {
-        let deed = if input.peek(token::Brace) {
-            let mut block = input.parse()?;
-            Ungroup.visit_block_mut(&mut block);
-            SameSelf(&mut self.this).visit_block_mut(&mut block);
-            Deed::Block(block)
-        } else if is_word(input, "raise")
-            && (input.peek2(Ident)
-                || input.peek2(syn::Lit)
-                || input.peek2(Token![self])
-                || input.peek2(token::Group))
-        {
-            input.parse::<Ident>()?;
-            self.is_chart = true;
-            Deed::Raise(self.expr(input)?)
-        } else {
-            Deed::Emit(self.expr(input)?)
-        };
-        let condition = match input.parse::<Option<Token![if]>>()? {
-            Some(_) => Some(self.expr(input)?),
-            None => None,
-        };
-        Ok(Action { deed, condition })
-    }
-
-    fn next(&mut self, input: ParseStream, actions: &[Action]) -> Result<Next> {
-        if input.parse::<Option<keyword::stay>>()?.is_some() {
-            return Ok(Next::Stay);
-        }
-        if input.peek(keyword::ignore) || input.peek(keyword::reject) {
-            let word: Ident = input.parse()?;
-            if !actions.is_empty() {
-                return Err(has_no_actions(&word));
-            }
-            return Ok(if word == "ignore" {
-                Next::Stay
-            } else {
-                Next::Reject(self.expr(input)?)
-            });
-        }
-        // Alone, or with fields, these words are states.
-        let has_operand = input.peek2(Ident) || input.peek2(token::Group);
-        let has_value = has_operand
-            || input.peek2(syn::Lit)
-            || input.peek2(token::Paren)
-            || input.peek2(Token![self])
-            || input.peek2(Token![*]);
-        let scope = match () {
-            () if is_word(input, "pass") && has_value => {
-                input.parse::<Ident>()?;
-                self.is_chart = true;
-                return self.expr(input).map(Next::Pass);
-            }
-            () if is_word(input, "reenter") && has_operand => Scope::Reenter,
-            () if is_word(input, "within") && has_operand => Scope::Within,
-            () => Scope::Plain,
-        };
-        if scope != Scope::Plain {
-            input.parse::<Ident>()?;
-            self.is_chart = true;
-        }
-        Ok(Next::Go(self.targets(input)?, scope))
-    }
-
-    fn targets(&mut self, input: ParseStream) -> Result<Vec<Target>> {
-        let mut targets = vec![self.target(input)?];
-        while input.parse::<Option<Token![&]>>()?.is_some() {
-            targets.push(self.target(input)?);
-            self.is_chart = true;
-        }
-        Ok(targets)
-    }
-
-    fn target(&mut self, input: ParseStream) -> Result<Target> {
-        let name = super::pattern::last_name(&input.call(syn::Path::parse_mod_style)?).clone();
-        let mut fields = Vec::new();
-        if input.peek(token::Brace) {
-            let list;
-            braced!(list in input);
-            while !list.is_empty() && list.parse::<Option<Token![..]>>()?.is_none() {
-                let mut field: FieldValue = list.parse()?;
-                self.tidy(&mut field.expr);
-                fields.extend(self.conditions.keep(&mut field.attrs).then_some(field));
-                if !list.is_empty() {
-                    list.parse::<Token![,]>()?;
-                }
-            }
-        }
-        Ok(Target { name, fields })
-    }
-}
-
-fn is_word(input: ParseStream, word: &str) -> bool {
-    input.cursor().ident().is_some_and(|(next, _)| next == word)
-}
-
-fn has_no_actions(word: &Ident) -> Error {
-    Error::new(
-        word.span(),
-        format!("a row that ends in `{word}` has no actions; did you mean `stay`?"),
-    )
 }
 
 /// Parses `history` or `deep history`, unless that is the name of a state.
@@ -698,40 +414,8 @@ fn parse_limits(input: ParseStream) -> Result<Limits> {
     Ok(limits)
 }
 
-/// No word is reserved: `defer` is a state and `after(…)` an event wherever they can be.
-fn settle_words(row: &mut Row, states: &[State], events: &Alphabet) -> Result<()> {
-    fn declares(states: &[State], name: &Ident) -> bool {
-        states
-            .iter()
-            .any(|state| state.name == *name || declares(&state.children, name))
-    }
-    if let Next::Go(targets, Scope::Plain) = &row.next
-        && let [Target { name, fields }] = &targets[..]
-        && name == "defer"
-        && fields.is_empty()
-        && !declares(states, name)
-    {
-        if !row.actions.is_empty() {
-            return Err(has_no_actions(name));
-        }
-        row.next = Next::Defer;
-    }
-    for trigger in &mut row.triggers {
-        if let Trigger::Timer(delay, Some(pattern)) = trigger
-            && events.item().is_none_or(|item| {
-                item.variants
-                    .iter()
-                    .any(|variant| variant.ident == delay.word)
-            })
-        {
-            *trigger = Trigger::Event(pattern.clone());
-        }
-    }
-    Ok(())
-}
-
 /// Gives every `self` the hygiene of the first, as the rows may come from several macros.
-struct SameSelf<'a>(&'a mut Option<Ident>);
+pub struct SameSelf<'a>(pub &'a mut Option<Ident>);
 
 impl VisitMut for SameSelf<'_> {
     fn visit_expr_path_mut(&mut self, expr: &mut syn::ExprPath) {
@@ -754,27 +438,4 @@ impl VisitMut for SameSelf<'_> {
     }
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
-}
-
-fn labels(attrs: &[Attribute]) -> Result<Labels> {
-    let mut labels = Labels::default();
-    for attr in attrs.iter().filter(|attr| !attr.path().is_ident("doc")) {
-        if !attr.path().is_ident("label") {
-            return Err(Error::new_spanned(
-                attr,
-                "a row takes only doc comments, `#[cfg(…)]` and `#[label(…)]`",
-            ));
-        }
-        attr.parse_nested_meta(|meta| {
-            let slot = match meta.path.get_ident().map(Ident::to_string).as_deref() {
-                Some("event") => &mut labels.event,
-                Some("guard") => &mut labels.guard,
-                Some("action") => &mut labels.action,
-                _ => return Err(meta.error("expected `event`, `guard` or `action`")),
-            };
-            *slot = Some(meta.value()?.parse::<LitStr>()?.value());
-            Ok(())
-        })?;
-    }
-    Ok(labels)
 }

@@ -4,14 +4,15 @@
 //! parallel state has a field for each region in it. A table without regions is so one enum. What
 //! outlives the active states, histories and deferred events, needs a struct around that enum.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Field, FieldPat, GenericParam, Generics, Ident, Member};
 
-use super::pattern;
-use super::states::{Region, StateTree};
-use super::syntax::{Declaration, Kind, States};
+use crate::automaton::model::states::{Region, StateTree};
+use crate::automaton::snake_case;
+use crate::automaton::syntax::pattern;
+use crate::automaton::syntax::{Declaration, Kind, States};
 
 pub struct Layout<'a> {
     declaration: &'a Declaration,
@@ -38,27 +39,6 @@ fn unique(mut name: String, like: &Ident, taken: &mut Vec<String>) -> Ident {
     ident
 }
 
-pub fn snake_case(name: &Ident) -> String {
-    let mut snake = String::new();
-    let mut after_lower = false;
-    for letter in name.unraw().to_string().chars() {
-        if letter.is_uppercase() && after_lower {
-            snake.push('_');
-        }
-        after_lower = letter.is_lowercase() || letter.is_numeric();
-        snake.extend(letter.to_lowercase());
-    }
-    snake
-}
-
-fn mentions(tokens: TokenStream, name: &Ident) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(ident) => ident == *name,
-        TokenTree::Group(group) => mentions(group.stream(), name),
-        _ => false,
-    })
-}
-
 /// The parameters of `all` that `body` uses, with the bounds that name no others.
 fn used_generics(all: &Generics, body: &TokenStream) -> Generics {
     let name = |parameter: &GenericParam| match parameter {
@@ -70,7 +50,7 @@ fn used_generics(all: &Generics, body: &TokenStream) -> Generics {
         .params
         .iter()
         .cloned()
-        .partition(|parameter| mentions(body.clone(), &name(parameter)));
+        .partition(|parameter| crate::contains(body.clone(), &name(parameter)));
     let mut generics = Generics {
         params: used.into_iter().collect(),
         ..all.clone()
@@ -81,7 +61,7 @@ fn used_generics(all: &Generics, body: &TokenStream) -> Generics {
             .filter(|bound| {
                 !unused
                     .iter()
-                    .any(|parameter| mentions(bound.to_token_stream(), &name(parameter)))
+                    .any(|parameter| crate::contains(bound.to_token_stream(), &name(parameter)))
             })
             .collect();
     }
@@ -107,7 +87,7 @@ impl<'a> Layout<'a> {
         ];
         let mut types: Vec<String> = types.into_iter().flatten().map(Ident::to_string).collect();
         let fields = states.nodes.iter().flat_map(|node| node.field_names());
-        let mut members: Vec<String> = fields.map(super::text).collect();
+        let mut members: Vec<String> = fields.map(crate::automaton::text).collect();
         let is_struct = declaration.defers || states.histories(None).next().is_some();
         let mut top = own.clone();
         if is_struct {
@@ -428,8 +408,8 @@ impl<'a> Layout<'a> {
                         .iter()
                         .all(|&(rival, _)| !self.states.are_concurrent(state, rival))
             });
-            if is_one_value && !taken.contains(&super::text(name)) {
-                taken.push(super::text(name));
+            if is_one_value && !taken.contains(&crate::automaton::text(name)) {
+                taken.push(crate::automaton::text(name));
                 let patterns = namesakes.iter().map(|&(state, _)| {
                     self.active(state, &[pattern::field(name, quote!(ref #value))])
                 });

@@ -5,8 +5,10 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, FieldPat, Ident};
 
-use super::super::{actions, pattern, private};
 use super::{Chart, Note};
+use crate::automaton::codegen::actions;
+use crate::automaton::syntax::pattern;
+use crate::automaton::{private, syntax};
 
 /// `inner: ref __inner`, or with `ref mut`.
 fn inner(borrow: TokenStream) -> [FieldPat; 1] {
@@ -68,7 +70,7 @@ impl Chart<'_> {
         });
         let span = Span::mixed_site()
             .located_at(lines.first().map_or(ty.span(), |line| line.pattern.span()));
-        let shown = super::super::respanned(&output, span);
+        let shown = crate::automaton::respanned(&output, span);
         let lift = if lines.is_empty() {
             quote_spanned!(span=> #core::Sink::<Self::Output>::emit(#sink, ::core::convert::From::from(#shown)))
         } else {
@@ -77,7 +79,7 @@ impl Chart<'_> {
         let tests = self.state_tests(
             &lines
                 .iter()
-                .map(|line| actions::code(&line.actions))
+                .map(|line| syntax::code(&line.actions))
                 .collect(),
             None,
         );

@@ -1,5 +1,14 @@
 //! A declaration as it was written. Nothing is resolved here.
 
+mod cfg;
+mod delay;
+pub mod in_state;
+pub mod label;
+pub mod mentions;
+pub mod parse;
+mod parse_lines;
+pub mod pattern;
+
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{
@@ -7,8 +16,8 @@ use syn::{
     Visibility,
 };
 
-use super::in_state::StateTests;
-use super::pattern::last_name;
+use in_state::StateTests;
+use pattern::last_name;
 
 pub struct Declaration {
     /// The path of `fsm_core`.
@@ -191,7 +200,7 @@ impl Action {
         };
         let Expr::Path(unit) = path else { return None };
         Some(last_name(&unit.path))
-            .filter(|name| unit.path.segments.len() > 1 && super::pattern::is_capitalised(name))
+            .filter(|name| unit.path.segments.len() > 1 && pattern::is_capitalised(name))
     }
 }
 
@@ -262,4 +271,21 @@ impl Alphabet {
             },
         }
     }
+}
+
+/// The code of all `actions`, to search in.
+pub fn code(actions: &[Action]) -> TokenStream {
+    let code = |Action { deed, condition }: &Action| match deed {
+        Deed::Block(block) => quote!(#block; #condition;),
+        Deed::Emit(value) | Deed::Raise(value) => quote!(#value; #condition;),
+    };
+    actions.iter().map(code).collect()
+}
+
+/// The patterns of a block's `let`s.
+pub fn lets(block: &Block) -> impl Iterator<Item = &Pat> {
+    block.stmts.iter().filter_map(|statement| match statement {
+        syn::Stmt::Local(local) => Some(&local.pat),
+        _ => None,
+    })
 }

@@ -7,10 +7,11 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Ident, Result};
 
-use super::arms::Arm;
+use super::actions;
 use super::step::{Bodies, guard, read_only};
-use super::table::{Effect, Row, Target};
-use super::{Machine, actions, gather, private, respanned};
+use crate::automaton::model::arms::Arm;
+use crate::automaton::model::table::{Effect, Row, Target};
+use crate::automaton::{Machine, gather, private, respanned};
 
 pub fn bodies(machine: &Machine<'_>) -> Result<Bodies> {
     let (table, [state, event, next]) = (machine.table, ["state", "event", "next"].map(private));

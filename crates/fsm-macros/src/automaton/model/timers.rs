@@ -5,13 +5,16 @@ use syn::ext::IdentExt;
 use syn::parse::Parser;
 use syn::{Error, Field, FieldPat, Ident, Pat, Path, Result, parse_quote};
 
-use super::layout::snake_case;
-use super::mentions::mentions;
+use super::resolve::variant_path;
 use super::states::StateTree;
-use super::syntax::{Alphabet, Declaration, Delay, Line, Next, Row, Scope, State, Trigger};
-use super::table::variant_path;
-use super::{pattern, table};
+use super::{resolve, table};
 use crate::EXPIRY_ALIAS;
+use crate::automaton::snake_case;
+use crate::automaton::syntax::mentions::mentions;
+use crate::automaton::syntax::pattern;
+use crate::automaton::syntax::{
+    Alphabet, Declaration, Delay, Line, Next, Row, Scope, State, Trigger,
+};
 
 pub struct Timer {
     pub state: usize,
@@ -43,7 +46,7 @@ impl Timers {
                     event,
                     delay,
                 } => {
-                    let source = table::source(&states, state)?;
+                    let source = resolve::source(&states, state)?;
                     let event = match declaration.events.item() {
                         Some(item) => variant_path("event", item, pattern::last_name(event))?,
                         None => event.clone(),
@@ -52,7 +55,7 @@ impl Timers {
                 }
                 Line::Row(row) => {
                     for delay in row.triggers.iter().filter_map(Trigger::delay) {
-                        for source in table::sources(&states, &row.source)? {
+                        for source in resolve::sources(&states, &row.source)? {
                             if timers.find(source.state, delay).is_none() {
                                 let event = declare_event(&mut declaration.events, &states, source.state, None).ok_or_else(|| {
                                     let message = "this timer needs an event of its own, so declare the events with `events`; or name one, as in `timer Idle / Key::Timeout after 5s;`";
@@ -201,7 +204,7 @@ fn add_field(
 fn always_leaves(lines: &[Line], states: &StateTree, timer: &Timer) -> bool {
     let leaves = |row: &Row| match &row.next {
         Next::Go(targets, scope) => {
-            let is_inside = |target: &super::syntax::Target| {
+            let is_inside = |target: &crate::automaton::syntax::Target| {
                 states
                     .find(&target.name)
                     .is_ok_and(|to| to != timer.state && states.is_within(to, timer.state))
@@ -216,7 +219,7 @@ fn always_leaves(lines: &[Line], states: &StateTree, timer: &Timer) -> bool {
         if row.triggers.iter().any(is_named) {
             return false;
         }
-        let sources = table::sources(states, &row.source).unwrap_or_default();
+        let sources = resolve::sources(states, &row.source).unwrap_or_default();
         let waits = row
             .triggers
             .iter()

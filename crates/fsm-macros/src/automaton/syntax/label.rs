@@ -8,7 +8,7 @@ use quote::ToTokens;
 use syn::{FieldPat, FieldValue, Pat, PatIdent};
 
 use super::pattern;
-use super::syntax::{Action, Deed};
+use super::{Action, Deed};
 
 /// Associated constants that mean nothing without their type.
 const CONSTANTS: [&str; 6] = ["ALL", "DEFAULT", "EMPTY", "MAX", "MIN", "ZERO"];

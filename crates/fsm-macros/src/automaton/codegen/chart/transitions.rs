@@ -1,11 +1,11 @@
 //! Cuts rows into transitions, each with one source, one event and one domain, and finds the regions
 //! that must be asked about an event.
 
-use super::super::Machine;
-use super::super::states::{Region, StateTree};
-use super::super::syntax::{Kind, Scope};
-use super::super::table::{Effect, Move, Row};
 use super::Chart;
+use crate::automaton::Machine;
+use crate::automaton::model::states::{Region, StateTree};
+use crate::automaton::model::table::{Effect, Move, Row};
+use crate::automaton::syntax::{Kind, Scope};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {

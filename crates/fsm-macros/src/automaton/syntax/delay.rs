@@ -4,8 +4,7 @@ use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::{Error, Expr, Ident, Lit, Result, parse_quote};
 
-use super::label;
-use super::syntax::Delay;
+use super::{Delay, label};
 
 /// Each unit in nanoseconds.
 const UNITS: [(&str, u128); 6] = [

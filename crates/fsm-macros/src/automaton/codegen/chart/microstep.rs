@@ -6,13 +6,15 @@ use quote::{quote, quote_spanned};
 use syn::Ident;
 use syn::spanned::Spanned;
 
-use super::super::arms::Arm;
-use super::super::step::{guard, read_only};
-use super::super::table::{Effect, On, Row};
-use super::super::{actions, pattern, private};
 use super::passages::call;
 use super::transitions::{Poll, Reach, Transition};
 use super::{Chart, Note};
+use crate::automaton::codegen::actions;
+use crate::automaton::codegen::step::{guard, read_only};
+use crate::automaton::model::arms::Arm;
+use crate::automaton::model::table::{Effect, On, Row};
+use crate::automaton::private;
+use crate::automaton::syntax::pattern;
 
 /// The stages of a microstep, each of which every picked transition goes through before the next.
 #[derive(Clone, Copy, PartialEq)]

@@ -8,7 +8,9 @@ use std::ops::RangeInclusive;
 use quote::ToTokens;
 use syn::{Expr, Lit, Pat, Path, RangeLimits};
 
-use super::pattern::{head, is_binding, is_letter, is_surely_binding, is_variant_name, last_name};
+use crate::automaton::syntax::pattern::{
+    head, is_binding, is_letter, is_surely_binding, is_variant_name, last_name,
+};
 
 /// What is assumed of the names in patterns, from the least to the most.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -4,10 +4,12 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{Fields, Pat};
 
-use super::events::Event;
-use super::syntax::{Action, Deed, Kind, Scope};
-use super::table::{Effect, Hook, On, Row, output_path};
-use super::{Machine, label, pattern, text};
+use crate::automaton::model::events::Event;
+use crate::automaton::model::resolve::output_path;
+use crate::automaton::model::table::{Effect, Hook, On, Row};
+use crate::automaton::syntax::{Action, Deed, Kind, Scope};
+use crate::automaton::syntax::{label, pattern};
+use crate::automaton::{Machine, text};
 
 pub fn graph(machine: &Machine<'_>) -> TokenStream {
     let Machine {

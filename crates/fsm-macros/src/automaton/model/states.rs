@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use syn::{Attribute, Error, Expr, Field, Ident, Result, Type};
 
-use super::syntax::{Kind, State, States};
-use super::unknown;
+use crate::automaton::syntax::{Kind, State, States};
+use crate::automaton::unknown;
 
 /// A state directly in a parallel one, or `None` for the outermost states.
 pub type Region = Option<usize>;

@@ -17,10 +17,10 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::Result;
 
-use super::step::{Bodies, allowances};
-use super::syntax::Kind;
-use super::table::On;
-use super::{Machine, actions, gather, private};
+use crate::automaton::codegen::step::{Bodies, allowances};
+use crate::automaton::model::table::On;
+use crate::automaton::syntax::Kind;
+use crate::automaton::{Machine, gather, private, syntax};
 use configuration::Construction;
 use passages::Note;
 use transitions::Transition;
@@ -221,9 +221,9 @@ impl Chart<'_> {
     }
 
     /// A hook's actions, in which a test `in X` sees the states up to `at` as they are by then.
-    fn hook(&self, hook: &super::table::Hook, at: usize) -> TokenStream {
+    fn hook(&self, hook: &crate::automaton::model::table::Hook, at: usize) -> TokenStream {
         let (tests, body) = (
-            self.state_tests(&actions::code(&hook.actions), Some(at + 1)),
+            self.state_tests(&syntax::code(&hook.actions), Some(at + 1)),
             self.hook_body(hook),
         );
         quote!({ #tests #body })

@@ -7,11 +7,11 @@ use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::{Error, Expr, Field, FieldValue, Ident, Member, Result, Type};
 
-use super::super::syntax::Kind;
-use super::super::table::{Effect, Move};
-use super::super::{pattern, private, respanned};
 use super::transitions::{Reach, Transition};
 use super::{Chart, Note};
+use crate::automaton::model::table::{Effect, Move};
+use crate::automaton::syntax::{Kind, pattern};
+use crate::automaton::{private, respanned};
 
 pub struct Construction {
     /// Declares the variables that carry the row's values from its actions to `value`.
@@ -90,7 +90,7 @@ fn names(field: &FieldValue, name: &Ident) -> bool {
 }
 
 fn memory(name: &Ident) -> Ident {
-    private(&format!("was_{}", super::super::text(name)))
+    private(&format!("was_{}", crate::automaton::text(name)))
 }
 
 impl<'a> Builder<'a> {
