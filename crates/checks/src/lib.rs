@@ -1,5 +1,8 @@
-//! Runs the Rust examples of the manual as doctests, and holds the public API to its listing.
+//! Runs the Rust examples of the manual as doctests, holds the public API to its listing, and finds
+//! rings of imports.
 
+#[cfg(test)]
+mod layers;
 #[cfg(test)]
 mod tools;
 
@@ -33,6 +36,8 @@ pages! {
     replay "docs/replay.md"
     statecharts "docs/statecharts.md"
     systems "docs/systems.md"
+    temporal "docs/temporal.md"
+    systems_running "docs/systems-running.md"
     readme "README.md"
     readme_of_bulls_cows "crates/bulls-cows/README.md"
     readme_of_fsm_check "crates/fsm-check/README.md"

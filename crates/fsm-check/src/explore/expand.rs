@@ -1,6 +1,6 @@
 //! The inner loop: unpack a state, try each event, pack the successors.
 
-use std::slice::ChunksExact;
+use std::slice::{self, ChunksExact};
 use std::sync::atomic::AtomicU64;
 
 use super::block::{Block, Halt, ITSELF};
@@ -8,11 +8,18 @@ use super::{Boundary, Plan};
 use crate::limits::Limit;
 use crate::model::canonical::Canonicalizer;
 use crate::model::cursor::{Cursor, TypedCursor};
-use crate::model::environment::Choices;
+use crate::model::environment::Lotteries;
 use crate::model::pack::{self, Pack};
-use crate::model::{Checkable, Event, Model};
+use crate::model::{Checkable, Event, Model, raw};
 
-const DIRTY_REJECTION: &str = "the automaton rejected an event, but changed the state";
+const DIRTY_REJECTION: Halt = Halt::Limit(Limit::DirtyRejection);
+
+/// What became of the events of one state.
+#[derive(Default)]
+struct Tried {
+    accepted: u32,
+    any_rejected: bool,
+}
 
 pub(super) fn expand<A: Checkable>(
     model: &Model<'_, A>,
@@ -25,70 +32,177 @@ pub(super) fn expand<A: Checkable>(
     // Made here, so that no two threads write to one cache line.
     let mut cursor = TypedCursor::new(model);
     let mut canonicalizer = plan.reduction.as_ref().map(Canonicalizer::new);
+    let mut copies = Vec::new();
     for (count, key) in keys.enumerate() {
         if count % 32 == 0
             && let Some(reason) = plan.stop.reason()
         {
             return Err(Halt::Limit(Limit::interrupted(reason)));
         }
-        cursor.load(key);
+        cursor.read(key);
         if let Some(inspector) = &model.inspector {
             let visit = inspector.visit(&cursor.loaded, marks, plan.limits.max_memory);
             visit.map_err(Halt::Limit)?;
         }
-        let steps = match (boundary, &mut canonicalizer) {
-            (Boundary::Goal(goal), _) if goal(&cursor.loaded) => return Err(Halt::Found),
-            (Boundary::Absorbing(absorbing), _) if absorbing(&cursor.loaded) => 0,
-            (_, Some(canonicalizer)) => step_reduced(&mut cursor, canonicalizer, plan.edges, block),
+        let tried = match (boundary, &mut canonicalizer) {
+            (Boundary::Goal(goal), _) if !block.is_repeat && goal(&cursor.loaded) => {
+                return Err(Halt::Found);
+            }
+            (Boundary::Absorbing(absorbing), _) if absorbing(&cursor.loaded) => Tried::default(),
+            (_, Some(canonicalizer)) => {
+                step_reduced(&mut cursor, canonicalizer, plan.edges, block)?
+            }
             (_, None) => {
+                if !is_small::<A::State>() {
+                    cursor.reset();
+                }
                 let (state, next, choices) = cursor.parts();
-                step_all(&model.automaton, state, next, choices, plan.edges, block)
+                let mut out = Successors {
+                    block,
+                    lotteries: plan.edges.then_some(&choices.lotteries),
+                    choice: usize::MAX,
+                };
+                let accepted = if const { is_small::<A::State>() } {
+                    step_copies(
+                        &model.automaton,
+                        state,
+                        &mut copies,
+                        &choices.events,
+                        &mut out,
+                    )?
+                } else {
+                    step_in_place(&model.automaton, state, next, &choices.events, &mut out)?
+                };
+                Tried {
+                    accepted,
+                    any_rejected: (accepted as usize) < choices.events.len(),
+                }
             }
         };
-        if plan.deadlock && (steps == 0 || model.is_stranded(&cursor.loaded)) && !cursor.is_final()
+        if plan.deadlock
+            && (tried.accepted == 0 || model.is_stranded(&cursor.loaded))
+            && !cursor.is_final()
         {
             return Err(Halt::Found);
+        }
+        if tried.any_rejected && block.first_rejection.is_none() && !cursor.is_final() {
+            block.first_rejection = Some(block.first + count);
         }
         if plan.edges {
             block.edges.end_state();
         }
-        block.done.push((block.batch.len() as u32, steps));
+        block.done.push((block.batch.len() as u32, tried.accepted));
     }
     Ok(())
 }
 
-/// Tries every event, and counts those accepted. `next` equals `state`, before and after.
+const fn is_small<S: Pack>() -> bool {
+    raw::is_plain::<S>() && size_of::<S>() <= 128
+}
+
+/// Takes the accepted events of one state, in the order offered.
+struct Successors<'s> {
+    block: &'s mut Block,
+    /// If edges are kept.
+    lotteries: Option<&'s Lotteries>,
+    /// The first offer of the last edge's choice.
+    choice: usize,
+}
+
+impl Successors<'_> {
+    /// `next` is the state after the event, if that is another.
+    #[inline(always)]
+    fn push<S: Pack>(&mut self, offer: usize, next: Option<&S>) {
+        let mut target = ITSELF;
+        if let Some(next) = next {
+            target = self.block.batch.len() as u32;
+            self.block
+                .batch
+                .push(|words, marks| pack::pack_into(next, words, marks));
+        }
+        if let Some(lotteries) = self.lotteries {
+            let first = lotteries.first(offer);
+            let opens_choice = std::mem::replace(&mut self.choice, first) != first;
+            self.block
+                .edges
+                .push(target, offer, opens_choice, lotteries.weight(offer));
+        }
+    }
+}
+
+/// Tries every event on `next`, which equals `state` before and after, and counts those accepted.
 #[inline(never)]
-fn step_all<A: Checkable>(
+fn step_in_place<A: Checkable>(
     automaton: &A,
     state: &A::State,
     next: &mut A::State,
-    choices: &Choices<Event<A>>,
-    keep_edges: bool,
-    block: &mut Block,
-) -> u32 {
-    let (mut steps, mut choice) = (0, usize::MAX);
-    for (offer, event) in choices.events.iter().enumerate() {
-        if automaton.step(next, event, &mut ()).is_err() {
-            debug_assert!(next == state, "{DIRTY_REJECTION}");
-            continue;
-        }
-        steps += 1;
-        let mut target = ITSELF;
-        if next != state {
-            target = block.batch.len() as u32;
-            block.batch.push(|words| pack::pack_into(next, words));
-            next.copy_from(state);
-        }
-        if keep_edges {
-            let first = choices.lotteries.first(offer);
-            let opens_choice = std::mem::replace(&mut choice, first) != first;
-            block
-                .edges
-                .push(target, offer, opens_choice, choices.lotteries.weight(offer));
+    events: &[Event<A>],
+    out: &mut Successors<'_>,
+) -> Result<u32, Halt> {
+    let mut steps = 0;
+    for (offer, event) in events.iter().enumerate() {
+        let accepted = automaton.step(next, event, &mut ()).is_ok();
+        let changed = !next.same(state);
+        if accepted {
+            steps += 1;
+            out.push(offer, changed.then_some(&*next));
+            if changed {
+                next.copy_from(state);
+            }
+        } else if changed {
+            return Err(DIRTY_REJECTION);
         }
     }
-    steps
+    Ok(steps)
+}
+
+/// The same for a small state with nothing on the heap. Each event gets a copy of its own, and
+/// these are compared afterwards: that takes no branch, and no read waits for a write just made.
+#[inline(never)]
+fn step_copies<A: Checkable>(
+    automaton: &A,
+    state: &A::State,
+    copies: &mut Vec<A::State>,
+    events: &[Event<A>],
+    out: &mut Successors<'_>,
+) -> Result<u32, Halt> {
+    while copies.len() < events.len().min(64) {
+        copies.push(state.clone());
+    }
+    let mut steps = 0;
+    for (chunk, events) in events.chunks(64).enumerate() {
+        let (copies, mut accepted, mut changed) = (&mut copies[..events.len()], 0u64, 0u64);
+        for copy in &mut *copies {
+            raw::copy(slice::from_mut(copy), slice::from_ref(state));
+        }
+        for (index, (copy, event)) in copies.iter_mut().zip(events).enumerate() {
+            accepted |= u64::from(automaton.step(copy, event, &mut ()).is_ok()) << index;
+        }
+        for copy in copies.iter().rev() {
+            let same = raw::same_bytes(slice::from_ref(copy), slice::from_ref(state));
+            changed = 2 * changed + u64::from(!same.unwrap_or_else(|| copy.same(state)));
+        }
+        // Padding may differ. After a step that costs only a look-up, which finds the state itself.
+        let is_dirty = |index: usize| accepted >> index & 1 == 0 && !copies[index].same(state);
+        if changed & !accepted != 0 && (0..copies.len()).any(is_dirty) {
+            return Err(DIRTY_REJECTION);
+        }
+        steps += accepted.count_ones();
+        let mut rest = if out.lotteries.is_some() {
+            accepted
+        } else {
+            changed & accepted
+        };
+        while rest != 0 {
+            let index = rest.trailing_zeros() as usize;
+            out.push(
+                64 * chunk + index,
+                (changed >> index & 1 == 1).then(|| &copies[index]),
+            );
+            rest &= rest - 1;
+        }
+    }
+    Ok(steps)
 }
 
 /// The same under symmetry: of several twins only the first is stepped, and its edges weigh more.
@@ -98,9 +212,10 @@ fn step_reduced(
     canonicalizer: &mut Canonicalizer<'_>,
     keep_edges: bool,
     block: &mut Block,
-) -> u32 {
+) -> Result<Tried, Halt> {
     canonicalizer.find_twins(cursor);
     let (offers, mut first, mut steps) = (cursor.offers().0, 0, 0);
+    let mut any_rejected = false;
     while first < offers {
         let choice = cursor.offers().1.choice(first);
         first = choice.end;
@@ -114,14 +229,19 @@ fn step_reduced(
             }
             let effect = cursor.step(offer);
             if !effect.accepted {
-                debug_assert!(!effect.changed, "{DIRTY_REJECTION}");
+                if effect.changed {
+                    return Err(DIRTY_REJECTION);
+                }
+                any_rejected = true;
                 continue;
             }
             let mut target = ITSELF;
             if effect.changed {
                 canonicalizer.sort(cursor);
                 target = block.batch.len() as u32;
-                block.batch.push(|words| cursor.pack_into(words));
+                block
+                    .batch
+                    .push(|words, marks| cursor.pack_into(words, marks));
             }
             if keep_edges {
                 let weight = u128::from(cursor.offers().1.weight(offer)) * u128::from(share);
@@ -134,5 +254,8 @@ fn step_reduced(
             steps += 1;
         }
     }
-    steps
+    Ok(Tried {
+        accepted: steps,
+        any_rejected,
+    })
 }

@@ -29,6 +29,9 @@ pub(crate) struct StateGraph {
     /// The states below this number have had their events tried.
     pub expanded: usize,
     pub transitions: u64,
+    /// A nearest state that is not final and rejects an offered event.
+    pub first_rejection: Option<usize>,
+    /// At a dirty rejection, the state at fault is the first that is not expanded.
     pub end: End,
     /// An inspector's marks over all states, if the search is complete.
     pub marks: u64,
@@ -50,6 +53,11 @@ impl StateGraph {
         self.store.parent(id)
     }
 
+    /// The steps of a shortest run to a state.
+    pub fn depth(&self, id: usize) -> u64 {
+        std::iter::successors(self.parent(id), |&id| self.parent(id)).count() as u64
+    }
+
     /// The key of a state, read through `buffer`. It may have more or fewer zeros at its end than
     /// when it was packed.
     pub fn key<'b>(&self, id: usize, buffer: &'b mut Vec<u64>) -> &'b [u64] {
@@ -58,13 +66,18 @@ impl StateGraph {
 
     /// The number of a state, or of its canonical form.
     pub fn index_of(&self, model: &dyn AnyModel, mut key: Key) -> Option<usize> {
-        if let Some(reduction) = &self.reduction {
+        let mut marks = Vec::new();
+        if self.reduction.is_some() || self.store.needs_marks() {
             let mut cursor = model.cursor();
             cursor.load(&key);
-            Canonicalizer::new(reduction).sort(&mut *cursor);
-            key = cursor.key();
+            if let Some(reduction) = &self.reduction {
+                Canonicalizer::new(reduction).sort(&mut *cursor);
+            }
+            key.clear();
+            let last = cursor.pack_into(&mut key, Some(&mut marks));
+            key.push(last);
         }
-        self.store.index_of(&key)
+        self.store.index_of(&key, &marks)
     }
 
     pub fn limit(&self) -> Option<Limit> {
@@ -79,6 +92,11 @@ impl StateGraph {
         let is_halt =
             |limit: &Limit| matches!(limit, Limit::Fault | Limit::Backlog | Limit::Asymmetry);
         self.limit().filter(is_halt).map(|_| self.expanded)
+    }
+
+    /// The fault of the model that ended the search, if one did.
+    pub fn broken_rule(&self) -> Option<Limit> {
+        self.limit().filter(|limit| limit.stop_reason().is_none())
     }
 
     pub fn memory(&self) -> usize {

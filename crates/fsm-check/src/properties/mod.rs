@@ -1,10 +1,14 @@
 //! Answers questions from the graph of a search.
 
+pub(crate) mod audit;
 pub(crate) mod coverage;
 pub(crate) mod each;
 pub(crate) mod fairness;
+mod labels;
 pub(crate) mod liveness;
+pub(crate) mod recovery;
 pub(crate) mod safety;
 pub(crate) mod space;
 pub(crate) mod steps;
 pub(crate) mod symmetry;
+pub(crate) mod temporal;

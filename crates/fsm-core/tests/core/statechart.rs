@@ -373,7 +373,7 @@ fn a_sub_machine_takes_its_event_before_another_region_leaves_it() {
         states Hall { Lit regions { Watch, Entrance holds Door = Door { hold: Duration::ZERO } }, Dark }
         events Sensor { Blocked }
         type Output = DoorOutput;
-        table { Watch + Blocked => Dark; Entrance + Blocked => pass DoorEvent::Blocked; }
+        table { Watch + Blocked => Dark; Entrance + Blocked => pass &DoorEvent::Blocked; }
     }
     let mut open = Open::default();
     let mut run = Runner::new(Lobby, &mut open);

@@ -205,3 +205,74 @@ fn export_prints_a_deck() {
         "{run:?}"
     );
 }
+
+#[test]
+fn export_warns_of_a_tie() {
+    let run = relay(
+        "export --json",
+        STARTER.replace("1µF", "1nF"),
+        "press START\nwait 10ms\nrelease START\nwait 1s",
+    );
+    run.assert_refused(0, "warning: a tie at 10ms: K1");
+    assert_eq!(run.json(0)["warnings"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn what_is_past_the_hundredth_warning_or_error_is_counted() {
+    let relays: String = (0..130).map(|i| format!("relay K{i} p g\n")).collect();
+    let run = relay("run --json", format!("supply S p g\n{relays}"), "");
+    run.assert_refused(0, "and 30 more warnings");
+    assert_eq!(run.json(0)["warnings_omitted"], 30);
+    relay("run", STARTER, "WAIT 10 MSEC\n".repeat(130)).assert_refused(2, "130 errors");
+}
+
+#[test]
+fn show_and_why_take_names_in_quotes() {
+    let netlist = "supply S p g\nlamp A,B p g\nlamp A p g\nlamp B p g\nlamp C(1) p g";
+    let run = relay(
+        "run --show 'A,B',C(1) --why A,B --why \"C(1)\"",
+        netlist,
+        "wait 1s",
+    );
+    for said in ["0.000000  A,B on, C(1) on\n", "\nA,B is on", "\nC(1) is on"] {
+        assert!(run.stdout.contains(said), "{run:?}");
+    }
+}
+
+#[test]
+fn many_waits_on_a_buzzer_end_at_the_limit_on_changes_in_every_form() {
+    let folder = TempDir::new().unwrap();
+    let (vcd, svg) = (folder.path().join("a.vcd"), folder.path().join("a.svg"));
+    let netlist = file(&folder, "a.relay", "supply S p g\nrelay K a g\nnc K p a");
+    let script = file(&folder, "a.script", "wait 10s\n".repeat(20));
+    let run = |flags: &str| {
+        let line = format!("relay run --max-changes 2000 {flags}");
+        let run = lab_with(
+            &line,
+            &[
+                &netlist,
+                &"--script",
+                &script,
+                &"--vcd",
+                &vcd,
+                &"--svg",
+                &svg,
+            ],
+            "",
+        );
+        run.assert_refused(3, "line 2 of the script");
+        run.assert_refused(3, "--max-changes");
+        run
+    };
+    assert_eq!(
+        run("--json").json(3)["events"].as_array().unwrap().len(),
+        1000
+    );
+    let listed = run("--json --all").json(3)["events"]
+        .as_array()
+        .unwrap()
+        .len();
+    assert!((2000..2010).contains(&listed));
+    assert_eq!(run("--all").stdout.matches("  K o").count(), listed);
+    assert!(vcd.exists() && svg.exists());
+}

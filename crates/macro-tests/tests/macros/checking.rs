@@ -17,6 +17,7 @@ automaton! {
     states State { Booting, Dark, Passing, Signalling contains { history Last, Blinking holds Blinker, Stuck } }
     #[derive(Clone, Debug, PartialEq, Enumerate)]
     events Event { Jam, Poke }
+    type Output = u8;
     table {
         Booting => Dark;
         Dark + after 5s => Passing;

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::Duration;
 
+use fsm_core::StopReason;
+
 use super::Rejection;
 use crate::model::{Fault, PartId, Path, Value, time_text};
 
@@ -15,13 +17,26 @@ pub enum RunError {
     #[error("short circuit: {0}")]
     Short(Path),
     /// One wait passed [`max_events`](crate::Simulation::max_events). The run can go on from where it stopped.
-    #[error("one wait passed the limit of {limit} events, at {}; does something buzz?", time_text(*time))]
+    #[error("one wait passed the limit of {limit} events, at {}: {cause}", time_text(*time))]
     #[non_exhaustive]
     TooManyEvents {
         /// The limit.
         limit: u64,
         /// How far the clock got.
         time: Duration,
+        /// What took the last of those events, in words: a relay that buzzes, for example.
+        cause: String,
+    },
+    /// The trace passed [`max_changes`](crate::Simulation::max_changes). The run can go on under a higher limit.
+    #[error("the trace passed the limit of {limit} changes, at {}: {cause}", time_text(*time))]
+    #[non_exhaustive]
+    TooManyChanges {
+        /// The limit.
+        limit: usize,
+        /// How far the clock got.
+        time: Duration,
+        /// What made the last of those changes, in words.
+        cause: String,
     },
     /// The equations of one piece of the circuit are too large. The run cannot go on.
     #[error("the circuit passes the limit of {limit}")]
@@ -41,9 +56,15 @@ impl RunError {
         matches!(
             self,
             Self::TooManyEvents { .. }
+                | Self::TooManyChanges { .. }
                 | Self::TooLarge { .. }
                 | Self::Rejected(Rejection::EndOfTime)
         )
+    }
+
+    /// That [limit](Self::is_limit), as every long job of these crates says it.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        self.is_limit().then_some(StopReason::WorkLimit)
     }
 }
 
@@ -109,6 +130,7 @@ impl std::error::Error for ScriptError {}
 
 /// An `expect` that failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(alias = "failed expectation", alias = "assertion")]
 pub struct Unmet {
     pub(crate) line: usize,
     pub(crate) time: Duration,

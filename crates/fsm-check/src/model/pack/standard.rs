@@ -1,15 +1,22 @@
-//! [`Pack`] for the standard library's types.
+//! [`Pack`] for the standard library's types, other than its collections.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::cmp::{Ordering, Reverse};
 use std::marker::PhantomData;
 use std::mem::needs_drop;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, SocketAddrV4, SocketAddrV6};
+use std::num::{NonZero, Saturating, Wrapping};
+use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Pack, Reader, Writer};
+use crate::model::raw;
 
 macro_rules! scalar {
     ($($ty:ty: |$value:ident, $bits:ident| $pack:expr, $unpack:expr;)*) => {$(
         impl Pack for $ty {
+            const PLAIN: bool = true;
+
             #[inline(always)]
             fn pack(&self, $bits: &mut Writer<'_>) {
                 let $value = *self;
@@ -19,6 +26,11 @@ macro_rules! scalar {
             #[inline(always)]
             fn unpack($bits: &mut Reader<'_>) -> Self {
                 $unpack
+            }
+
+            #[inline(always)]
+            fn same_items(own: &[Self], other: &[Self]) -> bool {
+                own == other
             }
         }
     )*};
@@ -60,6 +72,8 @@ signed!(
 );
 
 impl Pack for () {
+    const PLAIN: bool = true;
+
     fn pack(&self, _: &mut Writer<'_>) {}
     fn unpack(_: &mut Reader<'_>) {}
 }
@@ -68,6 +82,8 @@ impl<T: ?Sized> Pack for PhantomData<T>
 where
     Self: Send + Sync,
 {
+    const PLAIN: bool = true;
+
     fn pack(&self, _: &mut Writer<'_>) {}
 
     fn unpack(_: &mut Reader<'_>) -> Self {
@@ -78,6 +94,8 @@ where
 macro_rules! tuples {
     ($(($($part:ident $index:tt),+))*) => {$(
         impl<$($part: Pack),+> Pack for ($($part,)+) {
+            const PLAIN: bool = $($part::PLAIN)&&+;
+
             #[inline(always)]
             fn pack(&self, bits: &mut Writer<'_>) {
                 $(self.$index.pack(bits);)+
@@ -97,6 +115,11 @@ macro_rules! tuples {
             fn copy_from(&mut self, source: &Self) {
                 $(self.$index.copy_from(&source.$index);)+
             }
+
+            #[inline]
+            fn same(&self, other: &Self) -> bool {
+                $(self.$index.same(&other.$index))&+
+            }
         }
     )*};
 }
@@ -113,6 +136,8 @@ tuples! {
 }
 
 impl<T: Pack> Pack for Option<T> {
+    const PLAIN: bool = T::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         self.is_some().pack(bits);
@@ -126,6 +151,14 @@ impl<T: Pack> Pack for Option<T> {
         bool::unpack(bits).then(|| T::unpack(bits))
     }
 
+    #[inline(always)]
+    fn unpack_over(&mut self, bits: &mut Reader<'_>) {
+        match (bool::unpack(bits), self) {
+            (true, Some(own)) if needs_drop::<T>() => own.unpack_over(bits),
+            (is_some, own) => *own = is_some.then(|| T::unpack(bits)),
+        }
+    }
+
     #[inline]
     fn copy_from(&mut self, source: &Self) {
         match (self, source) {
@@ -133,9 +166,19 @@ impl<T: Pack> Pack for Option<T> {
             (own, _) => *own = source.clone(),
         }
     }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Some(a), Some(b)) => a.same(b),
+            _ => self.is_some() == other.is_some(),
+        }
+    }
 }
 
 impl<T: Pack, E: Pack> Pack for Result<T, E> {
+    const PLAIN: bool = T::PLAIN && E::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         self.is_ok().pack(bits);
@@ -151,6 +194,15 @@ impl<T: Pack, E: Pack> Pack for Result<T, E> {
             Ok(T::unpack(bits))
         } else {
             Err(E::unpack(bits))
+        }
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Ok(a), Ok(b)) => a.same(b),
+            (Err(a), Err(b)) => a.same(b),
+            _ => false,
         }
     }
 }
@@ -171,45 +223,22 @@ impl<T: Pack> Pack for Box<T> {
     fn copy_from(&mut self, source: &Self) {
         T::copy_from(self, source);
     }
-}
 
-#[inline(always)]
-fn put_len(len: usize, bits: &mut Writer<'_>) {
-    let len = u32::try_from(len).expect("a state holds over 2^32 items");
-    len.pack(bits);
-}
-
-#[inline(always)]
-fn take_len(bits: &mut Reader<'_>) -> usize {
-    u32::unpack(bits) as usize
-}
-
-#[inline(always)]
-fn pack_all<'i, T: Pack + 'i>(items: impl ExactSizeIterator<Item = &'i T>, bits: &mut Writer<'_>) {
-    put_len(items.len(), bits);
-    for item in items {
-        item.pack(bits);
-    }
-}
-
-fn unpack_all<T: Pack, C: FromIterator<T>>(bits: &mut Reader<'_>) -> C {
-    (0..take_len(bits)).map(|_| T::unpack(bits)).collect()
-}
-
-/// Copies between slices of one length.
-#[inline]
-fn copy_all<T: Pack>(own: &mut [T], source: &[T]) {
-    if needs_drop::<T>() {
-        own.iter_mut().zip(source).for_each(|(a, b)| a.copy_from(b));
-    } else {
-        own.clone_from_slice(source);
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        T::same(self, other)
     }
 }
 
 impl<T: Pack, const N: usize> Pack for [T; N] {
+    const PLAIN: bool = T::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         for item in self {
+            if needs_drop::<T>() {
+                bits.mark();
+            }
             item.pack(bits);
         }
     }
@@ -228,98 +257,86 @@ impl<T: Pack, const N: usize> Pack for [T; N] {
 
     #[inline]
     fn copy_from(&mut self, source: &Self) {
-        copy_all(self, source);
+        raw::copy(self, source);
+    }
+
+    #[inline]
+    fn same(&self, other: &Self) -> bool {
+        T::same_items(self, other)
     }
 }
 
-macro_rules! slices {
-    ($($ty:ty),*) => {$(
-        impl<T: Pack> Pack for $ty {
-            #[inline(always)]
+impl<T: Pack> Pack for Arc<T> {
+    fn pack(&self, bits: &mut Writer<'_>) {
+        T::pack(self, bits);
+    }
+
+    fn unpack(bits: &mut Reader<'_>) -> Self {
+        Self::new(T::unpack(bits))
+    }
+
+    fn same(&self, other: &Self) -> bool {
+        Self::ptr_eq(self, other) || T::same(self, other)
+    }
+}
+
+/// Types that are packed, and compared, as some other value that says as much.
+macro_rules! converted {
+    ($([$($bounds:tt)*] $ty:ty as $inner:ty: $into:expr, $from:expr;)*) => {$(
+        impl<$($bounds)*> Pack for $ty {
+            const PLAIN: bool = <$inner>::PLAIN;
+
+            #[inline]
             fn pack(&self, bits: &mut Writer<'_>) {
-                pack_all(self.iter(), bits);
-            }
-
-            fn unpack(bits: &mut Reader<'_>) -> Self {
-                unpack_all::<T, _>(bits)
-            }
-
-            #[inline(always)]
-            fn unpack_over(&mut self, bits: &mut Reader<'_>) {
-                let len = take_len(bits);
-                if len != self.len() {
-                    let mut items = Vec::from(std::mem::take(self));
-                    items.clear();
-                    for _ in 0..len {
-                        items.push(T::unpack(bits));
-                    }
-                    *self = items.into();
-                    return;
-                }
-                for item in self.iter_mut() {
-                    item.unpack_over(bits);
-                }
+                let into: fn(&Self) -> $inner = $into;
+                into(self).pack(bits);
             }
 
             #[inline]
-            fn copy_from(&mut self, source: &Self) {
-                if self.len() == source.len() {
-                    copy_all(self, source);
-                } else {
-                    self.clone_from(source);
-                }
+            fn unpack(bits: &mut Reader<'_>) -> Self {
+                let from: fn($inner) -> Self = $from;
+                from(<$inner>::unpack(bits))
+            }
+
+            #[inline]
+            fn same(&self, other: &Self) -> bool {
+                let into: fn(&Self) -> $inner = $into;
+                into(self).same(&into(other))
             }
         }
     )*};
 }
 
-slices!(Vec<T>, Box<[T]>);
-
-impl<T: Pack> Pack for VecDeque<T> {
-    fn pack(&self, bits: &mut Writer<'_>) {
-        pack_all(self.iter(), bits);
-    }
-
-    fn unpack(bits: &mut Reader<'_>) -> Self {
-        unpack_all(bits)
-    }
-
-    fn unpack_over(&mut self, bits: &mut Reader<'_>) {
-        self.clear();
-        self.extend((0..take_len(bits)).map(|_| T::unpack(bits)));
-    }
+converted! {
+    [] f32 as u32: |v| v.to_bits().reverse_bits(), |v| f32::from_bits(v.reverse_bits());
+    [] f64 as u64: |v| v.to_bits().reverse_bits(), |v| f64::from_bits(v.reverse_bits());
+    [] Ordering as (bool, bool): |v| (v.is_gt(), v.is_lt()), |(gt, lt)| gt.cmp(&lt);
+    [] Ipv4Addr as [u8; 4]: |v| v.octets(), |v| v.into();
+    [] Ipv6Addr as u128: |v| v.to_bits(), |v| v.into();
+    [] IpAddr as Result<Ipv4Addr, Ipv6Addr>:
+        |v| match *v { IpAddr::V4(v) => Ok(v), IpAddr::V6(v) => Err(v) },
+        |v| v.map_or_else(IpAddr::V6, IpAddr::V4);
+    [] SocketAddrV4 as (Ipv4Addr, u16): |v| (*v.ip(), v.port()), |v| SocketAddrV4::new(v.0, v.1);
+    [] SocketAddrV6 as (Ipv6Addr, u16, u32, u32):
+        |v| (*v.ip(), v.port(), v.flowinfo(), v.scope_id()),
+        |v| SocketAddrV6::new(v.0, v.1, v.2, v.3);
+    [] SocketAddr as Result<SocketAddrV4, SocketAddrV6>:
+        |v| match *v { SocketAddr::V4(v) => Ok(v), SocketAddr::V6(v) => Err(v) },
+        |v| v.map_or_else(SocketAddr::V6, SocketAddr::V4);
+    [T: Pack] Reverse<T> as T: |v| v.0.clone(), Reverse;
+    [T: Pack] Wrapping<T> as T: |v| v.0.clone(), Wrapping;
+    [T: Pack] Saturating<T> as T: |v| v.0.clone(), Saturating;
+    [T: Pack] Range<T> as (T, T): |v| (v.start.clone(), v.end.clone()), |v| v.0..v.1;
 }
 
-impl<T: Pack + Ord> Pack for BTreeSet<T> {
-    fn pack(&self, bits: &mut Writer<'_>) {
-        pack_all(self.iter(), bits);
-    }
-
-    fn unpack(bits: &mut Reader<'_>) -> Self {
-        unpack_all(bits)
-    }
+macro_rules! non_zero {
+    ($($int:ty),*) => {
+        converted! {$(
+            [] NonZero<$int> as $int: |v| v.get(), |v| NonZero::new(v).expect("it was not zero");
+        )*}
+    };
 }
 
-impl<K: Pack + Ord, V: Pack> Pack for BTreeMap<K, V> {
-    fn pack(&self, bits: &mut Writer<'_>) {
-        put_len(self.len(), bits);
-        for (key, value) in self {
-            key.pack(bits);
-            value.pack(bits);
-        }
-    }
-
-    fn unpack(bits: &mut Reader<'_>) -> Self {
-        unpack_all::<(K, V), _>(bits)
-    }
-}
-
-impl Pack for String {
-    fn pack(&self, bits: &mut Writer<'_>) {
-        pack_all(self.as_bytes().iter(), bits);
-    }
-
-    fn unpack(bits: &mut Reader<'_>) -> Self {
-        Self::from_utf8(unpack_all::<u8, _>(bits)).unwrap_or_default()
-    }
-}
+non_zero!(
+    u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize
+);

@@ -241,7 +241,8 @@ impl Parser {
             || input.peek2(syn::Lit)
             || input.peek2(token::Paren)
             || input.peek2(Token![self])
-            || input.peek2(Token![*]);
+            || input.peek2(Token![*])
+            || input.peek2(Token![&]);
         let scope = match () {
             () if is_word(input, "pass") && has_value => {
                 input.parse::<Ident>()?;

@@ -72,7 +72,11 @@ impl Chart<'_> {
             .located_at(lines.first().map_or(ty.span(), |line| line.pattern.span()));
         let shown = crate::automaton::respanned(&output, span);
         let lift = if lines.is_empty() {
-            quote_spanned!(span=> #core::Sink::<Self::Output>::emit(#sink, ::core::convert::From::from(#shown)))
+            quote_spanned!(span=> {
+                #[allow(unused_imports)]
+                use #core::__macro::ByFrom as _;
+                #core::__macro::Emitted(#shown).lift::<Self::Output>(#sink)
+            })
         } else {
             quote!(match #shown { #(#arms)* })
         };
