@@ -35,6 +35,7 @@ pages! {
     optimal "docs/optimal.md"
     probabilities "docs/probabilities.md"
     replay "docs/replay.md"
+    statecharts "docs/statecharts.md"
     systems "docs/systems.md"
     temporal "docs/temporal.md"
     systems_running "docs/systems-running.md"

@@ -1,6 +1,6 @@
 //! Generated tables agree, step by step, with a plain interpreter.
 //!
-//! `FSM_TABLES=400 cargo test -p macro-tests` tries more of them. The source of each is in `tables.rs`
+//! `FSM_TABLES=300 cargo test -p macro-tests` tries more, and half as many statecharts. The source of each is in `tables.rs`
 //! in the build script's output folder.
 
 use crate::generate::Dice;

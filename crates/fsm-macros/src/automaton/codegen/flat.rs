@@ -7,10 +7,11 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Ident, Result};
 
-use super::arms::Arm;
+use super::actions;
 use super::step::{Bodies, guard, read_only};
-use super::table::{Effect, Row, Target};
-use super::{Machine, actions, gather, private, respanned};
+use crate::automaton::model::arms::Arm;
+use crate::automaton::model::table::{Effect, Row, Target};
+use crate::automaton::{Machine, gather, private, respanned};
 
 pub fn bodies(machine: &Machine<'_>) -> Result<Bodies> {
     let (table, [state, event, next]) = (machine.table, ["state", "event", "next"].map(private));
@@ -151,16 +152,6 @@ impl Machine<'_> {
         };
         let lint = self.hidden_row_lint(row, arm);
         Ok(quote!(#lint #test #guard => { #body }))
-    }
-
-    /// Has rustc refuse a row that seems hidden, where the answer for one arm is that for all.
-    fn hidden_row_lint(&self, row: &Row, arm: &Arm) -> Option<TokenStream> {
-        let is_like = |other: &Arm| {
-            other.covered_if.is_some() && other.rivalry == arm.rivalry && other.is_one_case()
-        };
-        let reason = "this row can never fire: rows are tried from the top, so put the special case before the general one";
-        (std::ptr::eq(arm, &row.arms[0]) && row.arms.iter().all(is_like) && !self.declaration.allows_unreachable)
-            .then(|| quote_spanned!(row.head.span()=> #[deny(unreachable_patterns, reason = #reason)]))
     }
 
     /// Whether `leaf` has each field that `target` leaves out, with a type that reads the same.

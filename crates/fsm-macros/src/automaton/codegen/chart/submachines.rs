@@ -5,8 +5,10 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, FieldPat, Ident};
 
-use super::super::{actions, pattern, private};
 use super::{Chart, Note};
+use crate::automaton::codegen::actions;
+use crate::automaton::syntax::pattern;
+use crate::automaton::{private, syntax};
 
 /// `inner: ref __inner`, or with `ref mut`.
 fn inner(borrow: TokenStream) -> [FieldPat; 1] {
@@ -68,16 +70,20 @@ impl Chart<'_> {
         });
         let span = Span::mixed_site()
             .located_at(lines.first().map_or(ty.span(), |line| line.pattern.span()));
-        let shown = super::super::respanned(&output, span);
+        let shown = crate::automaton::respanned(&output, span);
         let lift = if lines.is_empty() {
-            quote_spanned!(span=> #core::Sink::<Self::Output>::emit(#sink, ::core::convert::From::from(#shown)))
+            quote_spanned!(span=> {
+                #[allow(unused_imports)]
+                use #core::__macro::ByFrom as _;
+                #core::__macro::Emitted(#shown).lift::<Self::Output>(#sink)
+            })
         } else {
             quote!(match #shown { #(#arms)* })
         };
         let tests = self.state_tests(
             &lines
                 .iter()
-                .map(|line| actions::code(&line.actions))
+                .map(|line| syntax::code(&line.actions))
                 .collect(),
             None,
         );
@@ -193,12 +199,15 @@ impl Chart<'_> {
     }
 
     /// The arms for the events that stand for the expiry of a sub-machine's timer.
-    pub(super) fn answer_lifted_timers(&self) -> TokenStream {
+    pub(super) fn answer_lifted_timers(&self, is_here: impl Fn(usize) -> bool) -> TokenStream {
         let (core, [state, variable, lifted, id]) = (
             &self.declaration.core,
             ["state", "inner", "lifted", "id"].map(private),
         );
         let arm = |(holder, event): &(usize, syn::Path)| {
+            if !is_here(*holder) {
+                return Some(quote!(#event(_) => return #core::__macro::Reaction::Unhandled,));
+            }
             let held = self.held(*holder)?;
             let Held { ty, machine, .. } = &held;
             let expire = self.drive(
