@@ -1,0 +1,120 @@
+//! Rows as transitions, which SCXML chooses by another rule.
+//!
+//! In a table the first row that applies wins. In SCXML the innermost does. So a transition gives
+//! way, by its condition, to each earlier row of a state around its source.
+
+use fsm_core::view::{Chart, Effect, Kind, Row};
+
+use super::names::{Names, machine_of};
+use crate::condition::Condition;
+
+#[derive(Clone)]
+pub(super) struct Transition<'c> {
+    pub row: &'c Row,
+    /// Empty for an eventless one.
+    pub events: Vec<String>,
+    pub condition: Condition,
+    pub is_internal: bool,
+}
+
+/// The transitions of each state, in document order.
+pub(super) fn by_state<'c>(chart: &'c Chart, names: &Names<'_>) -> Vec<Vec<Transition<'c>>> {
+    let mut as_written: Vec<Vec<Transition<'c>>> = vec![Vec::new(); chart.states.len()];
+    let mut placed = as_written.clone();
+    for row in &chart.rows {
+        for &source in &row.sources {
+            let machine = machine_of(chart, source);
+            let mut events = Vec::new();
+            for event in row.triggers.iter().flat_map(|trigger| names.descriptors(machine, trigger)) {
+                if !events.contains(&event) {
+                    events.push(event);
+                }
+            }
+            let guard = row.guard.as_ref().map(|label| names.condition(machine, label));
+            let condition = payload_test(row).and(guard.unwrap_or(Condition::Literal(true)));
+            for (state, is_internal) in sources(chart, row, source) {
+                let transition = Transition {
+                    row,
+                    events: events.clone(),
+                    condition: condition.clone(),
+                    is_internal,
+                };
+                let outer = (chart.outwards(state).skip(1))
+                    .filter(|&outer| machine_of(chart, outer) == machine)
+                    .flat_map(|outer| &as_written[outer]);
+                placed[state].extend(giving_way(&transition, &outer.collect::<Vec<_>>()));
+                as_written[state].push(transition);
+            }
+        }
+    }
+    placed
+}
+
+/// The row's patterns as a condition, if they test an event's data rather than just name it.
+fn payload_test(row: &Row) -> Condition {
+    let is_variable = |part: &str| {
+        let name = part.trim().trim_start_matches("ref ");
+        name == ".."
+            || !matches!(name, "true" | "false")
+                && name.starts_with(|first: char| first.is_lowercase() || first == '_')
+                && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    };
+    let tests = |pattern: &str| {
+        let data = pattern.split_once('(').filter(|(name, _)| !["done", "after", "every"].contains(&name.trim()));
+        data.is_some_and(|(_, data)| !data.strip_suffix(')').unwrap_or(data).split(',').all(is_variable))
+    };
+    if crate::condition::split(&row.event, " | ").into_iter().any(tests) {
+        Condition::Opaque(format!("event is {}", row.event))
+    } else {
+        Condition::Literal(true)
+    }
+}
+
+/// The states on which `row` stands for its `source`, and whether it is internal there.
+///
+/// A plain row into its own source keeps every active state around its targets. That is an internal
+/// transition of each superstate on the way, of which SCXML takes the innermost that is active.
+fn sources(chart: &Chart, row: &Row, source: usize) -> Vec<(usize, bool)> {
+    let surrounds = |outer| row.targets.iter().all(|&target| target != outer && chart.is_within(target, outer));
+    let Some(&target) = row.targets.first().filter(|_| surrounds(source)) else {
+        return vec![(source, false)];
+    };
+    if row.effect != Effect::Plain {
+        return vec![(source, row.effect == Effect::Within)];
+    }
+    let between = chart.outwards(target).filter(|&outer| chart.is_within(outer, source) && surrounds(outer));
+    let mut all: Vec<_> = (between.filter(|&outer| chart.states[outer].kind != Kind::Parallel))
+        .map(|outer| (outer, true))
+        .collect();
+    if all.is_empty() {
+        all.push((source, false));
+    }
+    all
+}
+
+/// `inner`, split by the conditions under which none of `outer` takes each of its events.
+fn giving_way<'c>(inner: &Transition<'c>, outer: &[&Transition<'c>]) -> Vec<Transition<'c>> {
+    let mut events: Vec<Option<&String>> = inner.events.iter().map(Some).collect();
+    if events.is_empty() {
+        events.push(None);
+    }
+    let mut parts: Vec<Transition<'c>> = Vec::new();
+    for event in events {
+        let takes = |rival: &&&Transition<'_>| match event {
+            Some(event) => rival.events.iter().any(|other| other == event || other == "*"),
+            None => rival.events.is_empty(),
+        };
+        let rivals = outer.iter().filter(takes);
+        let condition = rivals.fold(inner.condition.clone(), |all, rival| all.and(rival.condition.clone().not()));
+        match parts.iter_mut().find(|part| part.condition == condition) {
+            _ if condition == Condition::Literal(false) => {}
+            Some(part) => part.events.extend(event.cloned()),
+            None => parts.push(Transition {
+                events: event.cloned().into_iter().collect(),
+                condition,
+                ..*inner
+            }),
+        }
+    }
+    parts
+}

@@ -1,0 +1,117 @@
+//! A valid SCXML document, with ids resolved. States are known by their place in document order.
+
+use fsm_core::view::Kind;
+
+use crate::condition::Condition;
+use crate::delay::Delay;
+
+#[derive(Default)]
+pub(super) struct Document {
+    pub name: Option<String>,
+    pub states: Vec<State>,
+    pub outermost: Vec<usize>,
+    /// The root's `initial`, after its scripts.
+    pub start: Option<Transition>,
+    /// Each `<data>` element as it was written.
+    pub data: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub id: String,
+    pub line: usize,
+    pub comment: Option<String>,
+    pub kind: Kind,
+    pub parent: Option<usize>,
+    /// With histories.
+    pub children: Vec<usize>,
+    /// The initial transition, or a history's default.
+    pub default: Option<Transition>,
+    pub entry: Vec<Content>,
+    pub exit: Vec<Content>,
+    pub transitions: Vec<Transition>,
+}
+
+#[derive(Default)]
+pub(super) struct Transition {
+    pub line: usize,
+    pub comment: Option<String>,
+    /// Each without its trailing wildcard, so that `*` is empty.
+    pub descriptors: Vec<String>,
+    pub condition: Option<Condition>,
+    pub targets: Vec<usize>,
+    pub is_internal: bool,
+    pub content: Vec<Content>,
+}
+
+/// One element of executable content.
+pub(super) struct Content {
+    pub line: usize,
+    pub action: Action,
+}
+
+pub(super) enum Action {
+    Raise(String),
+    /// To the chart's own external queue, at once.
+    Send(String),
+    SendLater {
+        event: String,
+        /// A time, or an expression for one.
+        delay: Result<Delay, String>,
+        id: Option<String>,
+    },
+    SendTo {
+        event: String,
+        target: String,
+    },
+    Cancel(String),
+    Log {
+        label: String,
+        expr: String,
+    },
+    /// Anything that needs the data model, as it was written.
+    Script(String),
+    /// The branches, each with its line.
+    If(Vec<(usize, Condition, Vec<Content>)>),
+}
+
+impl State {
+    pub fn is_history(&self) -> bool {
+        matches!(self.kind, Kind::ShallowHistory | Kind::DeepHistory)
+    }
+}
+
+impl Document {
+    /// `state` and the states around it, from the inside out.
+    pub fn outwards(&self, state: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(state), |&inner| self.states[inner].parent)
+    }
+
+    pub fn is_inside(&self, state: usize, outer: usize) -> bool {
+        self.outwards(state).skip(1).any(|around| around == outer)
+    }
+
+    /// Whether the two are in different regions of one parallel state.
+    pub fn are_orthogonal(&self, one: usize, other: usize) -> bool {
+        let mut around = self.outwards(one);
+        let common = around.find(|&outer| outer == other || self.is_inside(other, outer));
+        common.is_some_and(|at| at != one && at != other && self.states[at].kind == Kind::Parallel)
+    }
+
+    pub fn may_be_active_together(&self, one: usize, other: usize) -> bool {
+        one == other
+            || self.is_inside(one, other)
+            || self.is_inside(other, one)
+            || self.are_orthogonal(one, other)
+    }
+
+    /// Whether `done.state.…` can ever be raised for `state`.
+    pub fn can_complete(&self, state: usize) -> bool {
+        let State { kind, children, .. } = &self.states[state];
+        let mut inside = children.iter().filter(|&&at| !self.states[at].is_history());
+        match kind {
+            Kind::Parallel => inside.all(|&region| self.can_complete(region)),
+            _ => inside.any(|&child| self.states[child].kind == Kind::Final),
+        }
+    }
+}
