@@ -4,6 +4,7 @@
 
 mod bluff;
 mod bulls;
+mod chart;
 mod context;
 mod failure;
 mod files;
@@ -43,6 +44,9 @@ struct Cli {
 enum Command {
     /// Run all three systems and print the figures of the articles behind them
     Tour(tour::Args),
+    /// Turn statecharts from other tools into Rust
+    #[command(subcommand)]
+    Chart(chart::Command),
     /// The prisoners and the light bulb
     #[command(subcommand)]
     Prisoners(prisoners::Command),
@@ -72,6 +76,7 @@ fn run(cli: Cli) -> Outcome {
     let context = Context::new(cli.flags)?;
     match cli.command {
         Command::Tour(args) => tour::run(&args, &context),
+        Command::Chart(command) => chart::run(command, &context),
         Command::Prisoners(command) => prisoners::run(command, &context),
         Command::Relay(command) => relay::run(command, &context),
         Command::Bluff(command) => bluff::run(command, &context),

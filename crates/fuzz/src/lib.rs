@@ -6,11 +6,13 @@ mod bulls;
 mod journal;
 mod plan;
 mod relay;
+mod scxml;
 
 pub use bulls::{clue, strategy};
 pub use journal::journal;
 pub use plan::plan;
 pub use relay::{expression, netlist, script};
+pub use scxml::scxml;
 
 /// The program for one check. Built without `cargo fuzz`, it checks the files that its arguments name.
 #[macro_export]
@@ -59,6 +61,7 @@ mod tests {
             ("strategy", super::strategy),
             ("journal", super::journal),
             ("plan", super::plan),
+            ("scxml", super::scxml),
         ];
         for (target, check) in checks {
             let mut seen = [false; 2];

@@ -2,6 +2,7 @@
 
 mod bluff;
 mod bulls;
+mod chart;
 #[cfg(unix)]
 mod files;
 mod manual;
