@@ -3,6 +3,8 @@
 //! Only tests of states, literals, `!`, `&&`, `||` and parentheses are understood. Whatever stands
 //! between those is kept as text.
 
+/// Each level reads its text several times, so a condition past these limits is kept whole.
+const MAX_BYTES: usize = 1 << 16;
 const MAX_DEPTH: usize = 32;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,7 +55,9 @@ impl Condition {
 
     fn parse_at(text: &str, test: &mut dyn FnMut(&str) -> Option<usize>, depth: usize) -> Self {
         let opaque = || Self::Opaque(text.to_owned());
-        if let Ok(literal) = text.parse() {
+        if text.len() > MAX_BYTES {
+            return opaque();
+        } else if let Ok(literal) = text.parse() {
             return Self::Literal(literal);
         } else if let Some(state) = test(text) {
             return Self::In(state);

@@ -23,6 +23,7 @@ struct Active<A: Automaton> {
     scope: Scope<A::State>,
     name: Option<Name>,
     /// With a journal: the job's output, and its place among the jobs of that output.
+    #[cfg_attr(not(feature = "journal"), allow(dead_code))]
     source: Option<(Arc<Origin>, usize)>,
 }
 

@@ -25,6 +25,8 @@ pub(super) struct State {
     pub parent: Option<usize>,
     /// With histories.
     pub children: Vec<usize>,
+    /// The first state after all those in it.
+    pub end: usize,
     /// The initial transition, or a history's default.
     pub default: Option<Transition>,
     pub entry: Vec<Content>,
@@ -88,7 +90,7 @@ impl Document {
     }
 
     pub fn is_inside(&self, state: usize, outer: usize) -> bool {
-        self.outwards(state).skip(1).any(|around| around == outer)
+        outer < state && state < self.states[outer].end
     }
 
     /// Whether the two are in different regions of one parallel state.
@@ -98,11 +100,18 @@ impl Document {
         common.is_some_and(|at| at != one && at != other && self.states[at].kind == Kind::Parallel)
     }
 
-    pub fn may_be_active_together(&self, one: usize, other: usize) -> bool {
-        one == other
-            || self.is_inside(one, other)
-            || self.is_inside(other, one)
-            || self.are_orthogonal(one, other)
+    /// Whether any of `others`, which are sorted, can be active while `state` is.
+    pub fn any_active_with(&self, state: usize, others: &[usize]) -> bool {
+        let count = |from: usize, to: usize| {
+            others.partition_point(|&other| other < to) - others.partition_point(|&other| other < from)
+        };
+        let within = |outer: usize| count(outer, self.states[outer].end);
+        let mut steps_out = self.outwards(state).zip(self.outwards(state).skip(1));
+        within(state) > 0
+            || steps_out.any(|(inner, outer)| match self.states[outer].kind {
+                Kind::Parallel => within(outer) > within(inner),
+                _ => count(outer, outer + 1) > 0,
+            })
     }
 
     /// Whether `done.state.…` can ever be raised for `state`.

@@ -127,6 +127,7 @@ impl<'x> Reader<'x, '_> {
                 }
             }
             self.document.states[index].children = inside;
+            self.document.states[index].end = self.elements.len();
             children.push(index);
         }
         Ok(children)

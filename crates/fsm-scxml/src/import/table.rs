@@ -29,7 +29,7 @@ pub(super) struct Table {
     pub paragraphs: Vec<String>,
 }
 
-/// The sources of the transitions that have each descriptor.
+/// The sources of the transitions that have each descriptor, in order.
 type Takers<'d> = HashMap<&'d str, Vec<usize>>;
 
 impl Table {
@@ -177,10 +177,10 @@ impl Writer<'_> {
     /// A delayed send that nothing cancels outlasts its state in SCXML, and a timer does not.
     fn check_lasting(&mut self, state: usize, line: usize, event: &str) -> Result<(), ImportError> {
         let id = &self.document.states[state].id;
-        let takers = || prefixes(event).chain([""]).filter_map(|one| self.takers.get(one)).flatten();
+        let takers = || prefixes(event).chain([""]).filter_map(|one| self.takers.get(one));
         if takers().next().is_none() {
             return Ok(());
-        } else if !takers().any(|&taker| self.document.may_be_active_together(state, taker)) {
+        } else if !takers().any(|sources| self.document.any_active_with(state, sources)) {
             return Err(ImportError::new(line, format_args!(
                 "{event:?} is taken only after {id:?} is left, and a timer ends with its state: send it from a state around both"
             )));

@@ -7,6 +7,8 @@ use crate::NAMESPACE;
 
 const MAX_BYTES: usize = 4 << 20;
 const MAX_ELEMENTS: usize = 20_000;
+/// The parser copies all prefixes in scope for each element that declares one.
+const MAX_PREFIXES: usize = 1000;
 /// Every later stage recurses on the nesting, and so does the compiler.
 const MAX_DEPTH: usize = 64;
 
@@ -22,6 +24,10 @@ impl<'t> Xml<'t> {
         if text.len() > MAX_BYTES {
             let message = "the document passes the limit of 4 MiB";
             return Err(ImportError::limit(line_at(MAX_BYTES), message));
+        }
+        if let Some((at, _)) = text.match_indices("xmlns:").nth(MAX_PREFIXES) {
+            let message = "the document passes the limit of 1,000 namespace prefixes";
+            return Err(ImportError::limit(line_at(at), message));
         }
         let tree = roxmltree::Document::parse(text).map_err(|error| match error {
             Error::DtdDetected => ImportError::new(
