@@ -77,6 +77,7 @@ pub struct Graph {
     name: &'static str,
     states: &'static [State],
     rows: &'static [Row],
+    rejections: &'static [(usize, Row)],
     timers: &'static [Timer],
     initial: usize,
     /// All initial states, if there are several.
@@ -119,6 +120,7 @@ impl Graph {
             name,
             states,
             rows,
+            rejections: &[],
             timers: &[],
             initial: 0,
             start: &[],
@@ -163,6 +165,23 @@ impl Graph {
     #[must_use]
     pub const fn with_start_action(mut self, action: &'static str) -> Self {
         self.start_action = Some(action);
+        self
+    }
+
+    /// Lists the rows that reject their event, each with the index of the row that it stands above.
+    /// They are no steps, so they are not among the [`rows`](Self::rows), but they can hide those.
+    ///
+    /// # Panics
+    ///
+    /// If a row's source is not in the graph.
+    #[must_use]
+    pub const fn with_rejections(mut self, rows: &'static [(usize, Row)]) -> Self {
+        let mut index = 0;
+        while index < rows.len() {
+            rows[index].1.check(self.states.len());
+            index += 1;
+        }
+        self.rejections = rows;
         self
     }
 
@@ -238,6 +257,11 @@ impl Graph {
     /// What the start does.
     pub const fn start_action(&self) -> Option<&'static str> {
         self.start_action
+    }
+
+    /// The rows that reject their event, each with the index of the row that it stands above.
+    pub const fn rejections(&self) -> &'static [(usize, Row)] {
+        self.rejections
     }
 
     /// The timers, by their [`id`](crate::Timer::id).

@@ -1,53 +1,117 @@
 //! `automaton!`: tokens → declaration → state tree and table → checks → code and description.
 
+mod actions;
+mod arms;
+mod cfg;
+mod chart;
 mod checks;
+mod cover;
+mod delay;
 mod describe;
+mod events;
+mod flat;
+mod in_state;
 mod label;
+mod layout;
+mod mentions;
+mod parse;
 mod pattern;
 mod states;
 mod step;
 mod syntax;
 mod table;
+mod timers;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::quote;
+use syn::ext::IdentExt;
+use syn::parse::{ParseStream, Parser as _};
 use syn::{Error, Ident, Result};
 
+use crate::fragments::bracket_alternatives;
+use layout::Layout;
+use parse::Parser;
 use states::StateTree;
 use syntax::Declaration;
 use table::Table;
+use timers::Timers;
 
 /// A declaration with its names resolved.
 struct Machine<'a> {
     declaration: &'a Declaration,
     states: &'a StateTree,
+    layout: &'a Layout<'a>,
+    timers: &'a Timers,
     table: &'a Table,
 }
 
-pub fn expand(declaration: Declaration) -> Result<TokenStream> {
+/// `input` is the path of `fsm_core`, the answers to `#[cfg]`s so far, and the user's declaration.
+pub fn expand(input: TokenStream) -> Result<TokenStream> {
+    let mut parser = Parser::default();
+    let split = |input: ParseStream| {
+        let core = input.parse()?;
+        parser.conditions.read_answers(input)?;
+        Ok((core, input.parse::<TokenStream>()?))
+    };
+    let (core, written): (proc_macro2::TokenTree, _) = split.parse2(input)?;
+    let tokens = bracket_alternatives(written.clone()).unwrap_or_else(|| written.clone());
+    let parsed = (|input: ParseStream| parser.declaration(core.clone(), input)).parse2(tokens);
+    match parser.conditions.fork(&core, &written) {
+        Some(fork) => Ok(fork),
+        None => parsed?.map_or_else(|| Ok(TokenStream::new()), declare),
+    }
+}
+
+fn declare(mut declaration: Declaration) -> Result<TokenStream> {
+    let timers = Timers::declare(&mut declaration);
     let states = StateTree::new(&declaration.states)?;
+    let layout = Layout::new(&declaration, &states);
     let (machine, events, outputs) = (
         &declaration.machine,
         declaration.events.item(),
         declaration.outputs.item(),
     );
-    let state_enum = states.declare(&declaration.states);
+    let state_types = layout.declare();
     // The types are declared even if the table is wrong, so that its errors bring no others with them.
-    let implementations =
-        implement(&declaration, &states).unwrap_or_else(Error::into_compile_error);
-    Ok(quote!(#machine #state_enum #events #outputs #implementations))
+    let implementations = timers.and_then(|timers| {
+        let table = Table::new(&declaration, &states, &timers)?;
+        implement(&Machine {
+            declaration: &declaration,
+            states: &states,
+            layout: &layout,
+            timers: &timers,
+            table: &table,
+        })
+    });
+    let implementations = implementations.unwrap_or_else(Error::into_compile_error);
+    Ok(quote!(#machine #state_types #events #outputs #implementations))
 }
 
-fn implement(declaration: &Declaration, states: &StateTree) -> Result<TokenStream> {
-    let table = Table::new(declaration, states)?;
-    let machine = Machine {
-        declaration,
-        states,
-        table: &table,
+fn implement(machine: &Machine<'_>) -> Result<TokenStream> {
+    checks::check(machine)?;
+    let bodies = if machine.declaration.is_chart {
+        chart::bodies(machine)?
+    } else {
+        flat::bodies(machine)?
     };
-    checks::check(&machine)?;
-    let (automaton, description) = (step::implement(&machine)?, describe::implement(&machine));
-    Ok(quote!(#automaton #description))
+    Ok(step::implement(machine, bodies))
+}
+
+/// A variable that the user's code cannot see. Constants have no hygiene, hence the underscores.
+fn private(name: &str) -> Ident {
+    Ident::new(&format!("__{name}"), Span::mixed_site())
+}
+
+/// The same name, shown in errors at `span`.
+fn respanned(name: &Ident, span: Span) -> Ident {
+    let mut name = name.clone();
+    name.set_span(name.span().located_at(span));
+    name
+}
+
+/// A name as diagrams and messages give it.
+fn text(name: &Ident) -> String {
+    name.unraw().to_string()
 }
 
 /// Gives all the values, or all the errors.

@@ -172,6 +172,7 @@ impl Exporter<'_> {
             });
         }
         match row.effect {
+            _ if transition.rejects => xml.comment("Rejected: SCXML can only ignore this event."),
             Effect::Defer => xml.comment("Deferred: the machine keeps this event for a later state. SCXML drops it."),
             Effect::Pass => xml.comment("Passed to the sub-machine, whose events have names of their own here."),
             _ => {}

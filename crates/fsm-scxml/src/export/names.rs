@@ -52,7 +52,7 @@ impl<'c> Names<'c> {
         let scoped = |state, name: &'c str| (machine_of(chart, state), name);
         let mut mentions: Vec<_> = chart.events.iter().map(|name| (None, &**name)).collect();
         let mut expiries = HashSet::new();
-        for row in &chart.rows {
+        for row in chart.rows.iter().chain(chart.rejections.iter().map(|(_, row)| row)) {
             if let Some(&source) = row.sources.first() {
                 mentions.extend(row.raises.iter().map(|name| scoped(source, name)));
                 for trigger in &row.triggers {

@@ -15,13 +15,23 @@ pub(super) struct Transition<'c> {
     pub events: Vec<String>,
     pub condition: Condition,
     pub is_internal: bool,
+    pub rejects: bool,
+}
+
+/// All rows, each with whether it rejects. One that does still hides the rows below it.
+fn table_order(chart: &Chart) -> Vec<(&Row, bool)> {
+    let rejections = chart.rejections.iter().map(|(above, row)| (*above, row, true));
+    let rows = (0..).zip(&chart.rows).map(|(index, row)| (index, row, false));
+    let mut all: Vec<_> = rejections.chain(rows).collect();
+    all.sort_by_key(|&(index, ..)| index);
+    all.into_iter().map(|(_, row, rejects)| (row, rejects)).collect()
 }
 
 /// The transitions of each state, in document order.
 pub(super) fn by_state<'c>(chart: &'c Chart, names: &Names<'_>) -> Vec<Vec<Transition<'c>>> {
     let mut as_written: Vec<Vec<Transition<'c>>> = vec![Vec::new(); chart.states.len()];
     let mut placed = as_written.clone();
-    for row in &chart.rows {
+    for (row, rejects) in table_order(chart) {
         for &source in &row.sources {
             let machine = machine_of(chart, source);
             let mut events = Vec::new();
@@ -38,6 +48,7 @@ pub(super) fn by_state<'c>(chart: &'c Chart, names: &Names<'_>) -> Vec<Vec<Trans
                     events: events.clone(),
                     condition: condition.clone(),
                     is_internal,
+                    rejects,
                 };
                 let outer = (chart.outwards(state).skip(1))
                     .filter(|&outer| machine_of(chart, outer) == machine)

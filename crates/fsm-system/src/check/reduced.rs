@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use fsm_check::__system::{Inspector, Narration};
 use fsm_check::{Checker, Choices, Progress};
 use fsm_core::support::Control;
 use fsm_core::{Automaton, Sink};
@@ -13,6 +14,11 @@ use super::{Verdict, inspector};
 use crate::engine::{Assumptions, Journal, Links};
 use crate::member::Data;
 use crate::system::{Event, Impossible, Reads, System, World};
+
+/// After a search of more states than this has met a new link, random runs look for further ones,
+/// since each that a later search meets costs a search more.
+const SMALL_SEARCH: usize = 200;
+const MOST_RANDOM_STEPS: usize = 100_000;
 
 /// Searches with partial-order reduction, and with the system's symmetry. From [`System::reduced`].
 ///
@@ -115,7 +121,11 @@ impl<'a, M: Data> Reduced<'a, M> {
                 links: &links,
             };
             let mut checker = Checker::with_choices(quotient, Quotient::offer)
-                .inspector(inspector())
+                .inspector(Inspector {
+                    // Only the real run is put in words.
+                    narrate: |_, _, _| Narration::default(),
+                    ..inspector()
+                })
                 .max_states(self.max_states.unwrap_or(usize::MAX))
                 .on_progress(|progress| self.control.report(progress));
             if let Some(bytes) = self.max_memory {
@@ -140,21 +150,23 @@ impl<'a, M: Data> Reduced<'a, M> {
             if is_sound || verdict.trace().is_some() || verdict.stop_reason().is_some() {
                 return self.with_real_trace(verdict);
             }
+            let steps = verdict.states().saturating_mul(20).min(MOST_RANDOM_STEPS);
+            if verdict.states() > SMALL_SEARCH {
+                engine.survey(&links, steps);
+            }
         }
     }
 
     /// Undoes the sorting of members along the trace.
     fn with_real_trace(&self, verdict: Verdict<M>) -> Verdict<M> {
         let (system, engine) = (&self.system, &self.system.engine);
-        let Some(trace) = verdict
-            .trace()
-            .filter(|_| !engine.model.symmetric.is_empty())
-        else {
+        let Some(trace) = verdict.trace() else {
             return verdict;
         };
         let start = system.initial(&mut ());
         let (mut real, mut stored) = (start.clone(), start.clone());
-        let (mut swaps, mut steps) = (engine.canonicalize(&mut stored.numbers), Vec::new());
+        let (mut swaps, mut steps) = (Vec::new(), Vec::new());
+        engine.canonicalize(&mut stored.numbers, |a, b| swaps.push((a, b)));
         for event in trace.steps().iter().map(fsm_check::Step::event) {
             _ = system.step(&mut stored, event, &mut ());
             let mut goal = stored.clone();
@@ -163,12 +175,13 @@ impl<'a, M: Data> Reduced<'a, M> {
                 let mut next = real.clone();
                 system.step(&mut next, event, &mut ()).is_ok() && next == goal
             };
-            let Some(event) = system.events(&real).into_iter().find(leads_there) else {
+            let mut events = std::iter::once(event.clone()).chain(system.events(&real));
+            let Some(event) = events.find(leads_there) else {
                 return verdict.with_run(None, &inspector());
             };
             steps.push((event, goal.clone()));
             real = goal;
-            swaps.extend(engine.canonicalize(&mut stored.numbers));
+            engine.canonicalize(&mut stored.numbers, |a, b| swaps.push((a, b)));
         }
         verdict.with_run(Some((start, steps)), &inspector())
     }
@@ -204,7 +217,7 @@ impl<M: Data> Automaton for Quotient<'_, M> {
 
     fn initial(&self, _: &mut impl Sink<()>) -> World<M> {
         let mut world = self.system.initial(&mut ());
-        world.engine.canonicalize(&mut world.numbers);
+        world.engine.canonicalize(&mut world.numbers, |_, _| {});
         world
     }
 
@@ -218,7 +231,7 @@ impl<M: Data> Automaton for Quotient<'_, M> {
         let result = self.system.apply(world, event, &mut journal);
         self.links.learn(&world.engine, &journal);
         result?;
-        world.engine.canonicalize(&mut world.numbers);
+        world.engine.canonicalize(&mut world.numbers, |_, _| {});
         Ok(())
     }
 
