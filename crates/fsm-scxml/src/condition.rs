@@ -69,8 +69,10 @@ impl Condition {
         }
         let mut inner = |part: &str| Self::parse_at(part.trim(), test, depth + 1);
         let (any, all) = (split(text, "||"), split(text, "&&"));
-        let enclosed = (text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')))
-            .filter(|rest| split_balanced(rest, ",").is_some());
+        let enclosed = (text
+            .strip_prefix('(')
+            .and_then(|rest| rest.strip_suffix(')')))
+        .filter(|rest| split_balanced(rest, ",").is_some());
         let parsed = if any.len() > 1 {
             Self::Any(any.into_iter().map(inner).collect())
         } else if all.len() > 1 {

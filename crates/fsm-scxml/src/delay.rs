@@ -21,18 +21,34 @@ impl Delay {
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim().to_ascii_lowercase();
         let (number, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic())?);
-        let mut units = UNITS.iter().chain(&[("m", 60 * SECOND), ("d", 86_400 * SECOND)]);
+        let mut units = UNITS
+            .iter()
+            .chain(&[("m", 60 * SECOND), ("d", 86_400 * SECOND)]);
         let unit = u128::from(units.find(|(name, _)| *name == unit)?.1);
         let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
         let digits: u128 = [whole, fraction].concat().replace('_', "").parse().ok()?;
         let scale = 10_u128.checked_pow(fraction.replace('_', "").len().try_into().ok()?)?;
-        digits.checked_mul(unit)?.div_ceil(scale).try_into().ok().map(Self)
+        digits
+            .checked_mul(unit)?
+            .div_ceil(scale)
+            .try_into()
+            .ok()
+            .map(Self)
     }
 
     pub fn for_table(self) -> String {
         let fits = |&&(_, size): &&(&str, u64)| self.0 > 0 && self.0.is_multiple_of(size);
         let (unit, size) = UNITS.iter().find(fits).unwrap_or(&UNITS[2]);
         format!("{}{unit}", self.0 / size)
+    }
+
+    pub fn for_rust(self) -> String {
+        let units = [("secs", SECOND), ("millis", 1_000_000)];
+        let fitting = units
+            .into_iter()
+            .find(|&(_, size)| self.0.is_multiple_of(size));
+        let (unit, size) = fitting.unwrap_or(("nanos", 1));
+        format!("core::time::Duration::from_{unit}({})", self.0 / size)
     }
 
     /// In seconds or milliseconds, the units that every interpreter has.

@@ -23,7 +23,7 @@ fn import_prints_just_the_module_from_utf_8_and_utf_16() {
 fn import_lists_what_is_left_to_do() {
     let run = lab(&format!("chart import {CHARTS}/content.scxml --json"));
     assert!(run.stderr.contains("content.scxml: line 29: give the data `count` a field"), "{run:?}");
-    assert_eq!(run.json(0)["notes"][0]["line"], 8);
+    assert_eq!(run.json(0)["notes"][0]["line"], 7);
 }
 
 #[test]

@@ -12,7 +12,9 @@ pub(super) fn call(function: &str, label: &str) -> String {
     for letter in label.chars() {
         match letter {
             '\'' | '\\' => out.extend(['\\', letter]),
-            '\0'..='\x1F' | '\u{2028}' | '\u{2029}' => out += &format!("\\u{:04x}", u32::from(letter)),
+            '\0'..='\x1F' | '\u{2028}' | '\u{2029}' => {
+                out += &format!("\\u{:04x}", u32::from(letter))
+            }
             _ => out.push(letter),
         }
     }
@@ -21,7 +23,9 @@ pub(super) fn call(function: &str, label: &str) -> String {
 
 impl Names<'_> {
     pub fn condition(&self, machine: Machine, label: &str) -> Condition {
-        Condition::parse(label, &mut |piece| self.state(machine, piece.strip_prefix("in ")?.trim()))
+        Condition::parse(label, &mut |piece| {
+            self.state(machine, piece.strip_prefix("in ")?.trim())
+        })
     }
 
     pub fn cond(&self, condition: &Condition) -> String {
@@ -33,7 +37,11 @@ impl Names<'_> {
     /// `raises` are the events that the actions always raise, which a label of the user's may not show.
     pub fn actions(&self, xml: &mut Xml, machine: Machine, label: Option<&Text>, raises: &[Text]) {
         let mut unshown: Vec<&str> = raises.iter().map(|name| &**name).collect();
-        for piece in label.iter().flat_map(|label| split(label, ",")).filter(|piece| !piece.is_empty()) {
+        for piece in label
+            .iter()
+            .flat_map(|label| split(label, ","))
+            .filter(|piece| !piece.is_empty())
+        {
             let (action, condition) = match split(piece, " if ")[..] {
                 [action, condition] => (action, Some(self.condition(machine, condition))),
                 _ => (piece, None),

@@ -29,7 +29,10 @@ pub fn export(chart: &Chart) -> Result<String, ChartError> {
     let names = Names::of(chart);
     let mut children = vec![Vec::new(); chart.states.len()];
     for (index, state) in chart.states.iter().enumerate() {
-        state.parent.into_iter().for_each(|parent| children[parent].push(index));
+        state
+            .parent
+            .into_iter()
+            .for_each(|parent| children[parent].push(index));
     }
     let exporter = Exporter {
         chart,
@@ -38,7 +41,8 @@ pub fn export(chart: &Chart) -> Result<String, ChartError> {
         children,
     };
     let mut xml = Xml::default();
-    xml.text.push_str("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    xml.text
+        .push_str("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     exporter.root(&mut xml);
     Ok(xml.text)
 }
@@ -57,14 +61,24 @@ fn is_history(state: &State) -> bool {
 impl Exporter<'_> {
     fn root(&self, xml: &mut Xml) {
         let Self { chart, names, .. } = self;
-        let first = names.targets(if chart.initial.is_empty() { &[0] } else { &chart.initial });
+        let first = names.targets(if chart.initial.is_empty() {
+            &[0]
+        } else {
+            &chart.initial
+        });
         let name = names::token(&chart.name);
         let attributes = [
             ("xmlns", NAMESPACE),
             ("version", "1.0"),
             ("datamodel", "ecmascript"),
             ("name", &name),
-            ("initial", chart.initial_action.as_ref().map_or(&first, |_| &names.start)),
+            (
+                "initial",
+                chart
+                    .initial_action
+                    .as_ref()
+                    .map_or(&first, |_| &names.start),
+            ),
         ];
         xml.element("scxml", &attributes, |xml| {
             // The root has no <initial> that could hold actions.
@@ -75,20 +89,32 @@ impl Exporter<'_> {
                     });
                 });
             }
-            chart.children(None).for_each(|state| self.state(xml, state));
+            chart
+                .children(None)
+                .for_each(|state| self.state(xml, state));
         });
     }
 
     fn state(&self, xml: &mut Xml, index: usize) {
         let (state, id) = (&self.chart.states[index], &*self.names.ids[index]);
         if is_history(state) {
-            let depth = if state.kind == Kind::DeepHistory { "deep" } else { "shallow" };
-            return xml.element("history", &[("id", id), ("type", depth)], |xml| self.default(xml, index));
+            let depth = if state.kind == Kind::DeepHistory {
+                "deep"
+            } else {
+                "shallow"
+            };
+            return xml.element("history", &[("id", id), ("type", depth)], |xml| {
+                self.default(xml, index)
+            });
         }
         let is_entered_by_default = state.kind == Kind::Plain && !self.children[index].is_empty();
         let has_action = is_entered_by_default && state.initial_action.is_some();
         // Interpreters disagree on whether a history can be the first child.
-        let initial = if is_entered_by_default && !has_action { self.names.targets(&self.initial(index)) } else { String::new() };
+        let initial = if is_entered_by_default && !has_action {
+            self.names.targets(&self.initial(index))
+        } else {
+            String::new()
+        };
         let element = match state.kind {
             Kind::Parallel => "parallel",
             Kind::Final if self.transitions[index].is_empty() => "final",
@@ -99,15 +125,22 @@ impl Exporter<'_> {
             if has_action {
                 xml.element("initial", &[], |xml| self.default(xml, index));
             }
-            self.transitions[index].iter().for_each(|one| self.transition(xml, index, one));
-            self.children[index].iter().for_each(|&child| self.state(xml, child));
+            self.transitions[index]
+                .iter()
+                .for_each(|one| self.transition(xml, index, one));
+            self.children[index]
+                .iter()
+                .for_each(|&child| self.state(xml, child));
         });
     }
 
     /// Where a superstate is entered if no row says.
     fn initial(&self, index: usize) -> Vec<usize> {
         let state = &self.chart.states[index];
-        let inside = self.children[index].iter().copied().filter(|&child| !is_history(&self.chart.states[child]));
+        let inside = self.children[index]
+            .iter()
+            .copied()
+            .filter(|&child| !is_history(&self.chart.states[child]));
         match state.kind {
             _ if !state.initial.is_empty() => state.initial.clone(),
             Kind::Parallel => inside.collect(),
@@ -118,20 +151,35 @@ impl Exporter<'_> {
     /// The transition of an `<initial>` or a history. A history that has none takes its owner's.
     fn default(&self, xml: &mut Xml, index: usize) {
         let state = &self.chart.states[index];
-        let owner = state.parent.filter(|_| is_history(state) && state.initial.is_empty());
+        let owner = state
+            .parent
+            .filter(|_| is_history(state) && state.initial.is_empty());
         let from = owner.unwrap_or(index);
         let state = &self.chart.states[from];
-        let machine = state.machine.as_ref().map_or_else(|| machine_of(self.chart, from), |_| Some(from));
-        xml.element("transition", &[("target", &self.names.targets(&self.initial(from)))], |xml| {
-            self.names.actions(xml, machine, state.initial_action.as_ref(), &[]);
-        });
+        let machine = state
+            .machine
+            .as_ref()
+            .map_or_else(|| machine_of(self.chart, from), |_| Some(from));
+        xml.element(
+            "transition",
+            &[("target", &self.names.targets(&self.initial(from)))],
+            |xml| {
+                self.names
+                    .actions(xml, machine, state.initial_action.as_ref(), &[]);
+            },
+        );
     }
 
     fn hooks(&self, xml: &mut Xml, index: usize) {
         let (state, machine) = (&self.chart.states[index], machine_of(self.chart, index));
-        let timers = || (0..).zip(&self.chart.timers).filter(|(_, timer)| timer.state == index);
+        let timers = || {
+            (0..)
+                .zip(&self.chart.timers)
+                .filter(|(_, timer)| timer.state == index)
+        };
         xml.group("onentry", |xml| {
-            self.names.actions(xml, machine, state.entry.as_ref(), &state.entry_raises);
+            self.names
+                .actions(xml, machine, state.entry.as_ref(), &state.entry_raises);
             timers().for_each(|(number, timer)| self.send(xml, number, timer));
         });
         // SCXML would run this when the run ends, and a table does not.
@@ -140,45 +188,83 @@ impl Exporter<'_> {
         }
         xml.group("onexit", |xml| {
             timers().for_each(|(number, _)| xml.leaf("cancel", &[("sendid", &timer_id(number))]));
-            self.names.actions(xml, machine, state.exit.as_ref(), &state.exit_raises);
+            self.names
+                .actions(xml, machine, state.exit.as_ref(), &state.exit_raises);
         });
     }
 
     fn send(&self, xml: &mut Xml, number: usize, timer: &Timer) {
-        let event = self.names.event(machine_of(self.chart, timer.state), &timer.event);
+        let event = self
+            .names
+            .event(machine_of(self.chart, timer.state), &timer.event);
         let (key, delay) = match Delay::parse(&timer.delay) {
             Some(delay) => ("delay", delay.for_scxml()),
             None => ("delayexpr", labels::call("delay", &timer.delay)),
         };
-        xml.leaf("send", &[("id", &timer_id(number)), ("event", &event), (key, &delay)]);
+        xml.leaf(
+            "send",
+            &[("id", &timer_id(number)), ("event", &event), (key, &delay)],
+        );
     }
 
     fn transition(&self, xml: &mut Xml, source: usize, transition: &Transition<'_>) {
         let Transition { row, condition, .. } = transition;
         let machine = machine_of(self.chart, source);
-        let (events, targets) = (transition.events.join(" "), self.names.targets(&row.targets));
-        let cond = if *condition == Condition::Literal(true) { String::new() } else { self.names.cond(condition) };
-        let actions = |xml: &mut Xml| self.names.actions(xml, machine, row.action.as_ref(), &row.raises);
+        let (events, targets) = (
+            transition.events.join(" "),
+            self.names.targets(&row.targets),
+        );
+        let cond = if *condition == Condition::Literal(true) {
+            String::new()
+        } else {
+            self.names.cond(condition)
+        };
+        let actions = |xml: &mut Xml| {
+            self.names
+                .actions(xml, machine, row.action.as_ref(), &row.raises)
+        };
         let repeating = row.triggers.iter().find_map(|trigger| match *trigger {
-            Trigger::Timer(number) => Some((number, &self.chart.timers[number])).filter(|(_, timer)| timer.repeats && timer.state == source),
+            Trigger::Timer(number) => Some((number, &self.chart.timers[number]))
+                .filter(|(_, timer)| timer.repeats && timer.state == source),
             _ => None,
         });
         // A repeating timer is set again whether or not the guard holds, unless its state is left.
-        let again = |xml: &mut Xml| repeating.into_iter().for_each(|(number, timer)| self.send(xml, number, timer));
+        let again = |xml: &mut Xml| {
+            repeating
+                .into_iter()
+                .for_each(|(number, timer)| self.send(xml, number, timer))
+        };
         if repeating.is_some() && targets.is_empty() {
             return xml.element("transition", &[("event", &events)], |xml| {
                 again(xml);
-                if cond.is_empty() { actions(xml) } else { xml.element("if", &[("cond", &cond)], actions) }
+                if cond.is_empty() {
+                    actions(xml)
+                } else {
+                    xml.element("if", &[("cond", &cond)], actions)
+                }
             });
         }
         match row.effect {
             _ if transition.rejects => xml.comment("Rejected: SCXML can only ignore this event."),
-            Effect::Defer => xml.comment("Deferred: the machine keeps this event for a later state. SCXML drops it."),
-            Effect::Pass => xml.comment("Passed to the sub-machine, whose events have names of their own here."),
+            Effect::Defer => xml.comment(
+                "Deferred: the machine keeps this event for a later state. SCXML drops it.",
+            ),
+            Effect::Pass => {
+                xml.comment("Passed to the sub-machine, whose events have names of their own here.")
+            }
             _ => {}
         }
-        let kind = if transition.is_internal { "internal" } else { "" };
-        let attributes = [("event", &*events), ("cond", &cond), ("target", &targets), ("type", kind)];
+        let kind = if transition.is_internal {
+            "internal"
+        } else {
+            ""
+        };
+        let attributes = [
+            ("event", &*events),
+            ("cond", &cond),
+            ("target", &targets),
+            ("type", kind),
+        ];
         xml.element("transition", &attributes, |xml| {
             if transition.is_internal {
                 again(xml);

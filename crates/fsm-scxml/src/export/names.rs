@@ -12,15 +12,21 @@ struct Unique(HashSet<String>);
 
 impl Unique {
     fn name(&mut self, text: &str) -> String {
-        let fits = |letter: char| letter == '_' || letter.is_alphanumeric() && unicode_ident::is_xid_continue(letter);
-        let words = text.split(|letter| !fits(letter)).filter(|word| !word.is_empty());
+        let fits = |letter: char| {
+            letter == '_' || letter.is_alphanumeric() && unicode_ident::is_xid_continue(letter)
+        };
+        let words = text
+            .split(|letter| !fits(letter))
+            .filter(|word| !word.is_empty());
         let mut stem = words.collect::<Vec<_>>().join("_");
         if !stem.starts_with(|letter| letter == '_' || unicode_ident::is_xid_start(letter)) {
             stem.insert(0, '_');
         }
         let numbered = (2..).map(|number| format!("{stem}_{number}"));
         let mut candidates = [stem.clone()].into_iter().chain(numbered);
-        candidates.find(|name| self.0.insert(name.clone())).unwrap_or_default()
+        candidates
+            .find(|name| self.0.insert(name.clone()))
+            .unwrap_or_default()
     }
 }
 
@@ -41,38 +47,63 @@ pub(super) struct Names<'c> {
 }
 
 pub(super) fn machine_of(chart: &Chart, state: usize) -> Machine {
-    chart.outwards(state).skip(1).find(|&outer| chart.states[outer].machine.is_some())
+    chart
+        .outwards(state)
+        .skip(1)
+        .find(|&outer| chart.states[outer].machine.is_some())
 }
 
 impl<'c> Names<'c> {
     pub fn of(chart: &'c Chart) -> Self {
         let all = 0..chart.states.len();
         let mut unique = Unique::default();
-        let ids: Vec<_> = all.clone().map(|state| unique.name(&chart.path_name(state))).collect();
+        let ids: Vec<_> = all
+            .clone()
+            .map(|state| unique.name(&chart.path_name(state)))
+            .collect();
         let scoped = |state, name: &'c str| (machine_of(chart, state), name);
         let mut mentions: Vec<_> = chart.events.iter().map(|name| (None, &**name)).collect();
         let mut expiries = HashSet::new();
-        for row in chart.rows.iter().chain(chart.rejections.iter().map(|(_, row)| row)) {
+        for row in chart
+            .rows
+            .iter()
+            .chain(chart.rejections.iter().map(|(_, row)| row))
+        {
             if let Some(&source) = row.sources.first() {
                 mentions.extend(row.raises.iter().map(|name| scoped(source, name)));
                 for trigger in &row.triggers {
                     match trigger {
                         Trigger::Event(name) => mentions.push(scoped(source, name)),
-                        Trigger::Timer(timer) => _ = expiries.insert(scoped(source, &chart.timers[*timer].event)),
+                        Trigger::Timer(timer) => {
+                            _ = expiries.insert(scoped(source, &chart.timers[*timer].event))
+                        }
                         _ => {}
                     }
                 }
             }
         }
         for (index, state) in chart.states.iter().enumerate() {
-            mentions.extend(state.entry_raises.iter().chain(&state.exit_raises).map(|name| scoped(index, name)));
+            mentions.extend(
+                state
+                    .entry_raises
+                    .iter()
+                    .chain(&state.exit_raises)
+                    .map(|name| scoped(index, name)),
+            );
         }
-        mentions.extend(chart.timers.iter().map(|timer| scoped(timer.state, &timer.event)));
+        mentions.extend(
+            chart
+                .timers
+                .iter()
+                .map(|timer| scoped(timer.state, &timer.event)),
+        );
 
         let mut names = Self {
             chart,
             start: unique.name("Start"),
-            states: all.map(|state| (scoped(state, &chart.states[state].name), state)).collect(),
+            states: all
+                .map(|state| (scoped(state, &chart.states[state].name), state))
+                .collect(),
             events: HashMap::new(),
             any: HashMap::new(),
             ids,
@@ -93,7 +124,10 @@ impl<'c> Names<'c> {
 
     /// Two uses of one sub-machine must not hear each other's events.
     fn qualified(&self, machine: Machine, event: &str) -> String {
-        machine.map_or_else(|| event.to_owned(), |holder| format!("{}_{event}", self.ids[holder]))
+        machine.map_or_else(
+            || event.to_owned(),
+            |holder| format!("{}_{event}", self.ids[holder]),
+        )
     }
 
     pub fn state(&self, machine: Machine, name: &str) -> Option<usize> {
@@ -106,7 +140,11 @@ impl<'c> Names<'c> {
     }
 
     pub fn targets(&self, states: &[usize]) -> String {
-        states.iter().map(|&state| &*self.ids[state]).collect::<Vec<_>>().join(" ")
+        states
+            .iter()
+            .map(|&state| &*self.ids[state])
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// `*` would also take completions and expiries, so it serves only if the events are not known.

@@ -20,11 +20,18 @@ pub(super) struct Transition<'c> {
 
 /// All rows, each with whether it rejects. One that does still hides the rows below it.
 fn table_order(chart: &Chart) -> Vec<(&Row, bool)> {
-    let rejections = chart.rejections.iter().map(|(above, row)| (*above, row, true));
-    let rows = (0..).zip(&chart.rows).map(|(index, row)| (index, row, false));
+    let rejections = chart
+        .rejections
+        .iter()
+        .map(|(above, row)| (*above, row, true));
+    let rows = (0..)
+        .zip(&chart.rows)
+        .map(|(index, row)| (index, row, false));
     let mut all: Vec<_> = rejections.chain(rows).collect();
     all.sort_by_key(|&(index, ..)| index);
-    all.into_iter().map(|(_, row, rejects)| (row, rejects)).collect()
+    all.into_iter()
+        .map(|(_, row, rejects)| (row, rejects))
+        .collect()
 }
 
 /// The transitions of each state, in document order.
@@ -35,12 +42,19 @@ pub(super) fn by_state<'c>(chart: &'c Chart, names: &Names<'_>) -> Vec<Vec<Trans
         for &source in &row.sources {
             let machine = machine_of(chart, source);
             let mut events = Vec::new();
-            for event in row.triggers.iter().flat_map(|trigger| names.descriptors(machine, trigger)) {
+            for event in row
+                .triggers
+                .iter()
+                .flat_map(|trigger| names.descriptors(machine, trigger))
+            {
                 if !events.contains(&event) {
                     events.push(event);
                 }
             }
-            let guard = row.guard.as_ref().map(|label| names.condition(machine, label));
+            let guard = row
+                .guard
+                .as_ref()
+                .map(|label| names.condition(machine, label));
             let condition = payload_test(row).and(guard.unwrap_or(Condition::Literal(true)));
             for (state, is_internal) in sources(chart, row, source) {
                 let transition = Transition {
@@ -68,13 +82,26 @@ fn payload_test(row: &Row) -> Condition {
         name == ".."
             || !matches!(name, "true" | "false")
                 && name.starts_with(|first: char| first.is_lowercase() || first == '_')
-                && name.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+                && name
+                    .chars()
+                    .all(|letter| letter.is_alphanumeric() || letter == '_')
     };
     let tests = |pattern: &str| {
-        let data = pattern.split_once('(').filter(|(name, _)| !["done", "after", "every"].contains(&name.trim()));
-        data.is_some_and(|(_, data)| !data.strip_suffix(')').unwrap_or(data).split(',').all(is_variable))
+        let data = pattern
+            .split_once('(')
+            .filter(|(name, _)| !["done", "after", "every"].contains(&name.trim()));
+        data.is_some_and(|(_, data)| {
+            !data
+                .strip_suffix(')')
+                .unwrap_or(data)
+                .split(',')
+                .all(is_variable)
+        })
     };
-    if crate::condition::split(&row.event, " | ").into_iter().any(tests) {
+    if crate::condition::split(&row.event, " | ")
+        .into_iter()
+        .any(tests)
+    {
         Condition::Opaque(format!("event is {}", row.event))
     } else {
         Condition::Literal(true)
@@ -86,14 +113,20 @@ fn payload_test(row: &Row) -> Condition {
 /// A plain row into its own source keeps every active state around its targets. That is an internal
 /// transition of each superstate on the way, of which SCXML takes the innermost that is active.
 fn sources(chart: &Chart, row: &Row, source: usize) -> Vec<(usize, bool)> {
-    let surrounds = |outer| row.targets.iter().all(|&target| target != outer && chart.is_within(target, outer));
+    let surrounds = |outer| {
+        row.targets
+            .iter()
+            .all(|&target| target != outer && chart.is_within(target, outer))
+    };
     let Some(&target) = row.targets.first().filter(|_| surrounds(source)) else {
         return vec![(source, false)];
     };
     if row.effect != Effect::Plain {
         return vec![(source, row.effect == Effect::Within)];
     }
-    let between = chart.outwards(target).filter(|&outer| chart.is_within(outer, source) && surrounds(outer));
+    let between = chart
+        .outwards(target)
+        .filter(|&outer| chart.is_within(outer, source) && surrounds(outer));
     let mut all: Vec<_> = (between.filter(|&outer| chart.states[outer].kind != Kind::Parallel))
         .map(|outer| (outer, true))
         .collect();
@@ -112,11 +145,16 @@ fn giving_way<'c>(inner: &Transition<'c>, outer: &[&Transition<'c>]) -> Vec<Tran
     let mut parts: Vec<Transition<'c>> = Vec::new();
     for event in events {
         let takes = |rival: &&&Transition<'_>| match event {
-            Some(event) => rival.events.iter().any(|other| other == event || other == "*"),
+            Some(event) => rival
+                .events
+                .iter()
+                .any(|other| other == event || other == "*"),
             None => rival.events.is_empty(),
         };
         let rivals = outer.iter().filter(takes);
-        let condition = rivals.fold(inner.condition.clone(), |all, rival| all.and(rival.condition.clone().not()));
+        let condition = rivals.fold(inner.condition.clone(), |all, rival| {
+            all.and(rival.condition.clone().not())
+        });
         match parts.iter_mut().find(|part| part.condition == condition) {
             _ if condition == Condition::Literal(false) => {}
             Some(part) => part.events.extend(event.cloned()),

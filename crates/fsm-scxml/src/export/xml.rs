@@ -29,7 +29,12 @@ impl Xml {
         self.text.extend(std::iter::repeat_n("  ", self.depth));
     }
 
-    pub fn element(&mut self, name: &str, attributes: Attributes<'_>, inside: impl FnOnce(&mut Self)) {
+    pub fn element(
+        &mut self,
+        name: &str,
+        attributes: Attributes<'_>,
+        inside: impl FnOnce(&mut Self),
+    ) {
         self.indent();
         self.text.extend(["<", name]);
         for (key, value) in attributes.iter().filter(|(_, value)| !value.is_empty()) {

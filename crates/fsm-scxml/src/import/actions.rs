@@ -16,6 +16,8 @@ const MAX_BYTES: usize = 16 << 20;
 pub(super) enum Output {
     Log,
     Send,
+    SendLater,
+    Cancel,
     SendTo,
 }
 
@@ -49,7 +51,10 @@ impl<'a> Actions<'a> {
     pub fn spend(&mut self, line: usize, text: String) -> Result<String, ImportError> {
         self.bytes += text.len();
         if self.bytes > MAX_BYTES {
-            return Err(ImportError::limit(line, "the table would pass the limit of 16 MiB"));
+            return Err(ImportError::limit(
+                line,
+                "the table would pass the limit of 16 MiB",
+            ));
         }
         Ok(text)
     }
@@ -65,16 +70,28 @@ impl<'a> Actions<'a> {
     }
 
     /// ` / action, action`, or nothing.
-    pub fn list<'c>(&mut self, content: impl IntoIterator<Item = &'c Content>) -> Result<String, ImportError> {
+    pub fn list<'c>(
+        &mut self,
+        content: impl IntoIterator<Item = &'c Content>,
+    ) -> Result<String, ImportError> {
         let mut all = Vec::new();
         self.variables = 0;
         for one in content {
             self.add(one, &Condition::Literal(true), &mut all)?;
         }
-        Ok(if all.is_empty() { String::new() } else { format!(" / {}", all.join(", ")) })
+        Ok(match all.iter().map(String::len).sum::<usize>() {
+            0 => String::new(),
+            1..=60 => format!(" / {}", all.join(", ")),
+            _ => format!("\n            / {}", all.join(",\n              ")),
+        })
     }
 
-    fn add(&mut self, content: &Content, when: &Condition, all: &mut Vec<String>) -> Result<(), ImportError> {
+    fn add(
+        &mut self,
+        content: &Content,
+        when: &Condition,
+        all: &mut Vec<String>,
+    ) -> Result<(), ImportError> {
         let line = content.line;
         let action = match &content.action {
             Action::If(branches) => return self.add_branches(branches, when, all),
@@ -87,22 +104,44 @@ impl<'a> Actions<'a> {
                 format!("Log {{ label: {label:?}, expr: {expr:?} }}")
             }
             Action::Send(event) => {
-                self.output(Output::Send, line, "give the event of each `Output::Send` back to the chart, after the step");
+                self.output(
+                    Output::Send,
+                    line,
+                    "give the event of each `Output::Send` back to the chart, after the step",
+                );
                 format!("Send(Event::{})", self.events.variant(event))
             }
             Action::SendTo { event, target } => {
-                self.output(Output::SendTo, line, "deliver each `Output::SendTo` to its target");
+                self.output(
+                    Output::SendTo,
+                    line,
+                    "deliver each `Output::SendTo` to its target",
+                );
                 format!("SendTo {{ event: {event:?}, target: {target:?} }}")
             }
-            Action::Script(text) => format!("{{ {}; }}", self.places.call(Purpose::Script, line, text)),
-            Action::SendLater { .. } => {
-                let message = "a delayed <send> is carried over only as a state's timer: put it directly in an <onentry>";
-                return Err(ImportError::new(line, message));
+            Action::Script(text) => {
+                format!("{{ {}; }}", self.places.call(Purpose::Script, line, text))
+            }
+            Action::SendLater { event, delay, id } => {
+                let note = "this <send> is no timer of a state, so set a timer for each `Output::SendLater`";
+                self.output(Output::SendLater, line, note);
+                let delay = match delay {
+                    Ok(delay) => delay.for_rust(),
+                    Err(text) => self.places.call(Purpose::Delay, line, text),
+                };
+                let event = self.events.variant(event);
+                format!(
+                    "SendLater {{ event: Event::{event}, delay: {delay}, id: {:?} }}",
+                    id.as_deref()
+                )
             }
             Action::Cancel(id) => {
-                return Err(ImportError::new(line, format_args!(
-                    "a <cancel> is carried over only where it ends a state's timer: directly in the <onexit> of the state whose <onentry> sends {id:?}"
-                )));
+                self.output(
+                    Output::Cancel,
+                    line,
+                    "end the timer of each `Output::Cancel`",
+                );
+                format!("Cancel({id:?})")
             }
         };
         let action = match when {
@@ -132,7 +171,10 @@ impl<'a> Actions<'a> {
             let mut condition = condition.clone();
             condition.map_opaque(&mut |text| {
                 self.variables += 1;
-                let (call, variable) = (self.places.call(Purpose::Condition, *line, text), self.variables);
+                let (call, variable) = (
+                    self.places.call(Purpose::Condition, *line, text),
+                    self.variables,
+                );
                 all.push(format!("{{ let _case_{variable} = {call}; }}"));
                 format!("_case_{variable}")
             });
@@ -142,7 +184,9 @@ impl<'a> Actions<'a> {
         for (condition, (line, _, content)) in conditions.into_iter().zip(branches) {
             let taken = reached.clone().and(condition.clone());
             self.spend(*line, self.written(&taken))?;
-            content.iter().try_for_each(|one| self.add(one, &taken, all))?;
+            content
+                .iter()
+                .try_for_each(|one| self.add(one, &taken, all))?;
             reached = reached.and(condition.not());
         }
         Ok(())

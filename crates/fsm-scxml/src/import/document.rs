@@ -77,6 +77,18 @@ pub(super) enum Action {
     If(Vec<(usize, Condition, Vec<Content>)>),
 }
 
+impl Content {
+    /// The event that it raises, or sends to the chart itself.
+    pub fn own_event(&self) -> Option<&str> {
+        match &self.action {
+            Action::Raise(event) | Action::Send(event) | Action::SendLater { event, .. } => {
+                Some(event)
+            }
+            _ => None,
+        }
+    }
+}
+
 impl State {
     pub fn is_history(&self) -> bool {
         matches!(self.kind, Kind::ShallowHistory | Kind::DeepHistory)
@@ -100,18 +112,43 @@ impl Document {
         common.is_some_and(|at| at != one && at != other && self.states[at].kind == Kind::Parallel)
     }
 
-    /// Whether any of `others`, which are sorted, can be active while `state` is.
-    pub fn any_active_with(&self, state: usize, others: &[usize]) -> bool {
+    /// How many of `others`, which are sorted, can be active while `state` is.
+    pub fn count_active_with(&self, state: usize, others: &[usize]) -> usize {
         let count = |from: usize, to: usize| {
-            others.partition_point(|&other| other < to) - others.partition_point(|&other| other < from)
+            others.partition_point(|&other| other < to)
+                - others.partition_point(|&other| other < from)
         };
         let within = |outer: usize| count(outer, self.states[outer].end);
-        let mut steps_out = self.outwards(state).zip(self.outwards(state).skip(1));
-        within(state) > 0
-            || steps_out.any(|(inner, outer)| match self.states[outer].kind {
-                Kind::Parallel => within(outer) > within(inner),
-                _ => count(outer, outer + 1) > 0,
-            })
+        let steps_out = self.outwards(state).zip(self.outwards(state).skip(1));
+        let around = steps_out.map(|(inner, outer)| match self.states[outer].kind {
+            Kind::Parallel => within(outer) - within(inner),
+            _ => count(outer, outer + 1),
+        });
+        within(state) + around.sum::<usize>()
+    }
+
+    /// All executable content, at any depth.
+    pub fn all_content(&self) -> Vec<&Content> {
+        let mut all = Vec::new();
+        all.extend(self.start.iter().flat_map(|start| &start.content));
+        for state in &self.states {
+            let transitions = state.default.iter().chain(&state.transitions);
+            all.extend(
+                state
+                    .entry
+                    .iter()
+                    .chain(&state.exit)
+                    .chain(transitions.flat_map(|one| &one.content)),
+            );
+        }
+        let mut next = 0;
+        while let Some(&content) = all.get(next) {
+            if let Action::If(branches) = &content.action {
+                all.extend(branches.iter().flat_map(|branch| &branch.2));
+            }
+            next += 1;
+        }
+        all
     }
 
     /// Whether `done.state.…` can ever be raised for `state`.

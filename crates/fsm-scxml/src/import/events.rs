@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Bound;
 
-use super::document::{Action, Content, Document};
+use super::document::Document;
 use super::names::Names;
 
 pub(super) struct Event {
@@ -32,38 +32,22 @@ pub(super) fn prefixes(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The values of the names that `descriptor` matches.
-fn matches<'m>(names: &'m BTreeMap<String, usize>, descriptor: &str) -> impl Iterator<Item = usize> + use<'m> {
+fn matches<'m>(
+    names: &'m BTreeMap<String, usize>,
+    descriptor: &str,
+) -> impl Iterator<Item = usize> + use<'m> {
     let longer = match descriptor {
         "" => (Bound::Unbounded, Bound::Unbounded),
         // `/` is the character after `.`.
-        _ => (Bound::Included(format!("{descriptor}.")), Bound::Excluded(format!("{descriptor}/"))),
+        _ => (
+            Bound::Included(format!("{descriptor}.")),
+            Bound::Excluded(format!("{descriptor}/")),
+        ),
     };
     let exact = names.get(descriptor).into_iter();
-    exact.chain(names.range::<String, _>(longer).map(|(_, at)| at)).copied()
-}
-
-fn sent<'d>(content: &'d [Content], names: &mut Vec<(usize, &'d str)>) {
-    for Content { line, action } in content {
-        match action {
-            Action::Raise(event) | Action::Send(event) | Action::SendLater { event, .. } => names.push((*line, event)),
-            Action::If(branches) => branches.iter().for_each(|branch| sent(&branch.2, names)),
-            _ => {}
-        }
-    }
-}
-
-/// Each event that the chart raises or sends to itself, with its line.
-pub(super) fn all_sent(document: &Document) -> Vec<(usize, &str)> {
-    let mut names = Vec::new();
-    document.start.iter().for_each(|start| sent(&start.content, &mut names));
-    for state in &document.states {
-        sent(&state.entry, &mut names);
-        sent(&state.exit, &mut names);
-        for transition in state.default.iter().chain(&state.transitions) {
-            sent(&transition.content, &mut names);
-        }
-    }
-    names
+    exact
+        .chain(names.range::<String, _>(longer).map(|(_, at)| at))
+        .copied()
 }
 
 impl Events {
@@ -82,7 +66,8 @@ impl Events {
                 }
             }
         }
-        mentions.extend(all_sent(document));
+        let sent = document.all_content().into_iter();
+        mentions.extend(sent.filter_map(|content| Some((content.line, content.own_event()?))));
         mentions.sort_by_key(|&(line, _)| line);
 
         let has_wildcard = descriptors.contains("");
@@ -93,7 +78,8 @@ impl Events {
                 all.push(Event {
                     name: name.to_owned(),
                     variant: names.variant(name, "Event"),
-                    is_taken: has_wildcard || prefixes(name).any(|prefix| descriptors.contains(prefix)),
+                    is_taken: has_wildcard
+                        || prefixes(name).any(|prefix| descriptors.contains(prefix)),
                 });
             }
         }
@@ -110,18 +96,33 @@ impl Events {
     }
 
     /// The patterns by which a row of `source` takes what `descriptors` match.
-    pub fn triggers(&self, descriptors: &[String], source: usize, states: &[String]) -> Vec<String> {
+    pub fn triggers(
+        &self,
+        descriptors: &[String],
+        source: usize,
+        states: &[String],
+    ) -> Vec<String> {
         let distinct: BTreeSet<&str> = descriptors.iter().map(String::as_str).collect();
         let found = |names| -> BTreeSet<usize> {
-            distinct.iter().flat_map(|descriptor| matches(names, descriptor)).collect()
+            distinct
+                .iter()
+                .flat_map(|descriptor| matches(names, descriptor))
+                .collect()
         };
         let mut triggers = if distinct.contains("") {
             vec!["_".to_owned()]
         } else {
-            (found(&self.by_name).iter().map(|&at| self.all[at].variant.clone())).collect()
+            (found(&self.by_name)
+                .iter()
+                .map(|&at| self.all[at].variant.clone()))
+            .collect()
         };
         triggers.extend(found(&self.completions).into_iter().map(|state| {
-            if state == source { "done".to_owned() } else { format!("done({})", states[state]) }
+            if state == source {
+                "done".to_owned()
+            } else {
+                format!("done({})", states[state])
+            }
         }));
         triggers
     }

@@ -8,6 +8,7 @@ mod places;
 mod read;
 mod rust;
 mod table;
+mod timers;
 mod xml;
 
 use std::error::Error;

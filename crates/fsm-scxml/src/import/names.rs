@@ -7,7 +7,8 @@ const MAX_LETTERS: usize = 64;
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let fits = |letter: char| letter.is_alphanumeric() && unicode_ident::is_xid_continue(letter);
-    text.split(move |letter| !fits(letter)).filter(|word| !word.is_empty())
+    text.split(move |letter| !fits(letter))
+        .filter(|word| !word.is_empty())
 }
 
 /// Hands out names that differ in more than case, since the macro derives lower-case names from them.
@@ -49,12 +50,21 @@ impl Names {
     /// A name in snake case: `verb`, and the first words of `text`.
     pub fn method(&mut self, verb: &str, text: &str) -> String {
         let all: Vec<_> = [verb].into_iter().chain(words(text).take(4)).collect();
-        let name: String = all.join("_").to_lowercase().chars().take(MAX_LETTERS).collect();
+        let name: String = all
+            .join("_")
+            .to_lowercase()
+            .chars()
+            .take(MAX_LETTERS)
+            .collect();
         self.unique(name.trim_end_matches('_'))
     }
 
     fn unique(&mut self, stem: &str) -> String {
-        let joint = if stem.ends_with(char::is_numeric) { "_" } else { "" };
+        let joint = if stem.ends_with(char::is_numeric) {
+            "_"
+        } else {
+            ""
+        };
         let number = self.numbers.entry(stem.to_lowercase()).or_insert(1);
         let mut name = stem.to_owned();
         while !self.taken.insert(name.to_lowercase()) {
@@ -75,7 +85,9 @@ pub(super) fn comment(text: &str, indent: &str) -> String {
         out.extend([indent, "// "]);
         for letter in line[common.min(margin(line))..].trim_end().chars() {
             // The compiler refuses a comment that changes the direction of the text.
-            if letter.is_control() && letter != '\t' || matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}') {
+            if letter.is_control() && letter != '\t'
+                || matches!(letter, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+            {
                 out.extend(letter.escape_default());
             } else {
                 out.push(letter);

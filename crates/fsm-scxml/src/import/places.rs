@@ -31,9 +31,19 @@ fn gist(purpose: Purpose, text: &str) -> (&str, &str) {
     match purpose {
         Purpose::Condition => ("holds", text.strip_prefix("guard(").unwrap_or(text)),
         Purpose::Delay => ("delay", text.strip_prefix("delay(").unwrap_or(text)),
-        Purpose::Script => match text.strip_prefix("<assign").and_then(|rest| rest.split_once("location=")) {
+        Purpose::Script => match text
+            .strip_prefix("<assign")
+            .and_then(|rest| rest.split_once("location="))
+        {
             Some((_, rest)) => ("assign", rest.split(['"', '\'']).nth(1).unwrap_or(rest)),
-            None => ("run", text.strip_prefix("<script").unwrap_or(text).split("</").next().unwrap_or(text)),
+            None => (
+                "run",
+                text.strip_prefix("<script")
+                    .unwrap_or(text)
+                    .split("</")
+                    .next()
+                    .unwrap_or(text),
+            ),
         },
     }
 }
@@ -41,7 +51,10 @@ fn gist(purpose: Purpose, text: &str) -> (&str, &str) {
 impl Places {
     /// The call of the method for `text`. Equal texts share one.
     pub fn call(&mut self, purpose: Purpose, line: usize, text: &str) -> String {
-        let index = *self.known.entry((purpose, text.to_owned())).or_insert(self.all.len());
+        let index = *self
+            .known
+            .entry((purpose, text.to_owned()))
+            .or_insert(self.all.len());
         if index == self.all.len() {
             let (verb, gist) = gist(purpose, text);
             self.all.push(Place {
@@ -55,8 +68,15 @@ impl Places {
     }
 
     pub fn notes(&self) -> impl Iterator<Item = Note> {
-        self.all.iter().map(|Place { name, line, text, .. }| {
-            Note::new(*line, format_args!("write `Chart::{name}` for `{}`", excerpt(text)))
-        })
+        self.all.iter().map(
+            |Place {
+                 name, line, text, ..
+             }| {
+                Note::new(
+                    *line,
+                    format_args!("write `Chart::{name}` for `{}`", excerpt(text)),
+                )
+            },
+        )
     }
 }

@@ -23,7 +23,14 @@ pub(super) fn read(xml: &Xml<'_>, notes: &mut Vec<Note>) -> Read<Document> {
             "the outermost element must be <scxml>, in the namespace {NAMESPACE}"
         )));
     }
-    root.allow_only(&["initial", "name", "version", "datamodel", "binding", "profile"])?;
+    root.allow_only(&[
+        "initial",
+        "name",
+        "version",
+        "datamodel",
+        "binding",
+        "profile",
+    ])?;
     let mut reader = Reader {
         document: Document::default(),
         elements: Vec::new(),
@@ -69,7 +76,9 @@ fn misplaced(child: Element<'_>, parent: Element<'_>) -> ImportError {
 /// The text of an expression that is one plain string literal.
 fn literal(expression: &str) -> Option<&str> {
     let quoted = |mark| expression.trim().strip_prefix(mark)?.strip_suffix(mark);
-    quoted('\'').or_else(|| quoted('"')).filter(|text| !text.contains(['\'', '"', '\\']))
+    quoted('\'')
+        .or_else(|| quoted('"'))
+        .filter(|text| !text.contains(['\'', '"', '\\']))
 }
 
 /// An attribute, or its twin with `expr` if that is a literal. The error is any other expression.
@@ -81,16 +90,24 @@ fn constant<'x>(element: Element<'x>, name: &str) -> Result<Option<&'x str>, &'x
 }
 
 fn event_name(element: Element<'_>, name: Option<&str>) -> Read<String> {
-    match name.unwrap_or_default().split_whitespace().collect::<Vec<_>>()[..] {
+    match name
+        .unwrap_or_default()
+        .split_whitespace()
+        .collect::<Vec<_>>()[..]
+    {
         [one] if !one.contains('*') => Ok(one.to_owned()),
-        _ => Err(element.error(format_args!("<{}> needs the name of one `event`", element.name()))),
+        _ => Err(element.error(format_args!(
+            "<{}> needs the name of one `event`",
+            element.name()
+        ))),
     }
 }
 
 impl<'x> Reader<'x, '_> {
     /// The first pass, which finds all states, since an id may be used before its state.
     fn declare_children(&mut self, around: Element<'x>, parent: Option<usize>) -> Read<Vec<usize>> {
-        let is_state = |one: &Element<'_>| one.foreign_namespace().is_none() && STATES.contains(&one.name());
+        let is_state =
+            |one: &Element<'_>| one.foreign_namespace().is_none() && STATES.contains(&one.name());
         let mut children = Vec::new();
         for element in around.children().filter(is_state) {
             let (kind, attributes): (_, &[_]) = match (around.name(), element.name()) {
@@ -119,7 +136,10 @@ impl<'x> Reader<'x, '_> {
                 ..State::default()
             });
             let inside = self.declare_children(element, Some(index))?;
-            if inside.iter().all(|&child| self.document.states[child].is_history()) {
+            if inside
+                .iter()
+                .all(|&child| self.document.states[child].is_history())
+            {
                 if let Some(&history) = inside.first() {
                     return Err(self.elements[history].error("a history needs states beside it"));
                 } else if kind == Kind::Parallel {
@@ -176,9 +196,15 @@ impl<'x> Reader<'x, '_> {
             self.note_foreign(child);
             match (element.name(), child.name()) {
                 (_, name) if child.foreign_namespace().is_some() || STATES.contains(&name) => {}
-                ("state" | "parallel", "transition") => body.transitions.push(self.transition(child)?),
-                ("state" | "parallel" | "final", "onentry") => body.entry.extend(self.handler(child)?),
-                ("state" | "parallel" | "final", "onexit") => body.exit.extend(self.handler(child)?),
+                ("state" | "parallel", "transition") => {
+                    body.transitions.push(self.transition(child)?)
+                }
+                ("state" | "parallel" | "final", "onentry") => {
+                    body.entry.extend(self.handler(child)?)
+                }
+                ("state" | "parallel" | "final", "onexit") => {
+                    body.exit.extend(self.handler(child)?)
+                }
                 ("scxml" | "state" | "parallel", "datamodel") => self.data(child),
                 ("scxml", "script") => scripts.push(self.content(child, element)?),
                 ("history", "transition") | ("scxml" | "state", "initial") => {
@@ -193,7 +219,8 @@ impl<'x> Reader<'x, '_> {
             let state = &self.document.states[index];
             let owner = state.parent.filter(|_| state.is_history()).unwrap_or(index);
             let mut targets = default.targets.iter();
-            if let Some(&outside) = targets.find(|&&target| !self.document.is_inside(target, owner)) {
+            if let Some(&outside) = targets.find(|&&target| !self.document.is_inside(target, owner))
+            {
                 let [outside, owner] = [outside, owner].map(|at| &self.document.states[at].id);
                 let message = format_args!("the default {outside:?} is not inside {owner:?}");
                 return Err(ImportError::new(default.line, message));
@@ -224,9 +251,11 @@ impl<'x> Reader<'x, '_> {
         for history in states.iter().filter(|state| state.is_history()) {
             let of_owner = || states[history.parent?].default.as_ref();
             let default = history.default.as_ref().or_else(of_owner);
-            let is_twin = |&at: &usize| states[at].is_history() && states[at].parent == history.parent;
+            let is_twin =
+                |&at: &usize| states[at].is_history() && states[at].parent == history.parent;
             if default.is_some_and(|default| default.targets.iter().any(is_twin)) {
-                let message = "this history needs a <transition> to a state, for when it remembers none";
+                let message =
+                    "this history needs a <transition> to a state, for when it remembers none";
                 return Err(ImportError::new(history.line, message));
             }
         }
@@ -245,11 +274,17 @@ impl<'x> Reader<'x, '_> {
     fn targets(&self, element: Element<'_>, ids: &str) -> Read<Vec<usize>> {
         let states = &self.document.states;
         // A history stands for all that is in its owner.
-        let extent = |at: usize| states[at].parent.filter(|_| states[at].is_history()).unwrap_or(at);
+        let extent = |at: usize| {
+            states[at]
+                .parent
+                .filter(|_| states[at].is_history())
+                .unwrap_or(at)
+        };
         let mut targets = Vec::new();
         for id in ids.split_whitespace() {
             let target = self.state(element, id)?;
-            let clashes = |&&other: &&usize| !self.document.are_orthogonal(extent(other), extent(target));
+            let clashes =
+                |&&other: &&usize| !self.document.are_orthogonal(extent(other), extent(target));
             if targets.contains(&target) {
                 continue;
             } else if let Some(&other) = targets.iter().find(clashes) {
@@ -258,7 +293,10 @@ impl<'x> Reader<'x, '_> {
                     "the targets {other:?} and {id:?} are not in different regions of one <parallel>"
                 )));
             } else if targets.len() == MAX_TARGETS {
-                return Err(ImportError::limit(element.line(), "this passes the limit of 256 targets"));
+                return Err(ImportError::limit(
+                    element.line(),
+                    "this passes the limit of 256 targets",
+                ));
             }
             targets.push(target);
         }
@@ -272,16 +310,26 @@ impl<'x> Reader<'x, '_> {
     fn default(&mut self, mut element: Element<'x>) -> Read<Transition> {
         if element.name() == "initial" {
             element.allow_only(&["id"])?;
-            element.children().for_each(|child| self.note_foreign(child));
-            let own: Vec<_> = element.children().filter(|one| one.foreign_namespace().is_none()).collect();
+            element
+                .children()
+                .for_each(|child| self.note_foreign(child));
+            let own: Vec<_> = element
+                .children()
+                .filter(|one| one.foreign_namespace().is_none())
+                .collect();
             element = match own[..] {
                 [only] if only.name() == "transition" => only,
                 _ => return Err(element.error("<initial> holds one <transition>")),
             };
         }
         let default = self.transition(element)?;
-        if default.targets.is_empty() || default.condition.is_some() || !default.descriptors.is_empty() {
-            return Err(element.error("a default transition has a `target`, and no `event` or `cond`"));
+        if default.targets.is_empty()
+            || default.condition.is_some()
+            || !default.descriptors.is_empty()
+        {
+            return Err(
+                element.error("a default transition has a `target`, and no `event` or `cond`")
+            );
         }
         Ok(default)
     }
@@ -289,8 +337,16 @@ impl<'x> Reader<'x, '_> {
     fn transition(&mut self, element: Element<'x>) -> Read<Transition> {
         element.allow_only(&["event", "cond", "target", "type"])?;
         let mut descriptors = Vec::new();
-        for word in element.attribute("event").unwrap_or_default().split_whitespace() {
-            let prefix = if word == "*" { "" } else { word.trim_end_matches(".*").trim_end_matches('.') };
+        for word in element
+            .attribute("event")
+            .unwrap_or_default()
+            .split_whitespace()
+        {
+            let prefix = if word == "*" {
+                ""
+            } else {
+                word.trim_end_matches(".*").trim_end_matches('.')
+            };
             if prefix.contains('*') {
                 return Err(element.error(format_args!(
                     "in {word:?}: a wildcard stands alone, or at the end after a dot"
@@ -307,14 +363,19 @@ impl<'x> Reader<'x, '_> {
             is_internal: match element.attribute("type") {
                 None | Some("external") => false,
                 Some("internal") => true,
-                Some(_) => return Err(element.error("a transition's `type` is internal or external")),
+                Some(_) => {
+                    return Err(element.error("a transition's `type` is internal or external"));
+                }
             },
             content: self.block(element)?,
         })
     }
 
     fn condition(&self, element: Element<'_>) -> Read<Option<Condition>> {
-        let Some(text) = element.attribute("cond").filter(|text| !text.trim().is_empty()) else {
+        let Some(text) = element
+            .attribute("cond")
+            .filter(|text| !text.trim().is_empty())
+        else {
             return Ok(None);
         };
         let mut unknown = None;
@@ -322,8 +383,11 @@ impl<'x> Reader<'x, '_> {
             let call = piece.strip_prefix("In")?.trim_start();
             let argument = call.strip_prefix('(')?.strip_suffix(')')?.trim();
             // The null data model writes an id without quotes.
-            let id = literal(argument).or(Some(argument).filter(|bare| self.ids.contains_key(bare)))?;
-            self.state(element, id).map_err(|error| unknown = Some(error)).ok()
+            let id =
+                literal(argument).or(Some(argument).filter(|bare| self.ids.contains_key(bare)))?;
+            self.state(element, id)
+                .map_err(|error| unknown = Some(error))
+                .ok()
         });
         let is_history = |leaf: &Condition| matches!(leaf, Condition::In(at) if self.document.states[*at].is_history());
         if condition.any_leaf(&is_history) {
@@ -346,8 +410,14 @@ impl<'x> Reader<'x, '_> {
     }
 
     /// Among actions, an element of another namespace is an action too, unless it is an editor's.
-    fn add_content(&mut self, child: Element<'x>, all: &mut Vec<Content>, parent: Element<'x>) -> Read<()> {
-        if child.foreign_namespace().is_some() && ["editorinfo", "metadata"].contains(&child.name()) {
+    fn add_content(
+        &mut self,
+        child: Element<'x>,
+        all: &mut Vec<Content>,
+        parent: Element<'x>,
+    ) -> Read<()> {
+        if child.foreign_namespace().is_some() && ["editorinfo", "metadata"].contains(&child.name())
+        {
             self.note_foreign(child);
         } else {
             all.push(self.content(child, parent)?);
@@ -374,7 +444,9 @@ impl<'x> Reader<'x, '_> {
             "cancel" => {
                 leaf(element, &["sendid", "sendidexpr"])?;
                 let id = constant(element, "sendid").ok().flatten();
-                let id = id.ok_or_else(|| element.error("<cancel> needs a fixed `sendid` to be carried over"))?;
+                let id = id.ok_or_else(|| {
+                    element.error("<cancel> needs a fixed `sendid` to be carried over")
+                })?;
                 Action::Cancel(id.to_owned())
             }
             _ => return Err(misplaced(element, parent)),
@@ -392,7 +464,9 @@ impl<'x> Reader<'x, '_> {
         for one in [element].into_iter().chain(element.children()) {
             let name = one.foreign_namespace().map_or(one.name(), |_| "");
             let condition = match (name, branches.last_mut()) {
-                ("else" | "elseif", _) if after_else => return Err(one.error("no branch can follow <else>")),
+                ("else" | "elseif", _) if after_else => {
+                    return Err(one.error("no branch can follow <else>"));
+                }
                 ("else", _) => {
                     leaf(one, &[])?;
                     after_else = true;
@@ -403,9 +477,12 @@ impl<'x> Reader<'x, '_> {
                     self.add_content(one, content, element)?;
                     continue;
                 }
-                _ => one.allow_only(&["cond"]).and_then(|()| self.condition(one))?,
+                _ => one
+                    .allow_only(&["cond"])
+                    .and_then(|()| self.condition(one))?,
             };
-            let condition = condition.ok_or_else(|| one.error(format_args!("<{name}> needs a `cond`")))?;
+            let condition =
+                condition.ok_or_else(|| one.error(format_args!("<{name}> needs a `cond`")))?;
             branches.push((one.line(), condition, Vec::new()));
         }
         Ok(Action::If(branches))
@@ -431,34 +508,62 @@ fn script(element: Element<'_>) -> Read<Action> {
 
 fn send(element: Element<'_>) -> Read<Action> {
     element.allow_only(&[
-        "event", "eventexpr", "target", "targetexpr", "type", "typeexpr", "id", "idlocation", "delay",
-        "delayexpr", "namelist",
+        "event",
+        "eventexpr",
+        "target",
+        "targetexpr",
+        "type",
+        "typeexpr",
+        "id",
+        "idlocation",
+        "delay",
+        "delayexpr",
+        "namelist",
     ])?;
-    let refusal = |why: &str| element.error(format_args!("this <send> cannot be carried over: {why}"));
+    let refusal =
+        |why: &str| element.error(format_args!("this <send> cannot be carried over: {why}"));
     let kind = constant(element, "type");
-    let is_own_kind = matches!(kind, Ok(None | Some("scxml" | "http://www.w3.org/TR/scxml/#SCXMLEventProcessor")));
+    let is_own_kind = matches!(
+        kind,
+        Ok(None | Some("scxml" | "http://www.w3.org/TR/scxml/#SCXMLEventProcessor"))
+    );
     let has_data = element.children().next().is_some()
-        || ["namelist", "idlocation"].iter().any(|name| element.attribute(name).is_some());
+        || ["namelist", "idlocation"]
+            .iter()
+            .any(|name| element.attribute(name).is_some());
     let delay = match constant(element, "delay") {
         Ok(None) => None,
         Ok(Some(text)) => Some(Ok(Delay::parse(text).ok_or_else(|| {
-            element.error(format_args!("{text:?} is no delay: write one like 2s or 500ms"))
+            element.error(format_args!(
+                "{text:?} is no delay: write one like 2s or 500ms"
+            ))
         })?)),
         Err(expression) => Some(Err(expression.to_owned())),
     };
     let (target, event) = (constant(element, "target"), constant(element, "event"));
     match (target, event) {
-        (Ok(None | Some("#_internal")), _) if is_own_kind && has_data => Err(refusal("its event has data")),
-        (Ok(None | Some("#_internal")), Err(_)) if is_own_kind => Err(refusal("its event has no fixed name")),
+        (Ok(None | Some("#_internal")), _) if is_own_kind && has_data => {
+            Err(refusal("its event has data"))
+        }
+        (Ok(None | Some("#_internal")), Err(_)) if is_own_kind => {
+            Err(refusal("its event has no fixed name"))
+        }
         (Ok(None), Ok(event)) if is_own_kind => {
-            let (event, id) = (event_name(element, event)?, element.attribute("id").map(str::to_owned));
+            let (event, id) = (
+                event_name(element, event)?,
+                element.attribute("id").map(str::to_owned),
+            );
             Ok(match delay {
                 None => Action::Send(event),
                 Some(delay) => Action::SendLater { event, delay, id },
             })
         }
-        _ if delay.is_some() => Err(refusal("a timer's event goes to the chart itself, with no `target`")),
-        (Ok(Some("#_internal")), Ok(event)) if is_own_kind => Ok(Action::Raise(event_name(element, event)?)),
+        _ if delay.is_some() => Err(refusal(
+            "a timer's event goes to the chart itself, with no `target`",
+        )),
+        (Ok(Some("#_internal")), Ok(event)) if is_own_kind => {
+            Ok(Action::Raise(event_name(element, event)?))
+        }
         (Ok(Some(target)), Ok(event)) if is_own_kind && !has_data => Ok(Action::SendTo {
             event: event_name(element, event)?,
             target: target.to_owned(),

@@ -14,7 +14,10 @@ use super::table::Table;
 const USUAL_QUEUE: usize = 16;
 
 pub(super) fn write(document: &Document, table: &Table, notes: &[Note]) -> String {
-    let name = document.name.as_ref().map_or_else(String::new, |name| format!(" {name:?}"));
+    let name = document
+        .name
+        .as_ref()
+        .map_or_else(String::new, |name| format!(" {name:?}"));
     let mut out = comment(&format!("The chart{name}, imported from SCXML."), "");
     if !notes.is_empty() {
         out += "//\n// TODO, by the lines of that document:\n";
@@ -51,7 +54,15 @@ pub(super) fn write(document: &Document, table: &Table, notes: &[Note]) -> Strin
     out += "    // SCXML allows states and rows that are never reached. Remove this line to have them found.
     #[allow(unreachable)]
     table {\n";
-    out += &table.paragraphs.join("\n");
+    // States with one line each stay together.
+    let is_line = |paragraph: &String| paragraph.lines().count() == 1;
+    let groups = table
+        .paragraphs
+        .chunk_by(|one, next| is_line(one) && is_line(next));
+    out += &groups
+        .map(<[String]>::concat)
+        .collect::<Vec<_>>()
+        .join("\n");
     out += "    }\n}\n";
     if !table.places.all.is_empty() {
         let methods: Vec<_> = table.places.all.iter().map(method).collect();
@@ -75,7 +86,13 @@ fn states(document: &Document, table: &Table, all: &[usize], indent: &str, out: 
         out.extend([indent, before, name, after]);
         if !state.children.is_empty() {
             *out += " {\n";
-            states(document, table, &state.children, &format!("{indent}    "), out);
+            states(
+                document,
+                table,
+                &state.children,
+                &format!("{indent}    "),
+                out,
+            );
             out.extend([indent, "}"]);
         }
         *out += ",\n";
@@ -90,24 +107,42 @@ fn outputs(table: &Table, out: &mut String) {
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub outputs Output {\n";
     out.extend(table.outputs.iter().map(|output| match output {
-        Output::Log => "        /// A `<log>`. The expression is not evaluated.
-        Log { label: &'static str, expr: &'static str },\n",
-        Output::Send => "        /// A `<send>` to the chart itself, for after this step.
-        Send(Event),\n",
-        Output::SendTo => "        /// A `<send>` to somebody else.
-        SendTo { event: &'static str, target: &'static str },\n",
+        Output::Log => {
+            "        /// A `<log>`. The expression is not evaluated.
+        Log { label: &'static str, expr: &'static str },\n"
+        }
+        Output::Send => {
+            "        /// A `<send>` to the chart itself, for after this step.
+        Send(Event),\n"
+        }
+        Output::SendLater => {
+            "        /// A delayed `<send>` to the chart itself, which outlasts any state.
+        SendLater { event: Event, delay: core::time::Duration, id: Option<&'static str> },\n"
+        }
+        Output::Cancel => {
+            "        /// A `<cancel>` of the delayed sends with this id.
+        Cancel(&'static str),\n"
+        }
+        Output::SendTo => {
+            "        /// A `<send>` to somebody else.
+        SendTo { event: &'static str, target: &'static str },\n"
+        }
     }));
     *out += "    }\n\n";
 }
 
 fn method(place: &Place) -> String {
-    let Place { name, line, text, .. } = place;
+    let Place {
+        name, line, text, ..
+    } = place;
     let result = match place.purpose {
         Purpose::Condition => " -> bool",
         Purpose::Delay => " -> core::time::Duration",
         Purpose::Script => "",
     };
-    let message = format!("line {line}: {}", excerpt(text)).replace('{', "{{").replace('}', "}}");
+    let message = format!("line {line}: {}", excerpt(text))
+        .replace('{', "{{")
+        .replace('}', "}}");
     format!(
         "    // TODO, from line {line}:\n{}    fn {name}(&self){result} {{\n        todo!({message:?})\n    }}\n",
         comment(text, "    ")
@@ -116,9 +151,17 @@ fn method(place: &Place) -> String {
 
 fn from_name(events: &Events) -> String {
     let arms: String = (events.all.iter().filter(|event| event.is_taken))
-        .map(|event| format!("            {:?} => Some(Self::{}),\n", event.name, event.variant))
+        .map(|event| {
+            format!(
+                "            {:?} => Some(Self::{}),\n",
+                event.name, event.variant
+            )
+        })
         .collect();
-    let other = events.other.as_ref().map(|other| format!("Some(Self::{other})"));
+    let other = events
+        .other
+        .as_ref()
+        .map(|other| format!("Some(Self::{other})"));
     let (parameter, body) = if arms.is_empty() {
         ("_name", other.unwrap_or_else(|| "None".to_owned()))
     } else {
@@ -130,7 +173,10 @@ fn from_name(events: &Events) -> String {
             None => search,
         };
         let prefixes = "core::iter::successors(Some(name), |name| Some(name.rsplit_once('.')?.0))";
-        ("name", format!("let mut prefixes =\n            {prefixes};\n        {result}"))
+        (
+            "name",
+            format!("let mut prefixes =\n            {prefixes};\n        {result}"),
+        )
     };
     format!(
         "

@@ -20,7 +20,11 @@ pub(super) struct Xml<'t> {
 
 impl<'t> Xml<'t> {
     pub fn parse(text: &'t str) -> Result<Self, ImportError> {
-        let line_at = |offset| 1 + (text.bytes().take(offset)).filter(|&byte| byte == b'\n').count();
+        let line_at = |offset| {
+            1 + (text.bytes().take(offset))
+                .filter(|&byte| byte == b'\n')
+                .count()
+        };
         if text.len() > MAX_BYTES {
             let message = "the document passes the limit of 4 MiB";
             return Err(ImportError::limit(line_at(MAX_BYTES), message));
@@ -39,8 +43,13 @@ impl<'t> Xml<'t> {
                 "this is not XML: the text ends before all its elements are closed",
             ),
             _ => {
-                let cause = error.to_string().replace(&format!(" at {}", error.pos()), "");
-                ImportError::new(error.pos().row as usize, format_args!("this is not XML: {cause}"))
+                let cause = error
+                    .to_string()
+                    .replace(&format!(" at {}", error.pos()), "");
+                ImportError::new(
+                    error.pos().row as usize,
+                    format_args!("this is not XML: {cause}"),
+                )
             }
         })?;
         let line_ends = text.match_indices('\n').map(|(at, _)| at).collect();
@@ -92,7 +101,10 @@ impl<'x> Element<'x> {
     }
 
     pub fn attribute(self, name: &str) -> Option<&'x str> {
-        let mut own = self.node.attributes().filter(|one| one.namespace().is_none());
+        let mut own = self
+            .node
+            .attributes()
+            .filter(|one| one.namespace().is_none());
         own.find(|one| one.name() == name).map(|one| one.value())
     }
 
@@ -104,7 +116,9 @@ impl<'x> Element<'x> {
     /// The comment that stands just before it, on a line of its own.
     pub fn comment(self) -> Option<&'x str> {
         let mut before = self.node.prev_siblings().skip(1);
-        let comment = before.find(|node| !node.is_text()).filter(Node::is_comment)?;
+        let comment = before
+            .find(|node| !node.is_text())
+            .filter(Node::is_comment)?;
         let space = before.next().filter(Node::is_text)?.text()?;
         comment.text().filter(|_| space.contains('\n'))
     }
@@ -119,21 +133,32 @@ impl<'x> Element<'x> {
     }
 
     fn elements(self, nodes: impl Iterator<Item = Node<'x, 'x>>) -> impl Iterator<Item = Self> {
-        nodes.filter(Node::is_element).map(move |node| Self { node, ..self })
+        nodes
+            .filter(Node::is_element)
+            .map(move |node| Self { node, ..self })
     }
 
     /// Refuses what would otherwise be passed over: an attribute that is not `known`, or loose text.
     pub fn allow_only(self, known: &[&str]) -> Result<(), ImportError> {
         let name = self.name();
-        let mut own = self.node.attributes().filter(|one| one.namespace().is_none());
+        let mut own = self
+            .node
+            .attributes()
+            .filter(|one| one.namespace().is_none());
         if let Some(unknown) = own.find(|one| !known.contains(&one.name())) {
-            let choice = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+            let choice = if known.is_empty() {
+                "none".to_owned()
+            } else {
+                known.join(", ")
+            };
             let unknown = unknown.name();
             return Err(self.error(format_args!(
                 "<{name}> has no attribute `{unknown}`; it may have {choice}"
             )));
         }
-        let is_loose = |node: &Node<'_, '_>| node.is_text() && node.text().is_some_and(|text| !text.trim().is_empty());
+        let is_loose = |node: &Node<'_, '_>| {
+            node.is_text() && node.text().is_some_and(|text| !text.trim().is_empty())
+        };
         if self.node.children().any(|node| is_loose(&node)) {
             return Err(self.error(format_args!("<{name}> cannot hold text")));
         }

@@ -27,13 +27,14 @@ automaton! {
     events Event { Power, Tick, Turn(u8), Wake }
     #[allow(dead_code)]
     outputs Output { Click, Level(u8) }
+    type Rejection = fsm_core::Unhandled;
     table {
         start / Click => Off;
         Off + Power => Before;
         Off + Wake => defer;
         On { volume } + Turn(0) [volume < self.loud && !in Dark] / Level(volume), raise Wake if in Lit => Off;
         Playing + Turn(by) / Level(by) => In;
-        In | Out + Tick => pass &FadeEvent::Tick;
+        In | Out + Tick => pass FadeEvent::Tick;
         output In + _;
         output Out + _;
         In + done => Out;
@@ -70,7 +71,13 @@ fn a_declared_machine_is_written_whole_and_reads_back() {
         ],
     );
     let module = import(&scxml).unwrap();
-    assert_has(module.code(), &["timer Lit / LitTimeout after 1500ms;", "Dark + every 1min / Log"]);
+    assert_has(
+        module.code(),
+        &[
+            "timer Lit / LitTimeout after 1500ms;",
+            "Dark + every 1min / Log",
+        ],
+    );
     assert_eq!(module.notes().len(), 2);
 }
 
@@ -86,11 +93,18 @@ fn any_text_stays_text_and_names_stay_apart() {
     }
     let scxml = export(&chart).unwrap();
     let tree = roxmltree::Document::parse(&scxml).unwrap();
-    let values = |key| -> Vec<_> { tree.descendants().filter_map(|node| node.attribute(key)).collect() };
+    let values = |key| -> Vec<_> {
+        tree.descendants()
+            .filter_map(|node| node.attribute(key))
+            .collect()
+    };
     assert_eq!(values("id"), ["scxml_a_b", "a_b", "a_b_2", "_1", "_"]);
     assert_eq!(values("event"), values("id"));
     assert_eq!(values("label")[0], awkward.replace('\u{1}', "\\u{1}"));
-    assert_eq!(values("cond")[0], r#"guard('</scxml> & "a" \'b\' \\ -->\u000a\u0001')"#);
+    assert_eq!(
+        values("cond")[0],
+        r#"guard('</scxml> & "a" \'b\' \\ -->\u000a\u0001')"#
+    );
 }
 
 #[test]

@@ -28,14 +28,22 @@ fn the_kept_module_is_what_import_writes_however_the_file_was_saved() {
     if std::env::var_os("FSM_SCXML_UPDATE").is_some() {
         std::fs::write(path, module.code()).unwrap();
     }
-    assert!(std::fs::read_to_string(path).unwrap().lines().eq(module.code().lines()));
+    assert!(
+        std::fs::read_to_string(path)
+            .unwrap()
+            .lines()
+            .eq(module.code().lines())
+    );
     assert_eq!(module.notes(), []);
 
     let windows = format!("\u{FEFF}{}", MICROWAVE.replace('\n', "\r\n"));
-    let prefixed = (MICROWAVE.replace("</", "\0").replace('<', "<sc:").replace('\0', "</sc:"))
-        .replace("<sc:?", "<?")
-        .replace("<sc:!", "<!")
-        .replace("xmlns=", "xmlns:sc=");
+    let prefixed = (MICROWAVE
+        .replace("</", "\0")
+        .replace('<', "<sc:")
+        .replace('\0', "</sc:"))
+    .replace("<sc:?", "<?")
+    .replace("<sc:!", "<!")
+    .replace("xmlns=", "xmlns:sc=");
     for variant in [windows, prefixed] {
         assert_eq!(import(&variant).unwrap(), module);
     }
@@ -50,14 +58,21 @@ fn the_kept_module_runs() {
     assert_eq!(Event::from_name("starting"), None);
 
     let (mut oven, mut outputs) = (Runner::new(Chart, &mut ()), Vec::new());
-    oven.run([Event::PowerOn, Event::Start], &mut outputs).unwrap();
+    oven.run([Event::PowerOn, Event::Start], &mut outputs)
+        .unwrap();
     assert_eq!(active(oven.state()), ["cooking", "shut"]);
     let mut timer = None::<Timer<Event>>;
     Chart.armed_timers(oven.state(), &mut timer);
     assert_eq!(timer.unwrap().duration(), Duration::from_secs(90));
     oven.step(timer.unwrap().event(), &mut outputs).unwrap();
     assert_eq!(active(oven.state()), ["idle", "shut"]);
-    assert_eq!(outputs, [Output::Log { label: "ding", expr: "" }]);
+    assert_eq!(
+        outputs,
+        [Output::Log {
+            label: "ding",
+            expr: ""
+        }]
+    );
 }
 
 #[test]
@@ -72,7 +87,14 @@ fn a_descriptor_takes_longer_names_and_completions_by_whole_words() {
            <state id="b"><state id="b.1"><final id="x"/></state><final id="y"/></state>
            <state id="bb"><final id="z"/></state>"#,
     );
-    assert_has(&code, &["A + GoFast | Go => B;", "A + done(B) | done(B1) => B;", "A + _ | done(B) | done(B1) | done(Bb) => B;"]);
+    assert_has(
+        &code,
+        &[
+            "A + GoFast | Go => B;",
+            "A + done(B) | done(B1) => B;",
+            "A + _ | done(B) | done(B1) | done(Bb) => B;",
+        ],
+    );
 }
 
 #[test]
@@ -85,20 +107,36 @@ fn inner_rows_come_first_and_a_transition_into_its_source_says_how() {
              <state id="inner"><transition event="e"/></state>
            </state>"#,
     );
-    assert_has(&code, &["Inner + E => stay;", "E => reenter Inner;", "F => within Inner;", "G => Outer;"]);
+    assert_has(
+        &code,
+        &[
+            "Inner + E => stay;",
+            "E => reenter Inner;",
+            "F => within Inner;",
+            "G => Outer;",
+        ],
+    );
 }
 
 #[test]
 fn only_what_is_surely_a_test_of_states_is_taken_out_of_a_condition() {
     for (cond, guard) in [
-        ("!In('a') || (In(a) &amp;&amp; true)", "[!in A || (in A && true)]"),
+        (
+            "!In('a') || (In(a) &amp;&amp; true)",
+            "[!in A || (in A && true)]",
+        ),
         ("In('a') &amp;&amp; !x == 1", "[in A && self.holds_x_1()]"),
         ("!In('a') == y", "[self.holds_in_a_y()]"),
         ("In('a') || x ? y : z", "[self.holds_in_a_x_y()]"),
         ("(In('a')) + (1)", "[self.holds_in_a_1()]"),
         ("s == '|| In(a)'", "[self.holds_s_in_a()]"),
     ] {
-        assert_has(&code(&format!(r#"<state id="a"><transition event="e" cond="{cond}"/></state>"#)), &[guard]);
+        assert_has(
+            &code(&format!(
+                r#"<state id="a"><transition event="e" cond="{cond}"/></state>"#
+            )),
+            &[guard],
+        );
     }
 }
 
@@ -126,11 +164,69 @@ fn all_that_is_not_carried_over_whole_has_a_note() {
             "line 9: deliver each `Output::SendTo` to its target",
         ]
     );
-    assert_has(&code(body), &["// TODO", "// - line 9", "<data id=\"n\" expr=\"0\"/>", "fn assign_n(&self) {\n        todo!("]);
+    assert_has(
+        &code(body),
+        &[
+            "// TODO",
+            "// - line 9",
+            "<data id=\"n\" expr=\"0\"/>",
+            "fn assign_n(&self) {\n        todo!(",
+        ],
+    );
+}
+
+#[test]
+fn a_delayed_send_is_a_timer_unless_it_is_cancelled_or_awaited_outside_its_state() {
+    let (own, cancel) = (
+        "<onentry><send id='u' event='e' delay='2s'/></onentry>",
+        "<cancel sendid='t'/>",
+    );
+    for (in_a, in_b, is_timer) in [
+        (String::new(), String::new(), true),
+        (String::new(), "<transition event='*'/>".to_owned(), true),
+        (String::new(), format!("{own}<transition event='e'/>"), true),
+        (
+            format!("<onexit>{cancel}</onexit>"),
+            "<transition event='e'/>".to_owned(),
+            true,
+        ),
+        (String::new(), "<transition event='e'/>".to_owned(), false),
+        (
+            format!("<transition event='f'>{cancel}</transition>"),
+            String::new(),
+            false,
+        ),
+        (
+            format!("<onexit>{cancel}</onexit>"),
+            format!("<onentry>{cancel}</onentry>"),
+            false,
+        ),
+    ] {
+        let code = code(&format!(
+            "<state id='a'><onentry><send id='t' event='e' delay='1s'/></onentry>
+               <transition event='e' target='b'/>{in_a}</state><state id='b'>{in_b}</state>"
+        ));
+        assert_eq!(code.contains("timer A / E after 1s;"), is_timer, "{code}");
+        assert_eq!(
+            code.contains("from_secs(1), id: Some(\"t\") }"),
+            !is_timer,
+            "{code}"
+        );
+    }
 }
 
 #[test]
 fn the_documents_text_cannot_leave_its_comment_or_its_string() {
-    let code = code("<!--one\ntwo\r\u{202E}--><state id='a\"\\'><onentry><script>x\n}\n</script></onentry></state>");
-    assert_has(&code, &["// one\n", "// two\n", "// \\u{202e}\n", "    // }\n", r#""a\"\\","#]);
+    let code = code(
+        "<!--one\ntwo\r\u{202E}--><state id='a\"\\'><onentry><script>x\n}\n</script></onentry></state>",
+    );
+    assert_has(
+        &code,
+        &[
+            "// one\n",
+            "// two\\r\\u{202e}\n",
+            "    // }\n",
+            r#""a\"\\","#,
+        ],
+    );
 }

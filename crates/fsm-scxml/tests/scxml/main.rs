@@ -15,6 +15,8 @@ fn assert_has(text: &str, parts: &[&str]) {
     let mut rest = text;
     for part in parts {
         let found = rest.split_once(part);
-        rest = found.unwrap_or_else(|| panic!("no {part:?}, or not in order, in:\n{text}")).1;
+        rest = found
+            .unwrap_or_else(|| panic!("no {part:?}, or not in order, in:\n{text}"))
+            .1;
     }
 }

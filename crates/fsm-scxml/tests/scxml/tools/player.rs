@@ -9,8 +9,9 @@ use fsm_run::{Polled, StepError, Timers};
 #[allow(dead_code)]
 pub enum Heard<E> {
     Label(String),
-    /// An event for the chart itself.
-    Event(E),
+    /// An event for the chart itself, after a delay and with an id.
+    Event(E, Duration, Option<&'static str>),
+    Cancel(&'static str),
 }
 
 pub type Play = fn(&str) -> String;
@@ -24,12 +25,16 @@ pub fn play<A: Automaton>(
     active: fn(&A::State) -> Vec<&'static str>,
     hear: fn(A::Output) -> Heard<A::Event<'static>>,
 ) -> String {
-    let (labels, mut sent) = (std::cell::RefCell::new(Vec::new()), 0);
+    let (labels, mut ids) = (std::cell::RefCell::new(Vec::new()), Vec::new());
     let mut handler = |output, timers: &mut Timers<_, 32>| match hear(output) {
         Heard::Label(label) => labels.borrow_mut().push(label),
-        Heard::Event(event) => {
-            sent += 1;
-            timers.set(sent, Duration::ZERO, event);
+        Heard::Event(event, delay, id) => {
+            timers.set(ids.len() as u32, delay, event);
+            ids.push(id);
+        }
+        Heard::Cancel(id) => {
+            let sent = (0..).zip(&ids).filter(|(_, sent)| **sent == Some(id));
+            sent.for_each(|(key, _)| timers.cancel(key));
         }
     };
     let (mut now, mut steps) = (Duration::ZERO, Vec::new());

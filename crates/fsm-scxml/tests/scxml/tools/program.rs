@@ -36,13 +36,38 @@ fn player(number: usize, source: &Source) -> String {
         ),
         Source::Imported(code) => {
             let arms = [
-                ("Log { label: &", "Output::Log { label, .. } => Heard::Label(label.into()),"),
-                ("Send(Event),", "Output::Send(event) => Heard::Event(event),"),
-                ("SendTo { event: &", "Output::SendTo { event, .. } => Heard::Label(event.into()),"),
+                (
+                    "Log { label: &",
+                    "Output::Log { label, .. } => Heard::Label(label.into()),",
+                ),
+                (
+                    "Send(Event),",
+                    "Output::Send(event) => Heard::Event(event, Default::default(), None),",
+                ),
+                (
+                    "SendLater { event: Event,",
+                    "Output::SendLater { event, delay, id } => Heard::Event(event, delay, id),",
+                ),
+                ("Cancel(&", "Output::Cancel(id) => Heard::Cancel(id),"),
+                (
+                    "SendTo { event: &",
+                    "Output::SendTo { event, .. } => Heard::Label(event.into()),",
+                ),
             ];
-            let arms: String = arms.iter().filter(|arm| code.contains(arm.0)).map(|arm| arm.1).collect();
+            let arms: String = arms
+                .iter()
+                .filter(|arm| code.contains(arm.0))
+                .map(|arm| arm.1)
+                .collect();
             let none = "() => Heard::Label(String::new())";
-            (String::new(), if arms.is_empty() { none.to_owned() } else { arms })
+            (
+                String::new(),
+                if arms.is_empty() {
+                    none.to_owned()
+                } else {
+                    arms
+                },
+            )
         }
     };
     format!(
@@ -86,14 +111,18 @@ impl Program {
         write_if_changed(&folder.join("src/main.rs"), &main);
         write_if_changed(&folder.join("src/player.rs"), include_str!("player.rs"));
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--quiet", "--offline", "--target-dir"]).arg(root.join("target"));
+        cargo
+            .args(["build", "--quiet", "--offline", "--target-dir"])
+            .arg(root.join("target"));
         through(cargo.current_dir(&folder), "");
         Self(root.join("target/debug").join(name))
     }
 
     /// Plays each script on the chart with its number.
     pub fn play<'s>(&self, scripts: impl IntoIterator<Item = (usize, &'s str)>) -> Vec<String> {
-        let lines = scripts.into_iter().map(|(number, script)| format!("{number} {script}\n"));
+        let lines = scripts
+            .into_iter()
+            .map(|(number, script)| format!("{number} {script}\n"));
         through(&mut Command::new(&self.0), &lines.collect::<String>())
     }
 }

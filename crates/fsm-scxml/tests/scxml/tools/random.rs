@@ -33,11 +33,19 @@ struct Generator {
 
 /// The source of a module with a random `Chart`.
 pub fn declaration(seed: u64, is_full: bool) -> String {
-    let mut generator = Generator { random: Pcg64::seed_from_u64(seed), states: Vec::new(), is_full, outputs: 0 };
+    let mut generator = Generator {
+        random: Pcg64::seed_from_u64(seed),
+        states: Vec::new(),
+        is_full,
+        outputs: 0,
+    };
     let states = generator.children(None, 0);
     let lines = generator.table().join("\n        ");
     let events: Vec<_> = (0..EVENTS).map(|number| format!("E{number}")).collect();
-    let arms: String = events.iter().map(|event| format!("{event:?} => Some(Self::{event}), ")).collect();
+    let arms: String = events
+        .iter()
+        .map(|event| format!("{event:?} => Some(Self::{event}), "))
+        .collect();
     format!(
         "fsm_core::automaton! {{
     pub struct Chart;
@@ -71,7 +79,9 @@ impl Generator {
     }
 
     fn pick(&mut self, fits: impl Fn(&Self, usize) -> bool) -> Option<usize> {
-        let all: Vec<_> = (0..self.states.len()).filter(|&state| fits(self, state)).collect();
+        let all: Vec<_> = (0..self.states.len())
+            .filter(|&state| fits(self, state))
+            .collect();
         all.choose(&mut self.random).copied()
     }
 
@@ -96,7 +106,9 @@ impl Generator {
             let may_nest = depth < 3 && self.states.len() < 14;
             let kind = match self.random.random_range(0..10) {
                 draw if place == count => Kind::History { deep: draw < 5 },
-                _ if depth == 0 && place == 0 => [Kind::Parallel, Kind::Compound][self.random.random_range(0..3) / 2],
+                _ if depth == 0 && place == 0 => {
+                    [Kind::Parallel, Kind::Compound][self.random.random_range(0..3) / 2]
+                }
                 0..8 if in_parallel && depth < 4 && self.states.len() < 20 => Kind::Compound,
                 0..2 if may_nest => Kind::Compound,
                 2 | 8 if may_nest => Kind::Parallel,
@@ -108,9 +120,17 @@ impl Generator {
             all.push(match kind {
                 Kind::Leaf => format!("S{index}"),
                 Kind::Final => format!("final S{index}"),
-                Kind::History { deep } => format!("{}history S{index}", if deep { "deep " } else { "" }),
-                Kind::Compound => format!("S{index} contains {{ {} }}", self.children(Some(index), depth + 1)),
-                Kind::Parallel => format!("S{index} regions {{ {} }}", self.children(Some(index), depth + 1)),
+                Kind::History { deep } => {
+                    format!("{}history S{index}", if deep { "deep " } else { "" })
+                }
+                Kind::Compound => format!(
+                    "S{index} contains {{ {} }}",
+                    self.children(Some(index), depth + 1)
+                ),
+                Kind::Parallel => format!(
+                    "S{index} regions {{ {} }}",
+                    self.children(Some(index), depth + 1)
+                ),
             });
         }
         all.join(", ")
@@ -120,10 +140,15 @@ impl Generator {
     fn targets(&mut self, fits: impl Fn(&Self, usize) -> bool) -> Option<(String, Vec<usize>)> {
         let first = self.pick(&fits)?;
         let second = self.pick(|this, other| {
-            let common = this.outwards(first).find(|&outer| outer == other || this.is_inside(other, outer));
-            let is_own_history = |at: usize| this.is_history(at) && this.states[at].parent == common;
+            let common = this
+                .outwards(first)
+                .find(|&outer| outer == other || this.is_inside(other, outer));
+            let is_own_history =
+                |at: usize| this.is_history(at) && this.states[at].parent == common;
             fits(this, other)
-                && common.is_some_and(|at| at != first && at != other && this.states[at].kind == Kind::Parallel)
+                && common.is_some_and(|at| {
+                    at != first && at != other && this.states[at].kind == Kind::Parallel
+                })
                 && !is_own_history(first)
                 && !is_own_history(other)
         });
@@ -134,7 +159,8 @@ impl Generator {
     }
 
     fn condition(&mut self) -> String {
-        let [one, other] = [(); 2].map(|()| self.pick(|this, state| !this.is_history(state)).unwrap());
+        let [one, other] =
+            [(); 2].map(|()| self.pick(|this, state| !this.is_history(state)).unwrap());
         match self.random.random_range(0..4) {
             0 => format!("in S{one}"),
             1 => format!("!in S{one}"),
@@ -159,21 +185,31 @@ impl Generator {
         let event = self.random.random_range(0..EVENTS);
         let (events, last) = match self.random.random_range(0..12) {
             0 if event > 0 => (format!("E0 | E{event}"), event),
-            1 | 2 if self.is_full => (format!("after {}us", self.random.random_range(500_000..3_000_000)), 0),
+            1 | 2 if self.is_full => (
+                format!("after {}us", self.random.random_range(500_000..3_000_000)),
+                0,
+            ),
             _ => (format!("E{event}"), event),
         };
-        let guard = if self.chance(0.3) { format!("[{}]", self.condition()) } else { String::new() };
-        let raise = (last + 1 < EVENTS).then(|| format!("E{}", self.random.random_range(last + 1..EVENTS)));
+        let guard = if self.chance(0.3) {
+            format!("[{}]", self.condition())
+        } else {
+            String::new()
+        };
+        let raise =
+            (last + 1 < EVENTS).then(|| format!("E{}", self.random.random_range(last + 1..EVENTS)));
         let parent = self.states[source].parent;
         let targets = match self.random.random_range(0..10) {
             0 => None,
             1 | 2 => self.targets(|this, state| this.is_inside(state, source)),
-            3..7 => self.targets(|this, state| parent.is_none_or(|parent| this.is_inside(state, parent))),
+            3..7 => self
+                .targets(|this, state| parent.is_none_or(|parent| this.is_inside(state, parent))),
             _ => self.targets(|_, _| true),
         };
         let Some((names, targets)) = targets else {
             // Interpreters differ on the order of a superstate's targetless transition and a region's.
-            let actions = self.actions(raise.filter(|_| self.is_full || self.states[source].kind == Kind::Leaf));
+            let actions = self
+                .actions(raise.filter(|_| self.is_full || self.states[source].kind == Kind::Leaf));
             return format!("S{source} + {events} {guard} {actions} => stay;");
         };
         let is_inward = targets.iter().all(|&target| self.is_inside(target, source));
@@ -182,7 +218,10 @@ impl Generator {
             _ => &["", "reenter"],
         };
         let way = ways.choose(&mut self.random).unwrap();
-        format!("S{source} + {events} {guard} {} => {way} {names};", self.actions(raise))
+        format!(
+            "S{source} + {events} {guard} {} => {way} {names};",
+            self.actions(raise)
+        )
     }
 
     fn forward_row(&mut self, source: usize) -> Option<String> {
@@ -193,29 +232,45 @@ impl Generator {
         if parent.is_some_and(|parent| self.states[parent].kind == Kind::Parallel) {
             return None;
         }
-        let has_final = self.states.iter().any(|state| state.parent == Some(source) && state.kind == Kind::Final);
+        let has_final = self
+            .states
+            .iter()
+            .any(|state| state.parent == Some(source) && state.kind == Kind::Final);
         let trigger = match self.random.random_range(0..8) {
             _ if has_final => "+ done".to_owned(),
             0 => format!("[{}]", self.condition()),
             1..3 => "+ Late".to_owned(),
             _ => return None,
         };
-        Some(format!("S{source} {trigger} {} => S{sibling};", self.actions(None)))
+        Some(format!(
+            "S{source} {trigger} {} => S{sibling};",
+            self.actions(None)
+        ))
     }
 
     fn table(&mut self) -> Vec<String> {
         let mut lines = Vec::new();
         if self.chance(0.5) {
             let (targets, _) = self.targets(|_, _| true).unwrap();
-            let actions = if self.chance(0.5) { self.actions(None) } else { String::new() };
+            let actions = if self.chance(0.5) {
+                self.actions(None)
+            } else {
+                String::new()
+            };
             lines.push(format!("start {actions} => {targets};"));
         }
         for state in 0..self.states.len() {
             let State { kind, parent } = self.states[state];
             let owner = parent.filter(|_| self.is_history(state)).unwrap_or(state);
             if (kind == Kind::Compound || owner != state) && self.chance(0.5) {
-                let (targets, _) = self.targets(|this, at| this.is_inside(at, owner) && !this.is_history(at)).unwrap();
-                let actions = if self.chance(0.5) { self.actions(None) } else { String::new() };
+                let (targets, _) = self
+                    .targets(|this, at| this.is_inside(at, owner) && !this.is_history(at))
+                    .unwrap();
+                let actions = if self.chance(0.5) {
+                    self.actions(None)
+                } else {
+                    String::new()
+                };
                 lines.push(format!("default S{state} {actions} => {targets};"));
             }
             if owner != state {
@@ -232,7 +287,10 @@ impl Generator {
             }
             if self.is_full && kind != Kind::Final && self.chance(0.1) {
                 let period = self.random.random_range(500_000..3_000_000);
-                lines.push(format!("S{state} + every {period}us {} => stay;", self.actions(Some("E2".into()))));
+                lines.push(format!(
+                    "S{state} + every {period}us {} => stay;",
+                    self.actions(Some("E2".into()))
+                ));
             }
         }
         lines.shuffle(&mut self.random);

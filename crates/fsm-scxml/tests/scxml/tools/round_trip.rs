@@ -47,13 +47,18 @@ fn unordered(trace: &str) -> String {
 /// The first step at which the traces differ.
 fn difference(script: &str, ours: &str, theirs: &str) -> Option<String> {
     let words = ["start"].into_iter().chain(script.split(' '));
-    let mut steps = words.zip(ours.split(';').zip(theirs.split(';').chain(std::iter::repeat(""))));
+    let mut steps = words.zip(
+        ours.split(';')
+            .zip(theirs.split(';').chain(std::iter::repeat(""))),
+    );
     let mut before = "";
     let (word, (ours, theirs)) = steps.find(|(_, (ours, theirs))| {
         before = if ours == theirs { ours } else { before };
         ours != theirs
     })?;
-    Some(format!("after [{before}] and {word}\n  declared: {ours}\n  but:      {theirs}"))
+    Some(format!(
+        "after [{before}] and {word}\n  declared: {ours}\n  but:      {theirs}"
+    ))
 }
 
 #[test]
@@ -63,7 +68,10 @@ fn random_charts_run_alike_as_declared_in_an_outside_interpreter_and_imported_ag
     let declare = |number| Source::Declared(declaration(number as u64, is_full(number)));
     let declared = Program::build("declared", &(0..count).map(declare).collect::<Vec<_>>());
     let exports = declared.play((0..count).map(|number| (number, EXPORT)));
-    let exports: Vec<_> = exports.iter().map(|line| line.replace('\t', "\n")).collect();
+    let exports: Vec<_> = exports
+        .iter()
+        .map(|line| line.replace('\t', "\n"))
+        .collect();
 
     let mut random = Pcg64::seed_from_u64(1);
     let scripts: Vec<_> = (0..count * SCRIPTS)
@@ -75,8 +83,14 @@ fn random_charts_run_alike_as_declared_in_an_outside_interpreter_and_imported_ag
     assert!(steps.len() > 10 * count && !steps.contains("panicked | "));
 
     let mut failures: Vec<(usize, &str, String)> = Vec::new();
-    let judged: Vec<_> = all().zip(&ours).filter(|((number, _), _)| !is_full(*number)).collect();
-    let cases: Vec<_> = judged.iter().map(|((number, script), _)| (&*exports[*number], *script)).collect();
+    let judged: Vec<_> = all()
+        .zip(&ours)
+        .filter(|((number, _), _)| !is_full(*number))
+        .collect();
+    let cases: Vec<_> = judged
+        .iter()
+        .map(|((number, script), _)| (&*exports[*number], *script))
+        .collect();
     let verdicts = judge(&cases);
     assert_eq!(verdicts.len(), cases.len());
     for (((number, script), ours), theirs) in judged.iter().zip(&verdicts) {
@@ -94,11 +108,20 @@ fn random_charts_run_alike_as_declared_in_an_outside_interpreter_and_imported_ag
         failures.extend(difference(script, ours, &theirs).map(|what| (number, "imported", what)));
     }
     failures.dedup_by_key(|failure| (failure.0, failure.1));
-    let report: String = (failures.iter().map(|(number, how, what)| format!("chart {number}, {how}: {what}\n"))).collect();
+    let report: String = (failures
+        .iter()
+        .map(|(number, how, what)| format!("chart {number}, {how}: {what}\n")))
+    .collect();
     assert!(failures.is_empty(), "{report}");
 
     // The judge must notice an export that makes each deep history shallow.
-    let broken: Vec<_> = exports.iter().map(|scxml| scxml.replace("\"deep\"", "\"shallow\"")).collect();
-    let cases: Vec<_> = judged.iter().map(|((number, script), _)| (&*broken[*number], *script)).collect();
+    let broken: Vec<_> = exports
+        .iter()
+        .map(|scxml| scxml.replace("\"deep\"", "\"shallow\""))
+        .collect();
+    let cases: Vec<_> = judged
+        .iter()
+        .map(|((number, script), _)| (&*broken[*number], *script))
+        .collect();
     assert_ne!(judge(&cases), verdicts);
 }

@@ -20,20 +20,37 @@ struct Expectation {
 }
 
 fn files_in(folder: &Path) -> Vec<PathBuf> {
-    let mut all: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut all: Vec<_> = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     all.sort();
-    let nested = all.into_iter().flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] });
-    nested.filter(|path| path.extension().is_some_and(|end| end == "scxml")).collect()
+    let nested = all.into_iter().flat_map(|path| {
+        if path.is_dir() {
+            files_in(&path)
+        } else {
+            vec![path]
+        }
+    });
+    nested
+        .filter(|path| path.extension().is_some_and(|end| end == "scxml"))
+        .collect()
 }
 
 fn expectation(chart: &Path) -> Expectation {
     let Ok(json) = fs::read_to_string(chart.with_extension("json")) else {
         let states = vec![None, Some(vec!["pass".to_owned()])];
-        return Expectation { script: "+60000".to_owned(), states };
+        return Expectation {
+            script: "+60000".to_owned(),
+            states,
+        };
     };
     let json: Value = serde_json::from_str(&json).unwrap();
     let ids = |list: &Value| serde_json::from_value(list.clone()).unwrap();
-    let (mut script, mut states) = (String::new(), vec![Some(ids(&json["initialConfiguration"]))]);
+    let (mut script, mut states) = (
+        String::new(),
+        vec![Some(ids(&json["initialConfiguration"]))],
+    );
     for step in json["events"].as_array().unwrap() {
         let wait = step["after"].as_u64().unwrap_or(0);
         script += &format!("+{wait} {} ", step["event"]["name"].as_str().unwrap());
@@ -49,7 +66,8 @@ impl Expectation {
             && steps.iter().zip(&self.states).all(|(step, expected)| {
                 let found: Vec<_> = step.split(" | ").next().unwrap().split(' ').collect();
                 expected.as_ref().is_none_or(|expected| {
-                    found.len() == expected.len() && expected.iter().all(|id| found.contains(&&**id))
+                    found.len() == expected.len()
+                        && expected.iter().all(|id| found.contains(&&**id))
                 })
             })
     }
@@ -60,9 +78,13 @@ fn needs_data_model(text: &str) -> bool {
     let tree = roxmltree::Document::parse(text).unwrap();
     tree.descendants().any(|node| {
         let name = node.tag_name().name();
-        let computes = |key: &str| name != "log" && (key.ends_with("expr") || key == "namelist" || key == "idlocation");
+        let computes = |key: &str| {
+            name != "log" && (key.ends_with("expr") || key == "namelist" || key == "idlocation")
+        };
         ["data", "assign", "script", "foreach", "param", "donedata"].contains(&name)
-            || node.attributes().any(|one| computes(one.name()) && !one.value().starts_with('\''))
+            || node
+                .attributes()
+                .any(|one| computes(one.name()) && !one.value().starts_with('\''))
     })
 }
 
@@ -71,7 +93,10 @@ fn needs_data_model(text: &str) -> bool {
 fn imported_charts_compile_and_pass_through_their_expected_states() {
     let own = PathBuf::from("tests/scxml/charts");
     let more = env::var_os("SCXML_SUITES");
-    let folders: Vec<_> = [own.clone()].into_iter().chain(more.iter().flat_map(env::split_paths)).collect();
+    let folders: Vec<_> = [own.clone()]
+        .into_iter()
+        .chain(more.iter().flat_map(env::split_paths))
+        .collect();
     let (mut sources, mut cases, mut failures) = (Vec::new(), Vec::new(), Vec::new());
     for folder in &folders {
         for path in files_in(folder) {
@@ -87,14 +112,22 @@ fn imported_charts_compile_and_pass_through_their_expected_states() {
                 Ok(module) => {
                     // A chart that waits for the user's code, or for another party, cannot pass alone.
                     let mut open = module.notes().iter().map(ToString::to_string);
-                    let excuse = open.find(|note| note.contains("`Chart::") || note.contains("`Output::SendTo`"));
+                    let excuse = open.find(|note| {
+                        note.contains("`Chart::") || note.contains("`Output::SendTo`")
+                    });
                     sources.push(Source::Imported(module.code().to_owned()));
-                    cases.push((folder, expectation(&path), path, excuse.filter(|_| !is_required)));
+                    cases.push((
+                        folder,
+                        expectation(&path),
+                        path,
+                        excuse.filter(|_| !is_required),
+                    ));
                 }
             }
         }
     }
-    let traces = Program::build("suites", &sources).play(cases.iter().map(|case| &*case.1.script).enumerate());
+    let traces = Program::build("suites", &sources)
+        .play(cases.iter().map(|case| &*case.1.script).enumerate());
     let mut passed = Vec::new();
     for ((folder, expected, path, excuse), trace) in cases.iter().zip(&traces) {
         match excuse {
@@ -110,6 +143,13 @@ fn imported_charts_compile_and_pass_through_their_expected_states() {
     }
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 
-    let microwave = cases.iter().position(|case| case.2.ends_with("microwave.scxml")).unwrap();
-    assert!(!cases[microwave].1.is_met_by(&traces[microwave].replacen("cooking", "idle", 1)));
+    let microwave = cases
+        .iter()
+        .position(|case| case.2.ends_with("microwave.scxml"))
+        .unwrap();
+    assert!(
+        !cases[microwave]
+            .1
+            .is_met_by(&traces[microwave].replacen("cooking", "idle", 1))
+    );
 }
