@@ -266,7 +266,8 @@ impl Generator {
                 let (targets, _) = self
                     .targets(|this, at| this.is_inside(at, owner) && !this.is_history(at))
                     .unwrap();
-                let actions = if self.chance(0.5) {
+                // Appendix D drops a history's actions if its owner is active already, and a table does not.
+                let actions = if (owner == state || self.is_full) && self.chance(0.5) {
                     self.actions(None)
                 } else {
                     String::new()
