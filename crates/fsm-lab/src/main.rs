@@ -11,6 +11,7 @@ mod files;
 mod page;
 mod prisoners;
 mod relay;
+mod section;
 mod stop;
 mod terminal;
 mod tour;

@@ -1,4 +1,8 @@
+//! A circuit with the parts that the game needs.
+
 use std::time::Duration;
+
+use fsm_core::StopReason;
 
 use super::fraction::Exact;
 use super::{Button, HARDENED, ORIGINAL};
@@ -43,6 +47,9 @@ pub enum Error {
     /// A setting is out of its range.
     #[error("{0}")]
     OutOfRange(&'static str),
+    /// A match ran out of time, or was cancelled.
+    #[error("{0}")]
+    Stopped(StopReason),
     /// The simulation stopped.
     #[error(transparent)]
     Run(#[from] RunError),
@@ -51,7 +58,16 @@ pub enum Error {
 impl Error {
     /// Whether a limit was reached, rather than something found wrong.
     pub fn is_limit(&self) -> bool {
-        matches!(self, Self::Run(error) if error.is_limit())
+        self.stop_reason().is_some()
+    }
+
+    /// The limit that was reached, if any.
+    pub fn stop_reason(&self) -> Option<StopReason> {
+        match self {
+            Self::Stopped(reason) => Some(*reason),
+            Self::Run(error) => error.is_limit().then_some(StopReason::WorkLimit),
+            _ => None,
+        }
     }
 }
 
@@ -132,7 +148,8 @@ impl Machine {
     /// If one of the parts in the table above is missing.
     pub fn new(circuit: Circuit) -> Result<Self, Error> {
         let find = |name, kind, job| {
-            (circuit.part(name))
+            circuit
+                .part(name)
                 .filter(|&part| circuit.kind(part) == kind)
                 .ok_or(Error::MissingPart { name, kind, job })
         };
@@ -176,7 +193,9 @@ impl Machine {
     pub(super) fn disc(&self) -> (Exact, Duration) {
         let disc = self.circuit.disc(self.parts.disc).expect("DISC is a motor");
         let microdegrees = |angle: f64| (angle * 1e6).round() as i128;
-        let foil = (disc.sectors.iter())
+        let foil = disc
+            .sectors
+            .iter()
             .map(|&(start, end)| microdegrees(end) - microdegrees(start))
             .sum();
         let turn = Duration::from_nanos(disc.period);
@@ -197,7 +216,10 @@ impl Machine {
     /// Amounts by which to lengthen a hold of Choose, spread evenly over a turn of the disc by the
     /// golden ratio. Whole milliseconds come first, because they read better in a script.
     pub(super) fn delays(&self) -> impl Iterator<Item = Duration> + use<> {
-        let span = (self.disc().1).clamp(Duration::from_secs(1), Duration::from_secs(60));
+        let span = self
+            .disc()
+            .1
+            .clamp(Duration::from_secs(1), Duration::from_secs(60));
         let spread = move |k: u32| span.mul_f64((f64::from(k) * 0.618_033_988_749_895).fract());
         (0..500)
             .map(move |k| Duration::from_millis(spread(k).as_millis() as u64))

@@ -1,10 +1,15 @@
-//! Tests the simulator through its public interface.
+//! Tests the crate through its public interface.
 
+mod bluff;
+mod chains;
 mod electrical;
 mod formats;
 mod judge;
 mod library;
+mod random;
 mod tools;
+#[cfg(feature = "check")]
+mod verify;
 mod views;
 
 use relay_sim::{Circuit, Script, Simulation};
