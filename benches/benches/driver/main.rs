@@ -47,7 +47,9 @@ fn bare() -> Bare {
 }
 
 fn driven() -> Handle<Lamp> {
-    let driver = Driver::new(Lamp).capacity(CAPACITY).on_output(|output, _| act(output));
+    let driver = Driver::new(Lamp)
+        .capacity(CAPACITY)
+        .on_output(|output, _| act(output));
     driver.spawn_tokio().handle().clone()
 }
 
@@ -83,16 +85,28 @@ type Turn<'r> = Box<dyn FnMut() -> u64 + 'r>;
 
 fn resident_bytes() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"))?;
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmRSS:"))?;
     Some(line.trim().strip_suffix(" kB")?.parse::<f64>().ok()? * 1024.0)
 }
 
-fn turn<'r, M: Machine>(runtime: &'r Runtime, make: fn() -> M, count: usize, acknowledged: bool) -> Turn<'r> {
-    let machines: &'static [M] = runtime.block_on(async { Vec::from_iter((0..count).map(|_| make())).leak() });
+fn turn<'r, M: Machine>(
+    runtime: &'r Runtime,
+    make: fn() -> M,
+    count: usize,
+    acknowledged: bool,
+) -> Turn<'r> {
+    let machines: &'static [M] =
+        runtime.block_on(async { Vec::from_iter((0..count).map(|_| make())).leak() });
     let feed = move || async move {
         for _ in 0..EVENTS / count {
             for machine in machines {
-                if acknowledged { _ = machine.ask().await } else { machine.post().await }
+                if acknowledged {
+                    _ = machine.ask().await
+                } else {
+                    machine.post().await
+                }
             }
             // Each of many machines wakes for one event, as it would in a server.
             if count > 1 {
@@ -120,7 +134,10 @@ fn driver(criterion: &mut Criterion) {
             };
             let steps = turn();
             if let (Some(before), Some(after), true) = (before, resident_bytes(), count > 1) {
-                println!("{name}/{who}: {:.0} bytes a machine", (after - before) / count as f64);
+                println!(
+                    "{name}/{who}: {:.0} bytes a machine",
+                    (after - before) / count as f64
+                );
             }
             (who, turn, steps, Vec::new())
         });
@@ -141,8 +158,13 @@ fn driver(criterion: &mut Criterion) {
                 times.push(start.elapsed());
             }
         }
-        let [theirs, ours] = contenders.map(|(.., mut times)| times.select_nth_unstable(7).1.as_secs_f64() * 1e9 / EVENTS as f64);
-        println!("{name}: {ours:.0} ns an event, tokio {theirs:.0} ns: {:.2} times", ours / theirs);
+        let [theirs, ours] = contenders.map(|(.., mut times)| {
+            times.select_nth_unstable(7).1.as_secs_f64() * 1e9 / EVENTS as f64
+        });
+        println!(
+            "{name}: {ours:.0} ns an event, tokio {theirs:.0} ns: {:.2} times",
+            ours / theirs
+        );
     }
 }
 

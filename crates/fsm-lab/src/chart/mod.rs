@@ -29,7 +29,11 @@ pub fn run(command: Command, context: &Context) -> Outcome {
     let (name, text) = (args.file.display(), files::read_text(&args.file)?);
     args.out.as_deref().map(files::reserve).transpose()?;
     let module = fsm_scxml::import(&text).map_err(|error| {
-        let exit = if error.is_limit() { Exit::Limit } else { Exit::BadInput };
+        let exit = if error.is_limit() {
+            Exit::Limit
+        } else {
+            Exit::BadInput
+        };
         Failure::new(exit, format_args!("{name}: {error}"))
     })?;
     if let Some(out) = &args.out {

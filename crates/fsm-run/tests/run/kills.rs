@@ -7,8 +7,8 @@ use std::process::{self, Command, Stdio};
 use std::time::Duration;
 use std::{env, thread};
 
+use fsm_core::automaton;
 use fsm_core::journal::replay;
-use fsm_core::{Automaton, Sink, Timer, Unhandled, automaton};
 use fsm_run::{CallError, Driver, Ending, Handle, Journal};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -22,11 +22,11 @@ const ROLE: &str = "FSM_RUN_KILLED_CHILD";
 
 automaton! {
     /// After the last deposit nothing comes from outside, so a lost timer or effect is a run without end.
-    struct Table;
+    struct Ledger;
     #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
     states State { Open { taken: u32 }, Cooling, Paying, Waiting, final Closed }
     #[derive(Debug, Serialize, Deserialize)]
-    events Event { Deposit(u32), Cooled, Paid, Waited }
+    events Event { Deposit(u32), Paid, Waited }
     #[derive(Debug, Serialize, Deserialize)]
     outputs Output { Book(u32), Pay, Wait }
     table {
@@ -35,44 +35,11 @@ automaton! {
         Open { taken } + Deposit(n) [n == taken] / Book(n) => Open { taken: n + 1 };
         Open { taken } + Deposit(n) [n < taken] => ignore;
         Cooling | Paying | Waiting + Deposit => ignore;
-        Cooling + Cooled => Paying;
+        Cooling + after(PAUSE) => Paying;
         Paying + Paid => Waiting;
         Waiting + Waited => Closed;
         entry Paying / Pay;
         entry Waiting / Wait;
-    }
-}
-
-/// The table, with a timer that follows from the state beside the one that an output sets.
-struct Ledger;
-
-impl Automaton for Ledger {
-    type State = State;
-    type Event<'e> = Event;
-    type Output = Output;
-    type Rejection = Unhandled;
-
-    fn initial(&self, out: &mut impl Sink<Output>) -> State {
-        Table.initial(out)
-    }
-
-    fn step(
-        &self,
-        state: &mut State,
-        event: &Event,
-        out: &mut impl Sink<Output>,
-    ) -> Result<(), Unhandled> {
-        Table.step(state, event, out)
-    }
-
-    fn is_final(&self, state: &State) -> bool {
-        Table.is_final(state)
-    }
-
-    fn armed_timers<'e>(&self, state: &State, out: &mut impl Sink<Timer<Self::Event<'e>>>) {
-        if *state == State::Cooling {
-            out.emit(Timer::new(0, 1, PAUSE, Event::Cooled));
-        }
     }
 }
 

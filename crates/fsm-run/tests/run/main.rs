@@ -6,6 +6,7 @@ mod kills;
 mod machines;
 mod polled;
 mod queue;
+mod statecharts;
 mod threads;
 mod timers;
 mod upgrades;

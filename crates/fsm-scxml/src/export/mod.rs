@@ -8,7 +8,7 @@ mod xml;
 use fsm_core::view::{Chart, ChartError, Effect, Kind, State, Timer, Trigger};
 
 use self::names::{Names, machine_of};
-use self::transitions::Transition;
+use self::transitions::{Role, Transition};
 use self::xml::Xml;
 use crate::NAMESPACE;
 use crate::condition::Condition;
@@ -18,8 +18,9 @@ use crate::delay::Delay;
 ///
 /// States, regions, history, the choice among rows, `in`, `raise`, completion and timers mean in an
 /// interpreter what they mean here. Rust code cannot run there, so it is kept as labels: a guard as
-/// `cond="guard('…')"`, and an action as `<log label="…"/>`. Rows that defer an event or pass it to a
-/// sub-machine are marked by a comment, as SCXML has neither.
+/// `cond="guard('…')"`, and an action as `<log label="…"/>`. A comment marks each row that SCXML
+/// cannot say exactly: one that defers, rejects or passes on its event, and a plain row from a
+/// superstate to a state in one of its regions.
 ///
 /// # Errors
 ///
@@ -244,21 +245,25 @@ impl Exporter<'_> {
                 }
             });
         }
-        match row.effect {
-            _ if transition.rejects => xml.comment("Rejected: SCXML can only ignore this event."),
-            Effect::Defer => xml.comment(
+        match (transition.role, row.effect) {
+            (Role::Placeholder, _) => {
+                xml.comment("A row of this state that moves one region stands in that region. There its rivals are not quite the same.");
+                return xml.leaf("transition", &[("event", &events), ("cond", &cond)]);
+            }
+            (Role::TooWide, _) => {
+                xml.comment("The row leaves only its targets' regions. SCXML leaves them all.")
+            }
+            (Role::Rejection, _) => xml.comment("Rejected: SCXML can only ignore this event."),
+            (_, Effect::Defer) => xml.comment(
                 "Deferred: the machine keeps this event for a later state. SCXML drops it.",
             ),
-            Effect::Pass => {
+            (_, Effect::Pass) => {
                 xml.comment("Passed to the sub-machine, whose events have names of their own here.")
             }
             _ => {}
         }
-        let kind = if transition.is_internal {
-            "internal"
-        } else {
-            ""
-        };
+        let is_internal = transition.role == Role::Internal;
+        let kind = if is_internal { "internal" } else { "" };
         let attributes = [
             ("event", &*events),
             ("cond", &cond),
@@ -266,7 +271,7 @@ impl Exporter<'_> {
             ("type", kind),
         ];
         xml.element("transition", &attributes, |xml| {
-            if transition.is_internal {
+            if is_internal {
                 again(xml);
             }
             actions(xml);

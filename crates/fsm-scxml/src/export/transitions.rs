@@ -14,8 +14,18 @@ pub(super) struct Transition<'c> {
     /// Empty for an eventless one.
     pub events: Vec<String>,
     pub condition: Condition,
-    pub is_internal: bool,
-    pub rejects: bool,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    External,
+    Internal,
+    Rejection,
+    /// It does nothing, while a transition further in moves one region.
+    Placeholder,
+    /// It leaves a parallel state of which the row leaves only some regions.
+    TooWide,
 }
 
 /// All rows, each with whether it rejects. One that does still hides the rows below it.
@@ -56,13 +66,12 @@ pub(super) fn by_state<'c>(chart: &'c Chart, names: &Names<'_>) -> Vec<Vec<Trans
                 .as_ref()
                 .map(|label| names.condition(machine, label));
             let condition = payload_test(row).and(guard.unwrap_or(Condition::Literal(true)));
-            for (state, is_internal) in sources(chart, row, source) {
+            for (state, role, further) in placings(chart, row, source) {
                 let transition = Transition {
                     row,
                     events: events.clone(),
-                    condition: condition.clone(),
-                    is_internal,
-                    rejects,
+                    condition: condition.clone().and(further),
+                    role: if rejects { Role::Rejection } else { role },
                 };
                 let outer = (chart.outwards(state).skip(1))
                     .filter(|&outer| machine_of(chart, outer) == machine)
@@ -108,31 +117,46 @@ fn payload_test(row: &Row) -> Condition {
     }
 }
 
-/// The states on which `row` stands for its `source`, and whether it is internal there.
+/// The states on which `row` stands for its `source`, each with its role and a further condition.
 ///
 /// A plain row into its own source keeps every active state around its targets. That is an internal
 /// transition of each superstate on the way, of which SCXML takes the innermost that is active.
-fn sources(chart: &Chart, row: &Row, source: usize) -> Vec<(usize, bool)> {
+fn placings(chart: &Chart, row: &Row, source: usize) -> Vec<(usize, Role, Condition)> {
+    let only = |state, role| (state, role, Condition::Literal(true));
     let surrounds = |outer| {
-        row.targets
-            .iter()
-            .all(|&target| target != outer && chart.is_within(target, outer))
+        let mut targets = row.targets.iter();
+        targets.all(|&target| target != outer && chart.is_within(target, outer))
     };
-    let Some(&target) = row.targets.first().filter(|_| surrounds(source)) else {
-        return vec![(source, false)];
+    let target = match (
+        row.targets.first().filter(|_| surrounds(source)),
+        row.effect,
+    ) {
+        (Some(&target), Effect::Plain) => target,
+        (Some(_), Effect::Within) => return vec![only(source, Role::Internal)],
+        _ => return vec![only(source, Role::External)],
     };
-    if row.effect != Effect::Plain {
-        return vec![(source, row.effect == Effect::Within)];
-    }
-    let between = chart
-        .outwards(target)
-        .filter(|&outer| chart.is_within(outer, source) && surrounds(outer));
-    let mut all: Vec<_> = (between.filter(|&outer| chart.states[outer].kind != Kind::Parallel))
-        .map(|outer| (outer, true))
+    let (parallel, plain): (Vec<_>, Vec<_>) = (chart.outwards(target))
+        .filter(|&outer| chart.is_within(outer, source) && surrounds(outer))
+        .partition(|&outer| chart.states[outer].kind == Kind::Parallel);
+    let mut all: Vec<_> = plain
+        .iter()
+        .map(|&outer| only(outer, Role::Internal))
         .collect();
-    if all.is_empty() {
-        all.push((source, false));
+    if parallel.is_empty() {
+        return all;
     }
+    // The other regions pick this row too, and must neither fire it again nor go on to a later row.
+    for (outer, &inner) in all.iter_mut().skip(1).zip(&plain) {
+        outer.2 = Condition::In(inner).not();
+    }
+    all.push(only(
+        source,
+        if plain.is_empty() {
+            Role::TooWide
+        } else {
+            Role::Placeholder
+        },
+    ));
     all
 }
 

@@ -82,6 +82,33 @@ fn a_declared_machine_is_written_whole_and_reads_back() {
 }
 
 #[test]
+fn a_plain_row_into_one_region_moves_to_that_region_and_still_hides_later_rows() {
+    automaton! {
+        struct Pair;
+        #[derive(Clone)]
+        states Both { Outer regions { Left contains { A, B }, Right contains { C, D } } }
+        #[allow(dead_code)]
+        events Key { Go, Reset }
+        table {
+            Outer + Go [in A] => B;
+            C + Go => D;
+            Outer + Reset => Left;
+        }
+    }
+    assert_has(
+        &export(&Pair.chart()).unwrap(),
+        &[
+            "<!-- A row of this state that moves one region",
+            r#"<transition event="Go" cond="In('A')"/>"#,
+            "<!-- The row leaves only its targets' regions.",
+            r#"<state id="Left""#,
+            r#"<transition event="Go" cond="In('A')" target="B" type="internal"/>"#,
+            r#"<transition event="Go" cond="!In('A')" target="D"/>"#,
+        ],
+    );
+}
+
+#[test]
 fn any_text_stays_text_and_names_stay_apart() {
     let awkward = "</scxml> & \"a\" 'b' \\ -->\n\u{1}";
     let mut chart = Chart::new(awkward);

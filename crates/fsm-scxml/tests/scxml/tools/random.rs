@@ -213,8 +213,13 @@ impl Generator {
             return format!("S{source} + {events} {guard} {actions} => stay;");
         };
         let is_inward = targets.iter().all(|&target| self.is_inside(target, source));
+        // SCXML cannot say exactly what a plain row does that goes through a parallel state in its source.
+        let is_parallel = |at: usize| at >= source && self.states[at].kind == Kind::Parallel;
+        let is_exact = !self.outwards(targets[0]).skip(1).any(is_parallel);
         let ways: &[_] = match self.states[source].kind {
-            Kind::Compound if is_inward => &["", "reenter", "within"],
+            Kind::Compound if is_inward && is_exact => &["", "reenter", "within"],
+            Kind::Compound if is_inward => &["reenter", "within"],
+            _ if is_inward => &["reenter"],
             _ => &["", "reenter"],
         };
         let way = ways.choose(&mut self.random).unwrap();
@@ -253,7 +258,7 @@ impl Generator {
         if self.chance(0.5) {
             let (targets, _) = self.targets(|_, _| true).unwrap();
             let actions = if self.chance(0.5) {
-                self.actions(None)
+                "/ Say(0)".to_owned()
             } else {
                 String::new()
             };
