@@ -3,12 +3,14 @@
 //! Each function returns whether its input was accepted, and panics on a fault.
 
 mod bulls;
+mod formula;
 mod journal;
 mod plan;
 mod relay;
 mod scxml;
 
 pub use bulls::{clue, strategy};
+pub use formula::formula;
 pub use journal::journal;
 pub use plan::plan;
 pub use relay::{expression, netlist, script};
@@ -62,6 +64,7 @@ mod tests {
             ("journal", super::journal),
             ("plan", super::plan),
             ("scxml", super::scxml),
+            ("formula", super::formula),
         ];
         for (target, check) in checks {
             let mut seen = [false; 2];

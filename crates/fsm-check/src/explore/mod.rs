@@ -6,6 +6,8 @@
 
 mod block;
 mod expand;
+#[cfg(feature = "parallel")]
+mod round;
 mod search;
 pub(crate) mod state_graph;
 mod store;
@@ -24,6 +26,7 @@ use search::Search;
 use state_graph::{End, StateGraph};
 
 /// Where a search starts, what it keeps, and how far it may go.
+#[derive(Clone)]
 pub(crate) struct Plan<'p> {
     pub starts: Vec<Key>,
     pub reduction: Option<Reduction>,
