@@ -42,8 +42,15 @@ pub fn place(layers: &mut Layers) {
             }
         }
     }
-    for (&[upper, lower], _) in ports.iter().zip(is_straight).filter(|pair| !pair.1) {
-        program.attract(upper, lower, SIDESTEP);
+    for segment in (0..ports.len()).filter(|&segment| !is_straight[segment]) {
+        // Where lines fan out, each turns before its label, which then stands next to its box.
+        let roles = layers.segments[segment].map(|port| layers.nodes[port.node].role);
+        let more = if matches!(roles, [Role::Label(_), Role::Box(_)]) {
+            OFF_CENTRE
+        } else {
+            0
+        };
+        program.attract(ports[segment][0], ports[segment][1], SIDESTEP + more);
     }
     let solution = program.solve();
     for (node, left) in layers.nodes.iter_mut().zip(lefts) {
