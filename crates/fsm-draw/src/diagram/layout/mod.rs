@@ -34,7 +34,7 @@ use super::scene::Scene;
 use crate::Error;
 use block::{Area, Block, Spot};
 use layers::{Hints, Layers, Role};
-use plan::Level;
+use plan::{End, Leg, Level};
 pub(super) use size::{DOT, FONT, LINE, PADDING};
 
 const MAX_BOXES: usize = 300;
@@ -44,7 +44,7 @@ const MAX_CROSSED_LAYERS: usize = 5000;
 const MAX_DEPTH: usize = 16;
 /// How many pixels of detour are as bad as one crossing.
 const CROSSING: f64 = 200.0;
-/// How many are as bad as an arrow that turns round.
+/// How many are as bad as an arrow that turns round, or points against the flow.
 const TURN: f64 = 200.0;
 /// How many are as bad as a page that must be one pixel broader.
 const PAGE: f64 = 8.0;
@@ -162,6 +162,8 @@ fn attempt(
                 .iter()
                 .filter(|it| matches!(it.role, Role::Turn(_)))
                 .count();
+            let is_against = |leg: &&Leg| leg.points_up && !leg.ends.contains(&End::Gate);
+            turns += levels[group].legs.iter().filter(is_against).count();
             layers.leave_hints(hints);
             blocks[group] = Block::new(scene, group, &layers);
         }
