@@ -1,4 +1,5 @@
-//! Probabilities and expected values beside Storm, on models of the PRISM benchmark suite.
+//! Probabilities and expected values beside Storm, on models of the PRISM benchmark suite, and
+//! long-run figures on the two models of this folder.
 //!
 //! `STORM_PYTHON` is a Python that can import `stormpy`, and `PRISM_SUITE` is the suite's folder,
 //! the one that holds `models`. An argument picks the cases whose names contain it. Both sides run
@@ -12,6 +13,7 @@ mod consensus;
 #[allow(dead_code)]
 #[path = "../../../crates/fsm-check/examples/herman.rs"]
 mod herman;
+mod long_run;
 #[allow(dead_code)]
 #[path = "../../../crates/fsm-check/examples/retransmission.rs"]
 mod retransmission;
@@ -23,8 +25,10 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use consensus::{SharedCoin, System};
+use fsm_check::Checker;
 use fsm_check::markov::{self, Bounds, Decisions, Policy};
 use herman::Ring;
+use long_run::{Jump, rings, tandem};
 use retransmission::{Protocol, Sender};
 use serde_json::Value;
 
@@ -33,7 +37,7 @@ const PRECISION: f64 = 1e-6;
 
 struct Case {
     name: &'static str,
-    /// Storm's model, constants and property.
+    /// Storm's model, constants and property. A model with no folder is one of ours.
     storm: [&'static str; 3],
     ours: fn() -> Result<Answer, markov::Error>,
 }
@@ -82,6 +86,26 @@ const CASES: &[Case] = &[
             r#"Pmax=? [F "finished" & !"agree"]"#,
         ],
         ours: || consensus(6, 2, System::disagrees, |d| d.greatest().probability()),
+    },
+    Case {
+        name: "long run, tandem, C = 100: the second queue is full",
+        storm: ["tandem.pm", "C=100", "LRA=? [b=C]"],
+        ours: || settled(tandem(100), |c| c.long_run().share(|&(_, b)| b == 100)),
+    },
+    Case {
+        name: "long run, tandem, C = 100: a fractional reward",
+        storm: ["tandem.pm", "C=100", "R=? [LRA]"],
+        ours: || {
+            settled(tandem(100), |c| {
+                c.long_run()
+                    .mean_reward(|&(a, b), _| (1, u64::from(1 + a + b)))
+            })
+        },
+    },
+    Case {
+        name: "long run, rings, N = 100: two periodic classes",
+        storm: ["rings.pm", "N=100", "LRA=? [y<10]"],
+        ours: || settled(rings(100), |c| c.long_run().share(|&(_, y)| y < 10)),
     },
 ];
 
@@ -134,17 +158,37 @@ fn consensus(
     })
 }
 
+/// A long-run figure makes its own search, so all its time counts as solving. The search before it
+/// only counts the states, and its time is charged to us all the same.
+fn settled(
+    checker: Checker<'_, Jump>,
+    figure: fn(&Checker<'_, Jump>) -> Result<Bounds, markov::Error>,
+) -> Result<Answer, markov::Error> {
+    let states = checker.always(|_| true).states();
+    Ok(Answer {
+        built: clock(),
+        states,
+        bounds: figure(&checker)?,
+    })
+}
+
 fn compare(
     case: &Case,
     ours: &Answer,
     seconds: f64,
     python: &Path,
-    suite: &Path,
+    suite: Option<&Path>,
 ) -> Result<(), Box<dyn Error>> {
     let [model, constants, property] = case.storm;
     let mut command = Command::new(python);
     command.args(["-c", include_str!("storm.py")]);
-    command.arg(suite.join("models").join(model));
+    command.arg(match (model.contains('/'), suite) {
+        (true, Some(suite)) => suite.join("models").join(model),
+        (true, None) => return Ok(()),
+        (false, _) => Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("benches/markov_peers")
+            .join(model),
+    });
     let printed = benches::time(command.args([constants, property]))?.stdout;
     let report: Value = serde_json::from_str(printed.lines().last().unwrap_or_default())?;
     let number = |value: &Value| value.as_f64().ok_or("Storm's report lacks a number");
@@ -173,7 +217,7 @@ fn compare(
 
 fn main() -> Result<(), Box<dyn Error>> {
     let filter = std::env::args().skip(1).find(|arg| !arg.starts_with('-'));
-    let storm = benches::peer("STORM_PYTHON").zip(benches::peer("PRISM_SUITE"));
+    let (python, suite) = (benches::peer("STORM_PYTHON"), benches::peer("PRISM_SUITE"));
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
     println!("processor time for building + solving");
     for case in CASES {
@@ -191,8 +235,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             ours.bounds.lower(),
             ours.bounds.upper(),
         );
-        if let Some((python, suite)) = &storm {
-            compare(case, &ours, seconds, python, suite)?;
+        if let Some(python) = &python {
+            compare(case, &ours, seconds, python, suite.as_deref())?;
         }
     }
     Ok(())

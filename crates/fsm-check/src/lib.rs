@@ -56,7 +56,8 @@
 //! | [`satisfies`](Checker::satisfies), for any formula of [temporal logic](ltl) | a shortest bad prefix, or a fair lasso |
 //! | [`always_reachable`](Checker::always_reachable) | a shortest run to a state with no way to the goal |
 //! | [`coverage`](Checker::coverage) | the states and rows that no run reaches |
-//! | probabilities and expected values | see [`markov`] |
+//! | [`hunt`](Checker::hunt), where the states do not fit the memory | a shortened run to a fault; never a proof |
+//! | probabilities, expected values and long-run figures | see [`markov`] |
 //!
 //! States are stored whole, so *holds* is a proof. A search that reaches a [`Limit`] says *not
 //! decided*. For many interchangeable participants, declare a [`Symmetry`]. The package's example
@@ -87,12 +88,15 @@ mod report;
 
 mod properties;
 
+mod hunt;
+
 pub mod markov;
 
 mod checker;
 
 pub use checker::Checker;
 pub use fsm_macros::{Enumerate, Pack};
+pub use hunt::Hunt;
 pub use limits::{Limit, Progress};
 pub use ltl::Ltl;
 pub use model::Checkable;

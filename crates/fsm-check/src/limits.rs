@@ -39,6 +39,9 @@ pub enum Limit {
     /// A channel of a system of automata has no capacity, and seems to grow for ever.
     #[error("a channel with no capacity keeps growing")]
     Backlog,
+    /// A [`Hunt`](crate::Hunt) has taken its [`max_steps`](crate::Hunt::max_steps).
+    #[error("the limit on steps was reached")]
+    Steps,
     /// A temporal formula cannot be checked. The verdict's [notes](crate::Verdict::notes) say why.
     #[error("the formula is refused")]
     Formula,
@@ -51,6 +54,7 @@ impl Limit {
         match self {
             Self::States => Some(StopReason::StateLimit),
             Self::Memory => Some(StopReason::MemoryLimit),
+            Self::Steps => Some(StopReason::WorkLimit),
             Self::Time => Some(StopReason::TimeLimit),
             Self::Cancelled => Some(StopReason::Cancelled),
             _ => None,

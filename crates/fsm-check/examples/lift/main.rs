@@ -47,16 +47,13 @@ fn wait_at_the_top(rule: Rule) -> Result<f64, Error> {
     Ok(ticks.chain()?.expected_reward()?.value())
 }
 
-/// The mean over all lit calls, in the long run. A run falls into like rounds, each from the first
-/// call until the lift rests on the ground floor again. So this is a round's waiting over its calls.
+/// The mean over all lit calls, in the long run: the ticks that calls wait, per call answered.
 fn mean_wait(rule: Rule) -> Result<f64, Error> {
-    let house = house(rule).starts((0..FLOORS).map(called_to));
-    let sum_over_ticks = |count: fn(&State) -> u64| {
-        let round = house.until(|state| matches!(state, State::Idle { floor: 0, .. }));
-        let round = round.reward(|state, event| u64::from(*event == Event::Tick) * count(state));
-        Ok(round.choose_at_random().chain()?.expected_reward()?.value())
-    };
-    Ok(sum_over_ticks(waiting)? / sum_over_ticks(|state| state.is_arriving().into())?)
+    let wait = house(rule)
+        .long_run()
+        .per(|state, event| *event == Event::Tick && state.is_arriving())
+        .mean_reward(|state, event| u64::from(*event == Event::Tick) * waiting(state))?;
+    Ok(wait.value())
 }
 
 fn waiting(state: &State) -> u64 {

@@ -4,8 +4,9 @@ use fsm_core::view::View;
 
 use super::Checker;
 use crate::explore::{Boundary, Plan, search};
+use crate::hunt::Hunt;
 use crate::ltl::Property;
-use crate::markov::Until;
+use crate::markov::{LongRun, Until};
 use crate::model::{Checkable, pack};
 use crate::properties::audit::Basis;
 use crate::properties::liveness::responds;
@@ -252,6 +253,21 @@ impl<'a, A: Checkable> Checker<'a, A> {
         goal: impl Fn(&A::State) -> bool + Send + Sync + 'c,
     ) -> Until<'c, 'a, A> {
         Until::new(&self.model, &self.limits, Box::new(goal))
+    }
+
+    /// Starts a question about runs that go on for ever: the share of time in some states, or the
+    /// mean reward per step.
+    pub fn long_run(&self) -> LongRun<'_, 'a, A> {
+        LongRun::new(&self.model, &self.limits)
+    }
+
+    /// Starts a seeded search for faults in fixed memory, for a space that is too large to store.
+    /// It can refute a property, but never proves one.
+    pub fn hunt(&self) -> Hunt<'_, 'a, A>
+    where
+        A::Event<'static>: PartialEq,
+    {
+        Hunt::new(&self.model, &self.limits)
     }
 
     /// Starts the clock for one question.

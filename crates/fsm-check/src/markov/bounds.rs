@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::Error;
+
 /// Two floats between which the true value lies. They allow for every rounding on the way, and
 /// for an iteration that was cut off.
 ///
@@ -93,6 +95,14 @@ impl Bounds {
     /// Whether the ends differ by at most `precision` of `scale`, or are too small to tell.
     pub(super) fn is_within(self, precision: f64, scale: f64) -> bool {
         self.lower == self.upper || self.upper - self.lower <= (precision * scale).max(1e-250)
+    }
+
+    /// Passes the bounds on if they are [within](Self::is_within) the precision.
+    pub(super) fn precise(self, precision: f64, scale: f64) -> Result<Self, Error> {
+        let precise = self.is_within(precision, scale);
+        precise
+            .then_some(self)
+            .ok_or(Error::Imprecise { bounds: self })
     }
 
     /// The true value is not less than this.

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use fsm_core::support::StopCondition;
+use fsm_core::support::{self, StopCondition};
 
+use super::amount::gcd;
 use super::budget::Budget;
 use super::matrix::{Branch, Matrix};
 use super::mdp::Mdp;
 use super::solve::graph::Predecessors;
-use super::{Error, Until};
+use super::{Amount, Error, Until};
 use crate::explore::state_graph::StateGraph;
 use crate::explore::{Boundary, Plan, search};
 use crate::graph::edges::Edges;
@@ -26,7 +27,7 @@ pub(super) fn explore<'a, A: Checkable>(
 ) -> Result<(Mdp<'a>, StateGraph), Error> {
     let plan = Plan::new(until.model, until.limits).with_edges();
     let (stop, ends) = (plan.stop, |state: &A::State| {
-        (until.goal)(state) || until.is_stop(state)
+        !until.is_endless && (until.goal)(state) || until.is_stop(state)
     });
     let mut graph = search(until.model, plan, Boundary::Absorbing(&ends));
     if graph.limit().is_none() {
@@ -59,7 +60,10 @@ fn rewards<A: Checkable>(until: &Until<'_, '_, A>, state: &A::State) -> Option<u
     let (reward, mut buffer, mut sum) = (until.reward.as_ref()?, Choices::new(), 0u64);
     for event in &until.model.offers(state, &mut buffer).events {
         if until.model.after(state, event).is_some() {
-            sum = sum.wrapping_add(fsm_core::support::mix(reward(state, event)));
+            let earned = reward(state, event);
+            sum = sum.wrapping_add(support::mix(
+                support::mix(earned.numerator) ^ earned.denominator,
+            ));
         }
     }
     Some(sum)
@@ -78,7 +82,7 @@ struct Options<'o, 'a> {
 trait Labels {
     fn cursor(&mut self) -> &mut dyn Cursor;
     fn is_goal(&self) -> bool;
-    fn reward(&mut self, offer: usize) -> u64;
+    fn reward(&mut self, offer: usize) -> Amount;
 }
 
 struct TypedLabels<'l, A: Checkable> {
@@ -95,12 +99,12 @@ impl<A: Checkable> Labels for TypedLabels<'_, A> {
         (self.until.goal)(&self.cursor.loaded)
     }
 
-    fn reward(&mut self, offer: usize) -> u64 {
+    fn reward(&mut self, offer: usize) -> Amount {
         let (state, _, choices) = self.cursor.parts();
         self.until
             .reward
             .as_ref()
-            .map_or(0, |reward| reward(state, &choices.events[offer]))
+            .map_or(Amount::ZERO, |reward| reward(state, &choices.events[offer]))
     }
 }
 
@@ -150,10 +154,14 @@ fn build<'a>(
                 reward: if options.rewards {
                     labels.reward(edges.offer(edge))
                 } else {
-                    0
+                    Amount::ZERO
                 },
                 weight: edges.weight(edge),
             }));
+            if branches[first..].iter().any(|b| b.reward.denominator == 0) {
+                let step = graph.depth(id);
+                return Err(Error::ZeroDenominator { step });
+            }
             if mixed {
                 let (_, lotteries) = labels.cursor().offers();
                 let offered = choice.map(|edge| lotteries.weight(edges.offer(edge))).sum();
@@ -216,11 +224,4 @@ fn mix(branches: &mut [Branch], choices: &[(Range<usize>, u64)]) -> Option<()> {
         }
     }
     Some(())
-}
-
-fn gcd(mut a: u64, mut b: u64) -> u64 {
-    while b != 0 {
-        (a, b) = (b, a % b);
-    }
-    a
 }

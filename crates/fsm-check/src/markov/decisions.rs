@@ -7,7 +7,7 @@ use super::mdp::Mdp;
 use super::solve::problem::{Known, Problem};
 use super::solve::{Quantity, Sense, float};
 use super::until::Reward;
-use super::{Bounds, Error};
+use super::{Amount, Bounds, Error};
 use crate::explore::state_graph::StateGraph;
 use crate::limits::Limit;
 use crate::model::environment::Choices;
@@ -191,7 +191,8 @@ impl<'d, A: Checkable> Policy<'d, A> {
                 if let Some(next) = model.after(state, event) {
                     branches.push(Branch {
                         target: index_of(pack::key(&next))? as u32,
-                        reward: (self.decisions.reward.as_ref()).map_or(0, |r| r(state, event)),
+                        reward: (self.decisions.reward.as_ref())
+                            .map_or(Amount::ZERO, |r| r(state, event)),
                         weight,
                     });
                     events.push((event.clone(), weight));

@@ -54,6 +54,36 @@ pub enum Error {
          least and the greatest, or `choose_at_random`"
     )]
     SeveralStarts,
+    /// A long-run figure was asked where chance alone does not decide the run.
+    #[error(
+        "long-run figures need chance alone to decide a run, but {}: give weights, or ask \
+         `choose_at_random`",
+        match step {
+            None => "there are several start states".to_owned(),
+            Some(0) => "there is a free choice in a start state".to_owned(),
+            Some(step) => format!("there is a free choice after step {step}"),
+        }
+    )]
+    #[non_exhaustive]
+    LongRunChoice {
+        /// The steps of a run that comes to a free choice. There are none if the choice is among
+        /// the start states.
+        step: Option<u64>,
+    },
+    /// A run can come to where [`per`](super::LongRun::per) never counts anything again.
+    #[error("after step {step} of some run, `per` counts nothing for ever, so there is no mean")]
+    #[non_exhaustive]
+    Standstill {
+        /// The steps of a run that comes there.
+        step: u64,
+    },
+    /// An [`Amount`](super::Amount) is a fraction whose denominator is 0.
+    #[error("a reward has the denominator 0, after step {step}")]
+    #[non_exhaustive]
+    ZeroDenominator {
+        /// The steps of a run that comes to the state before it.
+        step: u64,
+    },
     /// Lotteries that were to be equally likely have no common total that fits a `u64`.
     #[error("the weights of a state's lotteries have no common total that fits 64 bits")]
     WeightOverflow,

@@ -8,7 +8,7 @@ use dashu_ratio::RBig;
 use super::matrix::Branch;
 use super::solve::problem::Known;
 use super::solve::{Quantity, exact};
-use super::{Chain, Error, Extreme, Policy};
+use super::{Amount, Chain, Error, Extreme, LongRun, Policy};
 use crate::limits::Limit;
 use crate::model::Checkable;
 
@@ -221,6 +221,31 @@ impl<'d, A: Checkable> Extreme<'d, A> {
             };
             Ok((fraction, self.policy(problem, &solution.chosen, start)?))
         })
+    }
+}
+
+/// Exact figures, with the feature `exact`.
+impl<A: Checkable> LongRun<'_, '_, A> {
+    /// The [`share`](Self::share) of time in the states that pass `test`.
+    ///
+    /// # Errors
+    ///
+    /// At a limit, a [broken rule](Error::BrokenRule) or a [free choice](Error::LongRunChoice).
+    pub fn exact_share(&self, test: impl Fn(&A::State) -> bool + Sync) -> Result<Fraction, Error> {
+        self.share_as(&test).map(Fraction)
+    }
+
+    /// The [`mean_reward`](Self::mean_reward).
+    ///
+    /// # Errors
+    ///
+    /// As for [`exact_share`](Self::exact_share).
+    pub fn exact_mean_reward<R: Into<Amount>>(
+        &self,
+        reward: impl Fn(&A::State, &A::Event<'static>) -> R + Sync,
+    ) -> Result<Fraction, Error> {
+        let mean = self.figure(&|state, event| reward(state, event).into(), &|_| false);
+        mean.map(Fraction)
     }
 }
 

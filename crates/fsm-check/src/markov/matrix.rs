@@ -2,23 +2,24 @@
 
 use std::ops::Range;
 
+use super::Amount;
 use crate::limits::Limit;
 
 /// Stands for no row.
 pub(super) const NONE: u32 = u32::MAX;
 
-/// One outcome of a choice. The fields are in the order in which a row is sorted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// One outcome of a choice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Branch {
     pub target: u32,
-    pub reward: u64,
+    pub reward: Amount,
     pub weight: u64,
 }
 
 /// Sorts the branches of a choice, and joins those that differ only in weight.
 pub(super) fn merge(branches: &mut Vec<Branch>) {
     if branches.len() > 1 {
-        branches.sort_unstable();
+        branches.sort_unstable_by_key(|b| (b.target, b.reward.numerator, b.reward.denominator));
         branches.dedup_by(|next, kept| {
             let same = (next.target, next.reward) == (kept.target, kept.reward);
             kept.weight += if same { next.weight } else { 0 };
@@ -35,8 +36,10 @@ pub(super) struct Matrix {
     first_edge: Vec<u32>,
     targets: Vec<u32>,
     weights: Vec<u64>,
-    /// As long as it needs to be for the last reward that is not 0.
+    /// The rewards' numerators, up to the last that is not 0.
     rewards: Vec<u64>,
+    /// Their denominators, up to the last that is not 1.
+    denominators: Vec<u64>,
 }
 
 impl Matrix {
@@ -47,6 +50,7 @@ impl Matrix {
             targets: Vec::new(),
             weights: Vec::new(),
             rewards: Vec::new(),
+            denominators: Vec::new(),
         }
     }
 
@@ -54,9 +58,13 @@ impl Matrix {
     pub fn push_row(&mut self, branches: &mut Vec<Branch>) -> Result<(), Limit> {
         merge(branches);
         for branch in branches.drain(..) {
-            if branch.reward > 0 {
+            if !branch.reward.is_zero() {
                 self.rewards.resize(self.targets.len(), 0);
-                self.rewards.push(branch.reward);
+                self.rewards.push(branch.reward.numerator);
+            }
+            if branch.reward.denominator != 1 {
+                self.denominators.resize(self.targets.len(), 1);
+                self.denominators.push(branch.reward.denominator);
             }
             self.targets.push(branch.target);
             self.weights.push(branch.weight);
@@ -84,7 +92,7 @@ impl Matrix {
 
     pub fn memory(&self) -> usize {
         4 * (self.first_row.len() + self.first_edge.len() + self.targets.len())
-            + 8 * (self.weights.len() + self.rewards.len())
+            + 8 * (self.weights.len() + self.rewards.len() + self.denominators.len())
     }
 
     #[inline]
@@ -113,7 +121,10 @@ impl Matrix {
     pub fn branches(&self, row: usize) -> impl Iterator<Item = Branch> + Clone {
         self.edges(row).map(|edge| Branch {
             target: self.targets[edge],
-            reward: self.rewards.get(edge).copied().unwrap_or(0),
+            reward: Amount {
+                numerator: self.rewards.get(edge).copied().unwrap_or(0),
+                denominator: self.denominators.get(edge).copied().unwrap_or(1),
+            },
             weight: self.weights[edge],
         })
     }

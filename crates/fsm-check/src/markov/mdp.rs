@@ -61,8 +61,7 @@ impl<'a> Mdp<'a> {
 
     /// Passes `bounds` on if they are as close as was asked, measured against `scale`.
     pub fn precise(&self, bounds: Bounds, scale: f64) -> Result<Bounds, Error> {
-        let precise = bounds.is_within(self.precision, scale);
-        precise.then_some(bounds).ok_or(Error::Imprecise { bounds })
+        bounds.precise(self.precision, scale)
     }
 
     /// The mean of `value` over the start states.

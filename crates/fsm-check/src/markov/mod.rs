@@ -1,6 +1,6 @@
 //! Probabilities and expected values, for the same automaton and environment that are proved.
 //!
-//! Every question is about the runs up to a goal, and starts with
+//! A question about the runs up to a goal starts with
 //! [`Checker::until`](crate::Checker::until). It ends in one of three ways:
 //!
 //! | Call | For | Gives |
@@ -8,6 +8,9 @@
 //! | [`chain`](Until::chain) | chance alone | the probability of the goal; the mean, variance and distribution of the time to it |
 //! | [`decisions`](Until::decisions) | chance and free choice | least and greatest values, with the policy for each |
 //! | [`simulate`](Until::simulate) | too many states to store | estimates, with confidence intervals |
+//!
+//! A question about runs that go on for ever starts with
+//! [`Checker::long_run`](crate::Checker::long_run); see [`LongRun`].
 //!
 //! A float comes as [`Bounds`] that are sure to hold the true value. With the feature `exact`, the
 //! same figures come as fractions.
@@ -51,6 +54,7 @@
 //! # Ok::<(), fsm_check::markov::Error>(())
 //! ```
 
+mod amount;
 mod bounds;
 mod budget;
 mod build;
@@ -60,6 +64,7 @@ mod distribution;
 mod error;
 #[cfg(feature = "exact")]
 mod fraction;
+mod long_run;
 mod matrix;
 mod mdp;
 mod sample;
@@ -67,6 +72,7 @@ mod simulate;
 mod solve;
 mod until;
 
+pub use amount::Amount;
 pub use bounds::Bounds;
 pub use chain::Chain;
 pub use decisions::{Decisions, Extreme, Policy};
@@ -74,5 +80,6 @@ pub use distribution::Distribution;
 pub use error::Error;
 #[cfg(feature = "exact")]
 pub use fraction::Fraction;
+pub use long_run::LongRun;
 pub use sample::{Estimate, Sample};
 pub use until::Until;

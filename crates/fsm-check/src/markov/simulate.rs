@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand_pcg::Pcg64;
 
 use super::sample::{Ending, Run};
-use super::{Error, Sample, Until};
+use super::{Amount, Error, Sample, Until};
 use crate::limits::{Limit, Limits, Progress};
 use crate::model::environment::Choices;
 use crate::model::pack::Pack;
@@ -117,7 +117,8 @@ impl<A: Checkable> Walker<A> {
         let starts = &until.model.starts;
         self.state
             .copy_from(&starts[pick(starts.len() as u64, &mut random) as usize]);
-        let (mut steps, mut reward) = (0, 0);
+        // Whole rewards are summed apart, with no rounding.
+        let (mut steps, mut whole, mut parts) = (0, 0, 0.0);
         let ending = loop {
             if steps % 256 == 0 {
                 stop.check()
@@ -140,12 +141,16 @@ impl<A: Checkable> Walker<A> {
                 break Ending::CutOff;
             }
             steps += 1;
-            reward += u128::from(earned);
+            match earned.denominator {
+                0 => return Err(Halt::Error(Error::ZeroDenominator { step: steps - 1 })),
+                1 => whole += u128::from(earned.numerator),
+                _ => parts += earned.to_f64(),
+            }
         };
         Ok(Run {
             ending,
             steps,
-            reward: reward as f64,
+            reward: whole as f64 + parts,
             rejections: std::mem::take(&mut self.rejections),
         })
     }
@@ -159,7 +164,7 @@ impl<A: Checkable> Walker<A> {
         until: &Until<'_, '_, A>,
         random: &mut Pcg64,
         step: u64,
-    ) -> Result<Option<u64>, Halt> {
+    ) -> Result<Option<Amount>, Halt> {
         let (automaton, state, other) = (&until.model.automaton, &mut self.state, &mut self.other);
         let offers = until.model.offers(state, &mut self.offers);
         self.choices.clear();
@@ -216,7 +221,12 @@ impl<A: Checkable> Walker<A> {
                 let offer = rest.find(holds_ticket).expect("a ticket below the total");
                 let event = &offers.events[offer];
                 if automaton.step(state, event, &mut ()).is_ok() {
-                    return Ok(Some(until.reward.as_ref().map_or(0, |r| r(other, event))));
+                    return Ok(Some(
+                        until
+                            .reward
+                            .as_ref()
+                            .map_or(Amount::ZERO, |r| r(other, event)),
+                    ));
                 }
                 rejected(other, state)?;
                 total -= offers.lotteries.weight(offer);

@@ -2,13 +2,24 @@
 
 use std::fmt;
 
-use super::{Chain, Decisions, Error, Sample, build, simulate};
+use super::{Amount, Chain, Decisions, Error, Sample, build, simulate};
 use crate::limits::Limits;
 use crate::model::pack::Pack;
 use crate::model::{Checkable, Event, Model};
 
 type Test<'c, S> = Box<dyn Fn(&S) -> bool + Send + Sync + 'c>;
-pub(super) type Reward<'c, S, E> = Box<dyn Fn(&S, &E) -> u64 + Send + Sync + 'c>;
+pub(super) type Reward<'c, S, E> = Box<dyn Fn(&S, &E) -> Amount + Send + Sync + 'c>;
+
+pub(super) const DEFAULT_PRECISION: f64 = 1e-6;
+
+#[track_caller]
+pub(super) fn checked_precision(precision: f64) -> f64 {
+    assert!(
+        precision > 0.0,
+        "a precision must be above 0, not {precision}"
+    );
+    precision
+}
 
 /// The runs of an automaton up to a goal, from [`Checker::until`](crate::Checker::until).
 ///
@@ -26,6 +37,9 @@ pub struct Until<'c, 'a, A: Checkable> {
     pub(super) model: &'c Model<'a, A>,
     pub(super) limits: &'c Limits<'a>,
     pub(super) goal: Test<'c, A::State>,
+    /// For long-run figures: runs go on through the goal, which only labels the states that have
+    /// no step.
+    pub(super) is_endless: bool,
     stops: Vec<Test<'c, A::State>>,
     pub(super) reward: Option<Reward<'c, A::State, Event<A>>>,
     pub(super) at_random: bool,
@@ -45,11 +59,12 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
             model,
             limits,
             goal,
+            is_endless: false,
             stops: Vec::new(),
             reward: None,
             at_random: false,
             refuse_rejections: false,
-            precision: 1e-6,
+            precision: DEFAULT_PRECISION,
             seed: 0,
             max_steps: 1_000_000,
         }
@@ -64,13 +79,21 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
 
     /// What a step earns or costs, given the state before it and its event. The default is 0.
     ///
-    /// Rewards are whole numbers, as weights are, so that exact results are exact: pick a unit
-    /// that is small enough.
+    /// For rewards that are not whole, see [`fractional_reward`](Self::fractional_reward).
     pub fn reward(
-        mut self,
+        self,
         reward: impl Fn(&A::State, &A::Event<'static>) -> u64 + Send + Sync + 'c,
     ) -> Self {
-        self.reward = Some(Box::new(reward));
+        self.fractional_reward(reward)
+    }
+
+    /// Like [`reward`](Self::reward), for any [`Amount`]: `(1, 3)` is a third. A denominator of 0
+    /// is an [error](Error::ZeroDenominator) of the question.
+    pub fn fractional_reward<R: Into<Amount>>(
+        mut self,
+        reward: impl Fn(&A::State, &A::Event<'static>) -> R + Send + Sync + 'c,
+    ) -> Self {
+        self.reward = Some(Box::new(move |state, event| reward(state, event).into()));
         self
     }
 
@@ -97,11 +120,7 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
     ///
     /// Unless `precision` is above 0.
     pub fn precision(mut self, precision: f64) -> Self {
-        assert!(
-            precision > 0.0,
-            "a precision must be above 0, not {precision}"
-        );
-        self.precision = precision;
+        self.precision = checked_precision(precision);
         self
     }
 
@@ -162,7 +181,7 @@ impl<'c, 'a, A: Checkable> Until<'c, 'a, A> {
         simulate::sample(&self, runs)
     }
 
-    fn check_starts(&self) -> Result<(), Error> {
+    pub(super) fn check_starts(&self) -> Result<(), Error> {
         let starts = &self.model.starts;
         let settled = self.at_random || starts.iter().all(|start| start.same(&starts[0]));
         settled.then_some(()).ok_or(Error::SeveralStarts)

@@ -3,6 +3,7 @@
 mod crowd;
 mod evidence;
 mod graph;
+mod hunt;
 mod limits;
 mod ltl;
 mod markov;
@@ -36,6 +37,8 @@ examples!(
 
 #[path = "../../examples/lift/main.rs"]
 mod lift;
+#[path = "../../examples/sliding_window.rs"]
+mod sliding_window;
 
 #[test]
 fn the_lift_is_mended_proved_and_measured() {

@@ -253,7 +253,7 @@ mod tests {
         for targets in [[1, 2], [0, 2]] {
             let branch = |target| Branch {
                 target,
-                reward: 0,
+                reward: 0.into(),
                 weight: 1,
             };
             matrix.push_row(&mut targets.map(branch).into()).unwrap();

@@ -6,7 +6,9 @@ use dashu_ratio::RBig;
 use super::component::Component;
 use super::eliminate::{Effort, Halt, Scalar, eliminate};
 use super::problem::{Known, Problem};
+use super::recurrent::Value;
 use crate::limits::Limit;
+use crate::markov::Amount;
 use crate::markov::matrix::{Branch, NONE};
 
 impl Scalar for RBig {
@@ -35,6 +37,46 @@ impl Scalar for RBig {
     }
 }
 
+impl Value for RBig {
+    fn of(amount: Amount) -> Self {
+        fraction(amount)
+    }
+
+    fn is_nothing(&self) -> bool {
+        self.is_zero()
+    }
+
+    fn sum(&self, other: &Self) -> Self {
+        self + other
+    }
+
+    fn quotient(&self, divisor: &Self) -> Self {
+        self / divisor
+    }
+
+    fn mean(terms: &mut dyn Iterator<Item = (u64, Self)>, total: u64) -> Self {
+        let sum = terms.fold(Self::ZERO, |sum, (weight, term)| {
+            sum + term * Self::from(weight)
+        });
+        sum / Self::from(total)
+    }
+
+    fn solve(
+        problem: &Problem<'_>,
+        _: f64,
+        earned: &dyn Fn(Branch) -> Self,
+    ) -> Result<Vec<Self>, Limit> {
+        Ok(solve_with(problem, earned)?.values)
+    }
+}
+
+fn fraction(amount: Amount) -> RBig {
+    match amount.denominator {
+        1 => amount.numerator.into(),
+        denominator => RBig::ratio(amount.numerator, denominator),
+    }
+}
+
 /// The work of a sum with `value`, for polling: reducing a fraction takes quadratic time.
 pub(in crate::markov) fn cost(value: &RBig) -> usize {
     (value.bytes() / 8).saturating_pow(2)
@@ -53,7 +95,7 @@ pub(in crate::markov) struct Solution {
 
 /// The problem's own quantity.
 pub(in crate::markov) fn solve(problem: &Problem<'_>) -> Result<Solution, Limit> {
-    solve_with(problem, &|branch| problem.quantity.earned(branch).into())
+    solve_with(problem, &|branch| fraction(problem.quantity.earned(branch)))
 }
 
 /// The expected square of the quantity, in a chain whose `means` are known.
@@ -62,7 +104,7 @@ pub(in crate::markov) fn second_moment(
     means: &[RBig],
 ) -> Result<Solution, Limit> {
     solve_with(problem, &|branch| {
-        let earned = RBig::from(problem.quantity.earned(branch));
+        let earned = fraction(problem.quantity.earned(branch));
         (&earned + &means[branch.target as usize] * RBig::from(2u8)) * earned
     })
 }

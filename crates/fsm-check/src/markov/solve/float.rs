@@ -4,15 +4,54 @@ use std::ops::Range;
 
 use super::component::Component;
 use super::problem::{Known, Problem};
+use super::recurrent::Value;
 use super::{Quantity, Sense, certify};
 use crate::limits::Limit;
-use crate::markov::bounds::Bounds;
+use crate::markov::Amount;
+use crate::markov::bounds::{Bounds, TINY};
 use crate::markov::matrix::{Branch, Matrix, NONE};
 
 pub(in crate::markov) struct Solution {
     pub values: Vec<Bounds>,
     /// A row of the problem's matrix for each open state.
     pub chosen: Vec<u32>,
+}
+
+impl Value for Bounds {
+    fn of(amount: Amount) -> Self {
+        amount.term()
+    }
+
+    fn is_nothing(&self) -> bool {
+        self.upper == 0.0
+    }
+
+    fn sum(&self, other: &Self) -> Self {
+        self.plus(*other)
+    }
+
+    fn quotient(&self, divisor: &Self) -> Self {
+        match self.is_nothing() {
+            true => Self::ZERO,
+            false => Self::widened(
+                self.lower / divisor.upper,
+                (self.upper / divisor.lower).max(TINY),
+                1,
+            ),
+        }
+    }
+
+    fn mean(terms: &mut dyn Iterator<Item = (u64, Self)>, total: u64) -> Self {
+        Self::weighted(terms, total)
+    }
+
+    fn solve(
+        problem: &Problem<'_>,
+        precision: f64,
+        earned: &dyn Fn(Branch) -> Self,
+    ) -> Result<Vec<Self>, Limit> {
+        Ok(solve_with(problem, precision, 1.0, |_, branch| earned(branch))?.values)
+    }
 }
 
 /// The problem's own quantity.
@@ -27,7 +66,7 @@ pub(in crate::markov) fn solve_closer(
     closer: f64,
 ) -> Result<Solution, Limit> {
     solve_with(problem, precision, closer, |_, branch| {
-        Bounds::exactly(problem.quantity.earned(branch) as f64)
+        problem.quantity.earned(branch).term()
     })
 }
 
@@ -44,7 +83,7 @@ pub(in crate::markov) fn variance(
         if problem.matrix.successors(state).len() == 1 {
             return Bounds::ZERO;
         }
-        let earned = Bounds::exactly(problem.quantity.earned(branch) as f64);
+        let earned = problem.quantity.earned(branch).term();
         let after = earned.plus(means[branch.target as usize]);
         Bounds::widened(after.lower, after.upper, 2).squared_distance(means[state])
     })
@@ -61,10 +100,15 @@ pub(in crate::markov) fn second_moment(
             problem.quantity.earned(branch),
             means[branch.target as usize],
         );
-        let added = |mean: f64| earned as f64 * (earned as f64 + 2.0 * mean);
-        match earned {
-            0 => Bounds::ZERO,
-            _ => Bounds::widened(added(mean.lower), added(mean.upper), 4),
+        let added = |earned: f64, mean: f64| earned * (earned + 2.0 * mean);
+        let term = earned.term();
+        match earned.is_zero() {
+            true => Bounds::ZERO,
+            false => Bounds::widened(
+                added(term.lower, mean.lower),
+                added(term.upper, mean.upper),
+                4,
+            ),
         }
     })
 }

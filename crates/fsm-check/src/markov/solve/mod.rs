@@ -2,7 +2,7 @@
 //!
 //! [`problem`] settles what the graph can, and leaves equations with one solution. They are solved
 //! one strongly connected [`component`] at a time, successors first: by [`float`] within bounds,
-//! or by `exact` in fractions.
+//! or by `exact` in fractions. [`recurrent`] turns long-run figures into such problems.
 
 mod certify;
 mod component;
@@ -13,8 +13,10 @@ pub(super) mod float;
 pub(super) mod graph;
 mod iterate;
 pub(super) mod problem;
+pub(super) mod recurrent;
 mod wide;
 
+use super::Amount;
 use super::matrix::Branch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,10 +29,10 @@ pub(super) enum Quantity {
 impl Quantity {
     /// What taking `branch` adds.
     #[inline]
-    pub fn earned(self, branch: Branch) -> u64 {
+    pub fn earned(self, branch: Branch) -> Amount {
         match self {
-            Self::Probability => 0,
-            Self::Steps => 1,
+            Self::Probability => Amount::ZERO,
+            Self::Steps => Amount::ONE,
             Self::Reward => branch.reward,
         }
     }

@@ -10,6 +10,7 @@ use super::graph::{Graph, complement};
 use super::{Quantity, Sense};
 use crate::graph::scc::try_strongly_connected;
 use crate::limits::Limit;
+use crate::markov::Amount;
 use crate::markov::matrix::{Branch, Matrix, NONE};
 
 /// What the graph says of a state's value.
@@ -82,7 +83,7 @@ impl<'g> Problem<'g> {
                 problem.settle(&complement(&sure), Known::Infinite);
                 problem.settle(goal, Known::Zero);
                 if quantity == Quantity::Reward {
-                    let is_free = |row| matrix.branches(row).all(|branch| branch.reward == 0);
+                    let is_free = |row| matrix.branches(row).all(|branch| branch.reward.is_zero());
                     let free: Vec<bool> = (0..matrix.row_count()).map(is_free).collect();
                     let gratis = graph.surely_reaching(goal, free.clone(), &mut problem.settled)?;
                     problem.settle(&gratis, Known::Zero);
@@ -135,7 +136,7 @@ impl<'g> Problem<'g> {
             if target as usize != state {
                 branches.push(Branch {
                     target,
-                    reward: 0,
+                    reward: Amount::ZERO,
                     weight: 1,
                 });
                 matrix.push_row(&mut branches)?;

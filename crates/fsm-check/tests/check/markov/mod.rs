@@ -1,6 +1,7 @@
 //! Probabilities and expected values.
 
 mod limits;
+mod long_run;
 mod mistakes;
 mod oracle;
 mod random;
