@@ -31,6 +31,7 @@ pages! {
     automata "docs/automata.md"
     bulls_cows "docs/bulls-cows.md"
     checker "docs/checker.md"
+    hunting "docs/hunting.md"
     optimal "docs/optimal.md"
     probabilities "docs/probabilities.md"
     replay "docs/replay.md"

@@ -53,6 +53,21 @@ fn a_forgotten_row_fails_every_question_unasked() {
 }
 
 #[test]
+fn a_hunt_finds_the_faults_of_a_system_unasked() {
+    let system = |channel| pair(channel, 30).0.build().unwrap();
+    let verdict = system(Channel::unordered()).checker().hunt().no_deadlock();
+    assert_eq!(headline(&verdict), FORGOTTEN);
+
+    let (wiring, _, receiver) = pair(Channel::ordered(), 30);
+    let checker = wiring.build().unwrap().checker();
+    let hunt = checker.hunt().max_steps(5_000);
+    let verdict = hunt.always(|world| world[receiver] != got(30));
+    assert_eq!(headline(&verdict), "fails after 60 steps");
+    let outcome = hunt.no_deadlock().outcome();
+    assert_eq!(outcome, Outcome::NotDecided(Limit::Steps));
+}
+
+#[test]
 fn a_rejected_message_can_be_dropped_or_held() {
     for (policy, all_arrive) in [(OnReject::Drop, false), (OnReject::Hold, true)] {
         let (mut wiring, _, receiver) = pair(Channel::unordered(), 3);
