@@ -32,6 +32,7 @@ pages! {
     bulls_cows "docs/bulls-cows.md"
     checker "docs/checker.md"
     diagrams "docs/diagrams.md"
+    hunting "docs/hunting.md"
     optimal "docs/optimal.md"
     probabilities "docs/probabilities.md"
     replay "docs/replay.md"
