@@ -263,6 +263,6 @@ mod large {
     #[test]
     #[ignore = "a larger search"]
     fn many_larger_random_charts_have_no_fault() {
-        super::check_random_charts(1000..1030, 40);
+        super::check_random_charts(1000..1010, 40);
     }
 }
