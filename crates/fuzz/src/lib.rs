@@ -7,12 +7,14 @@ mod formula;
 mod journal;
 mod plan;
 mod relay;
+mod scxml;
 
 pub use bulls::{clue, strategy};
 pub use formula::formula;
 pub use journal::journal;
 pub use plan::plan;
 pub use relay::{expression, netlist, script};
+pub use scxml::scxml;
 
 /// The program for one check. Built without `cargo fuzz`, it checks the files that its arguments name.
 #[macro_export]
@@ -61,6 +63,7 @@ mod tests {
             ("strategy", super::strategy),
             ("journal", super::journal),
             ("plan", super::plan),
+            ("scxml", super::scxml),
             ("formula", super::formula),
         ];
         for (target, check) in checks {
