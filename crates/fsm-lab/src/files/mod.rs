@@ -66,6 +66,10 @@ pub fn name(path: &Path) -> String {
 /// Reads a text file in UTF-8 or UTF-16, of at most 1 GiB.
 pub fn read_text(path: &Path) -> Result<String, Failure> {
     if let Some(identity) = Identity::of(path) {
+        if path.is_file() && Target::Stream(Stream::Out).identity().as_ref() == Some(&identity) {
+            let cause = format!("it is the same file as the input {}", path.display());
+            return Err(refusal(Path::new("-"), io::Error::other(cause)));
+        }
         claim(identity, Role::Input, path)?;
     }
     let name = path.display();

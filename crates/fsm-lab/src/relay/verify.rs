@@ -24,7 +24,7 @@ pub struct Args {
     #[arg(long, value_name = "EXPR")]
     never: Vec<String>,
     /// A state lasts while it waits for a delay this long, or a capacitor; 0 looks at every state
-    #[arg(long, value_name = "TIME", default_value = "100ms", value_parser = stop::duration)]
+    #[arg(long, value_name = "TIME", default_value = "100ms", value_parser = delay)]
     slow: Duration,
     /// The hands move one at a time, and wait for the circuit to settle
     #[arg(long)]
@@ -184,4 +184,12 @@ fn print_verdict(out: &mut dyn Write, report: &Report, args: &Args) -> io::Resul
         ),
         _ => writeln!(out, " after {states}: {limit}."),
     }
+}
+
+/// `5m` is 5 ms in a netlist, but 5 minutes in a time limit.
+fn delay(text: &str) -> Result<Duration, &'static str> {
+    if text.trim_end().ends_with(['m', 'M']) {
+        return Err("write ms for milliseconds, or min for minutes");
+    }
+    stop::duration(text).map_err(|_| "write a delay such as 0, 50ms, 1.5s or 2min")
 }

@@ -214,6 +214,16 @@ fn a_write_that_fails_or_is_killed_leaves_the_old_file_and_no_other() {
 }
 
 #[test]
+fn a_report_is_not_appended_to_its_own_input() {
+    let folder = Folder::new();
+    let netlist = folder.read("net");
+    folder
+        .sh("lab relay export net >> net")
+        .assert_refused(2, "same file as the input net");
+    assert_eq!(folder.read("net"), netlist);
+}
+
+#[test]
 fn a_redirected_document_keeps_its_line_ends() {
     let folder = Folder::new();
     let run =

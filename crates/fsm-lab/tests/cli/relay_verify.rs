@@ -114,6 +114,7 @@ fn never_sees_a_timer_run_and_says_which_states_it_looked_at() {
     );
     run_script(clash, &report["findings"][0]).json(0);
 
+    relay("verify --never FWD&REV --slow 6m", clash, &[]).assert_refused(2, "ms for milliseconds");
     let lenient = relay("verify --never FWD&REV --slow 6s", clash, &[]);
     assert_eq!(lenient.code, 0);
     for said in [
