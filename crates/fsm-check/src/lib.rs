@@ -108,7 +108,7 @@ pub use report::verdict::{Outcome, Verdict};
 #[doc(hidden)]
 pub mod __derive {
     pub use crate::model::environment::up_to;
-    pub use crate::model::pack::{Reader, Writer};
+    pub use crate::model::pack::{Comparison, Reader, VARIABLE, Writer, total_width};
 }
 
 /// For `fsm-system`. It is no part of the API.

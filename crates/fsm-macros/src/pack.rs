@@ -77,11 +77,12 @@ impl Shape {
     fn same_arm(&self) -> TokenStream {
         let (own, other) = (self.names("own"), self.names("other"));
         let (left, right) = (self.with(&own), self.with(&other));
-        let sames = self.fields.iter().map(|field| match field.via {
-            Some(_) => quote!(::core::cmp::PartialEq::eq),
-            None => quote!(__fsm_check::Pack::same),
+        let pairs = self.fields.iter().zip(own.iter().zip(&other));
+        let sames = pairs.map(|(field, (own, other))| match field.via {
+            Some(_) => quote!(::core::cmp::PartialEq::eq(#own, #other)),
+            None => quote!(__fsm_check::Pack::compare(#own, #other, __how)),
         });
-        quote!((#left, #right) => true #(& #sames(#own, #other))*,)
+        quote!((#left, #right) => true #(& #sames)*,)
     }
 }
 
@@ -292,6 +293,15 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
         (Some(_), _) => quote!(false),
         (None, packed) => quote!(#packed::PLAIN),
     });
+    let widths = shapes.iter().flat_map(|shape| &shape.fields).map(|field| {
+        match (
+            others.is_empty() && field.max.is_none() && field.via.is_none(),
+            field.as_trait("Pack"),
+        ) {
+            (true, packed) => quote!(#packed::WIDTH),
+            (false, _) => quote!(__fsm_check::__derive::VARIABLE),
+        }
+    });
     let unpack_over = if others.is_empty() {
         let arm = last.arm(Field::unpack_over);
         quote!(match self { #arm })
@@ -323,6 +333,7 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
             #[automatically_derived]
             impl #parameters __fsm_check::Pack for #name #arguments #clause {
                 const PLAIN: ::core::primitive::bool = true #(&& #plain)*;
+                const WIDTH: ::core::primitive::u32 = __fsm_check::__derive::total_width(&[#tag_bits #(, #widths)*]);
 
                 #[inline(always)]
                 fn pack(&self, __bits: &mut __fsm_check::__derive::Writer<'_>) {
@@ -344,7 +355,7 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
 
                 #[inline]
                 #[allow(unreachable_patterns, unused_parens)]
-                fn same(&self, __other: &Self) -> ::core::primitive::bool {
+                fn compare(&self, __other: &Self, __how: &mut __fsm_check::__derive::Comparison<'_>) -> ::core::primitive::bool {
                     #same_variant (match (self, __other) { #(#sames)* _ => true })
                 }
 

@@ -1,15 +1,17 @@
 //! The inner loop: unpack a state, try each event, pack the successors.
 
+use std::mem::needs_drop;
 use std::slice::{self, ChunksExact};
 use std::sync::atomic::AtomicU64;
 
 use super::block::{Block, Halt, ITSELF};
+use super::store::Store;
 use super::{Boundary, Plan};
 use crate::limits::Limit;
 use crate::model::canonical::Canonicalizer;
 use crate::model::cursor::{Cursor, TypedCursor};
 use crate::model::environment::Lotteries;
-use crate::model::pack::{self, Pack};
+use crate::model::pack::{self, Comparison, Pack};
 use crate::model::{Checkable, Event, Model, raw};
 
 const DIRTY_REJECTION: Halt = Halt::Limit(Limit::DirtyRejection);
@@ -26,13 +28,14 @@ pub(super) fn expand<A: Checkable>(
     plan: &Plan<'_>,
     boundary: &Boundary<'_, A::State>,
     marks: &AtomicU64,
+    store: &Store,
     keys: ChunksExact<'_, u64>,
     block: &mut Block,
 ) -> Result<(), Halt> {
     // Made here, so that no two threads write to one cache line.
     let mut cursor = TypedCursor::new(model);
     let mut canonicalizer = plan.reduction.as_ref().map(Canonicalizer::new);
-    let mut copies = Vec::new();
+    let (mut copies, mut mirror) = (Vec::new(), Vec::new());
     for (count, key) in keys.enumerate() {
         if count % 32 == 0
             && let Some(reason) = plan.stop.reason()
@@ -71,7 +74,14 @@ pub(super) fn expand<A: Checkable>(
                         &mut out,
                     )?
                 } else {
-                    step_in_place(&model.automaton, state, next, &choices.events, &mut out)?
+                    step_in_place(
+                        &model.automaton,
+                        state,
+                        next,
+                        &mut mirror,
+                        &choices.events,
+                        &mut out,
+                    )?
                 };
                 Tried {
                     accepted,
@@ -88,16 +98,19 @@ pub(super) fn expand<A: Checkable>(
         if tried.any_rejected && block.first_rejection.is_none() && !cursor.is_final() {
             block.first_rejection = Some(block.first + count);
         }
-        if plan.edges {
-            block.edges.end_state();
-        }
-        block.done.push((block.batch.len() as u32, tried.accepted));
+        block.end_state(store, plan.edges, tried.accepted);
     }
     Ok(())
 }
 
 const fn is_small<S: Pack>() -> bool {
     raw::is_plain::<S>() && size_of::<S>() <= 128
+}
+
+#[cold]
+#[inline(never)]
+fn differ<S: Pack>(a: &S, b: &S) -> bool {
+    !a.same(b)
 }
 
 /// Takes the accepted events of one state, in the order offered.
@@ -116,9 +129,13 @@ impl Successors<'_> {
         let mut target = ITSELF;
         if let Some(next) = next {
             target = self.block.batch.len() as u32;
-            self.block
-                .batch
-                .push(|words, marks| pack::pack_into(next, words, marks));
+            self.block.batch.push(
+                #[inline(always)]
+                |words, marks| match marks {
+                    None => pack::pack_into(next, words, None),
+                    Some(_) => pack::pack_outlined(next, words, marks),
+                },
+            );
         }
         if let Some(lotteries) = self.lotteries {
             let first = lotteries.first(offer);
@@ -136,20 +153,26 @@ fn step_in_place<A: Checkable>(
     automaton: &A,
     state: &A::State,
     next: &mut A::State,
+    mirror: &mut Vec<u64>,
     events: &[Event<A>],
     out: &mut Successors<'_>,
 ) -> Result<u32, Halt> {
+    mirror.clear();
+    if const { needs_drop::<A::State>() } {
+        state.compare(state, &mut Comparison::Record(mirror));
+    }
     let mut steps = 0;
     for (offer, event) in events.iter().enumerate() {
         let accepted = automaton.step(next, event, &mut ()).is_ok();
-        let changed = !next.same(state);
+        // A step that only seems to change the state costs a look-up, which finds the state itself.
+        let changed = !next.compare(state, &mut Comparison::Quick(mirror));
         if accepted {
             steps += 1;
             out.push(offer, changed.then_some(&*next));
             if changed {
                 next.copy_from(state);
             }
-        } else if changed {
+        } else if changed && differ(next, state) {
             return Err(DIRTY_REJECTION);
         }
     }
@@ -183,7 +206,7 @@ fn step_copies<A: Checkable>(
             changed = 2 * changed + u64::from(!same.unwrap_or_else(|| copy.same(state)));
         }
         // Padding may differ. After a step that costs only a look-up, which finds the state itself.
-        let is_dirty = |index: usize| accepted >> index & 1 == 0 && !copies[index].same(state);
+        let is_dirty = |index: usize| accepted >> index & 1 == 0 && differ(&copies[index], state);
         if changed & !accepted != 0 && (0..copies.len()).any(is_dirty) {
             return Err(DIRTY_REJECTION);
         }

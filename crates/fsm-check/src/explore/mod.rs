@@ -75,8 +75,8 @@ pub(crate) fn search<A: Checkable>(
     boundary: Boundary<'_, A::State>,
 ) -> StateGraph {
     let marks = AtomicU64::new(0);
-    let mut graph = Search::run(model, plan, &|plan, keys, block| {
-        expand(model, plan, &boundary, &marks, keys, block)
+    let mut graph = Search::run(model, plan, &|plan, store, keys, block| {
+        expand(model, plan, &boundary, &marks, store, keys, block)
     });
     // Threads run ahead, so the marks of a search that ended early would depend on them.
     if graph.end == End::Complete {

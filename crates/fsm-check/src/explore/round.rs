@@ -71,7 +71,7 @@ impl Rounds {
             .iter()
             .map(|own| 2 * own.candidates.memory() + own.edges.memory());
         let bytes_a_state = 8 + held.sum::<usize>() / queue.len();
-        self.size = (threads * BYTES_A_THREAD / bytes_a_state).min(threads << 14);
+        self.size = (threads * BYTES_A_THREAD / bytes_a_state).min(threads << 13);
 
         let candidates = Vec::from_iter(expansions.iter().map(|own| &own.candidates));
         let shards = (0..stretches[0].bins.len()).into_par_iter().with_max_len(1);

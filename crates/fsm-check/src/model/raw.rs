@@ -63,6 +63,22 @@ pub(crate) fn same_bytes<T: Pack>(a: &[T], b: &[T]) -> Option<bool> {
     None
 }
 
+/// A bit for each of `bytes` that equals `wanted`.
+#[inline(always)]
+pub(crate) fn equal_bytes(bytes: &[u8; 16], wanted: u8) -> u32 {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    // SAFETY: the target has SSE2, and the read is of just these bytes.
+    unsafe {
+        use std::arch::x86_64::{
+            _mm_cmpeq_epi8, _mm_loadu_si128, _mm_movemask_epi8, _mm_set1_epi8,
+        };
+        let all = _mm_loadu_si128(bytes.as_ptr().cast());
+        _mm_movemask_epi8(_mm_cmpeq_epi8(all, _mm_set1_epi8(wanted as i8))) as u32
+    }
+    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+    (0..16).fold(0, |mask, at| mask | u32::from(bytes[at] == wanted) << at)
+}
+
 /// Starts to bring `value` into the cache.
 #[inline(always)]
 pub(crate) fn prefetch<T: Copy>(value: &T) {

@@ -246,6 +246,24 @@ fn a_step_that_depends_on_a_hash_order_is_not_proved() {
 }
 
 #[test]
+fn short_items_come_back_eight_at_a_time() {
+    #[derive(Clone, Copy, Debug, PartialEq, Pack)]
+    enum Five {
+        A,
+        B,
+        C,
+        D = 200,
+        E,
+    }
+    let five = |n: usize| [Five::A, Five::B, Five::C, Five::D, Five::E][n % 5];
+    let state = |n: usize| {
+        let row: [Five; 19] = std::array::from_fn(|at| five(n * at / 3 + n));
+        (row, Vec::from_iter((0..n).map(|at| at * at % 7 < 3)))
+    };
+    assert_stored((0..40).map(state).collect());
+}
+
+#[test]
 fn keys_that_grow_across_pages_are_found_again() {
     let next = |&(count, _): &(u32, Vec<u8>), &up: &bool| {
         let count = if up { (count + 1) % 20_000 } else { count / 2 };

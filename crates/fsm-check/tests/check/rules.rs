@@ -1,5 +1,6 @@
 //! Models that break a rule on which proofs rest, or lack a row. None of them may get a "holds".
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use fsm_check::markov::Error;
@@ -109,6 +110,43 @@ fn a_small_state_is_compared_after_each_of_many_rejections() {
             (verdict.outcome(), verdict.rejected()),
             (DIRTY, Some(&event))
         );
+    }
+}
+
+#[test]
+fn a_rejection_that_swaps_one_item_of_a_set_is_reported() {
+    struct Swap(u8);
+    impl Automaton for Swap {
+        type State = Vec<BTreeSet<u8>>;
+        type Event<'e> = usize;
+        type Output = ();
+        type Rejection = ();
+
+        fn initial(&self, _: &mut impl Sink<()>) -> Self::State {
+            vec![(0..30).map(|n| 2 * n).collect(); 2]
+        }
+
+        fn step(
+            &self,
+            sets: &mut Self::State,
+            &at: &usize,
+            _: &mut impl Sink<()>,
+        ) -> Result<(), ()> {
+            if sets[at].remove(&self.0) {
+                sets[at].insert(self.0 + 1);
+            }
+            Err(())
+        }
+    }
+    for (item, outcome) in [(0, DIRTY), (30, DIRTY), (58, DIRTY), (1, Outcome::Holds)] {
+        for at in 0..2 {
+            assert_eq!(
+                Checker::with_events(Swap(item), [at])
+                    .always(|_| true)
+                    .outcome(),
+                outcome
+            );
+        }
     }
 }
 

@@ -10,7 +10,7 @@ const AHEAD: usize = 16;
 
 pub(super) struct KeySet {
     pub keys: Keys,
-    table: Table,
+    pub table: Table,
     /// The keys from this number on are not yet in the table.
     indexed: usize,
     /// The room and the bytes that the table will have once they are.

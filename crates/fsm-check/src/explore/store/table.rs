@@ -4,9 +4,8 @@ use std::hint::select_unpredictable;
 
 use super::ABSENT;
 use super::keys::Keys;
-use crate::model::raw::{prefetch, with_huge_pages};
+use crate::model::raw::{equal_bytes, prefetch, with_huge_pages};
 
-const ONES: u128 = u128::MAX / 0xff;
 const TAGS: usize = 48;
 const OVERFLOW: usize = 63;
 
@@ -23,8 +22,8 @@ struct Layout {
     id_bytes: usize,
     id_mask: u32,
     slots: usize,
-    /// The top bit of each slot's tag.
-    tops: u128,
+    /// A bit for each slot.
+    all: u32,
 }
 
 impl Layout {
@@ -34,19 +33,14 @@ impl Layout {
             id_bytes,
             id_mask: u32::MAX >> (32 - 8 * id_bytes),
             slots,
-            tops: ONES << 7 >> (8 * (16 - slots)),
+            all: (1 << slots) - 1,
         }
     }
 
-    /// The top bit of each tag that equals `tag`.
+    /// A bit for each slot whose tag is `tag`.
     #[inline(always)]
-    fn matches(&self, bucket: &Bucket, tag: u8) -> u128 {
-        let half = |at: usize| {
-            let tags = u64::from_le_bytes(bucket.0[at..at + 8].try_into().expect("8 bytes"));
-            let (differences, low) = (tags ^ (u64::from(tag) * ONES as u64), 0x7f * ONES as u64);
-            u128::from(!(((differences & low) + low) | differences))
-        };
-        (half(TAGS) | half(TAGS + 8) << 64) & self.tops
+    fn matches(&self, bucket: &Bucket, tag: u8) -> u32 {
+        equal_bytes(bucket.0.last_chunk().expect("16 bytes"), tag) & self.all
     }
 
     #[inline(always)]
@@ -111,10 +105,10 @@ fn tag(hash: u64) -> u8 {
     (hash as u8).max(1)
 }
 
-/// The first slot of a mask of tags.
+/// The first of some slots.
 #[inline(always)]
-fn first(tops: u128) -> usize {
-    (tops | 1 << 127).trailing_zeros() as usize / 8
+fn first(slots: u32) -> usize {
+    (slots | 1 << 15).trailing_zeros() as usize
 }
 
 #[inline(always)]
@@ -159,6 +153,14 @@ impl Table {
     #[inline(always)]
     pub fn prefetch(&self, hash: u64) {
         prefetch(&self.buckets[home(hash, self.buckets.len())].0[0]);
+    }
+
+    /// Prefetches the bucket to which an insertion would send a key on, if it would.
+    #[inline(always)]
+    pub fn prefetch_overflow(&self, hash: u64) {
+        let home = home(hash, self.buckets.len());
+        let is_full = self.buckets[home].0[TAGS + (self.layout.slots - 1) % 16] != 0;
+        prefetch(&self.buckets[(home + usize::from(is_full)).min(self.buckets.len() - 1)].0[0]);
     }
 
     /// The key's most likely number; `ABSENT` only if that is certain. It takes no branch.

@@ -1,6 +1,6 @@
 //! Writes and reads bit fields, lowest bit first.
 
-use super::StandIn;
+use super::{Pack, StandIn, VARIABLE, fixed_bits};
 
 /// Appends bit fields to a list of words.
 #[derive(Debug)]
@@ -70,6 +70,50 @@ impl<'w> Writer<'w> {
                 (tag + short) >> 1 | ((tag + short) & 1) << (width - 1),
                 width,
             );
+        }
+    }
+
+    /// Appends an item of a collection, at one stroke if its width is fixed.
+    #[inline(always)]
+    pub(super) fn put_item<T: Pack>(&mut self, item: &T) {
+        if const { T::WIDTH < VARIABLE } {
+            self.put(fixed_bits(item), T::WIDTH);
+        } else {
+            item.pack(self);
+        }
+    }
+
+    /// Appends items, with a mark before each if they are `marked`.
+    #[inline(always)]
+    pub(super) fn put_items<T: Pack>(&mut self, mut items: &[T], marked: bool) {
+        if const { T::WIDTH <= 4 && size_of::<T>() == 1 } {
+            // Eight are read as one word, and the gaps between their bits are closed in three steps.
+            let (eights, width) = (items.as_chunks::<8>(), T::WIDTH);
+            for eight in eights.0 {
+                let mut bytes = [0; 8];
+                for (byte, item) in bytes.iter_mut().zip(eight) {
+                    *byte = fixed_bits(item) as u8;
+                }
+                let word = u64::from_le_bytes(bytes);
+                let word = (word | word >> (8 - width))
+                    & (((1 << (2 * width)) - 1) * 0x0001_0001_0001_0001);
+                let word = (word | word >> (16 - 2 * width))
+                    & (((1 << (4 * width)) - 1) * 0x0000_0001_0000_0001);
+                if marked {
+                    self.mark();
+                }
+                self.put(
+                    (word | word >> (32 - 4 * width)) & ((1 << (8 * width)) - 1),
+                    8 * width,
+                );
+            }
+            items = eights.1;
+        }
+        for item in items {
+            if marked {
+                self.mark();
+            }
+            self.put_item(item);
         }
     }
 
@@ -173,6 +217,21 @@ impl<'w> Reader<'w> {
         match self.take(width - 1) {
             tag if tag < short => tag,
             high => 2 * high + self.take(1) - short,
+        }
+    }
+
+    /// Takes what [`Writer::put_item`] appended.
+    #[inline(always)]
+    pub(super) fn take_item<T: Pack>(&mut self) -> T {
+        if const { T::WIDTH < VARIABLE } {
+            let word = self.take(T::WIDTH);
+            T::unpack(&mut Reader {
+                words: &[],
+                word,
+                left: T::WIDTH,
+            })
+        } else {
+            T::unpack(self)
         }
     }
 

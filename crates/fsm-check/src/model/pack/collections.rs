@@ -1,7 +1,8 @@
 //! [`Pack`] for the standard library's collections: the length, then the items.
 //!
 //! The search unpacks and copies into the same few values again and again. So these keep what they
-//! have allocated, and trees change only the items that differ.
+//! have allocated. A tree is kept if its keys are the same; otherwise it is built anew, which is
+//! quicker than to remove and insert the items that differ.
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -9,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, LinkedList, VecDequ
 use std::hash::{BuildHasher, Hash};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Pack, Reader, Writer};
+use super::{Comparison, Pack, Reader, VARIABLE, Writer, fixed_bits};
 use crate::model::raw;
 
 #[inline(always)]
@@ -39,22 +40,24 @@ fn pack_all<I: ExactSizeIterator>(
 
 #[inline(always)]
 fn items<T: Pack>(bits: &mut Reader<'_>) -> impl Iterator<Item = T> {
-    (0..take_len(bits)).map(|_| T::unpack(bits))
+    (0..take_len(bits)).map(
+        #[inline(always)]
+        |_| bits.take_item(),
+    )
 }
 
 #[inline(always)]
 fn pack_slice<T: Pack>(slice: &[T], bits: &mut Writer<'_>) {
     put_len(slice.len(), bits);
-    for item in slice {
-        bits.mark();
-        item.pack(bits);
-    }
+    bits.put_items(slice, true);
 }
 
 #[inline]
-fn same_slices<T: Pack>(own: &[T], other: &[T]) -> bool {
-    raw::same_bytes(own, other) == Some(true)
-        || own.len() == other.len() && T::same_items(own, other)
+fn compare_slices<T: Pack>(own: &[T], other: &[T], how: &mut Comparison<'_>) -> bool {
+    match raw::same_bytes(own, other) {
+        Some(same) if same || !matches!(how, Comparison::Exact) => same,
+        _ => own.len() == other.len() && T::compare_items(own, other, how),
+    }
 }
 
 impl<T: Pack> Pack for Vec<T> {
@@ -89,8 +92,8 @@ impl<T: Pack> Pack for Vec<T> {
     }
 
     #[inline]
-    fn same(&self, other: &Self) -> bool {
-        same_slices(self, other)
+    fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
+        compare_slices(self, other, how)
     }
 }
 
@@ -121,8 +124,8 @@ impl<T: Pack> Pack for Box<[T]> {
     }
 
     #[inline]
-    fn same(&self, other: &Self) -> bool {
-        same_slices(self, other)
+    fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
+        compare_slices(self, other, how)
     }
 }
 
@@ -135,8 +138,8 @@ impl<T: Pack> Pack for Arc<[T]> {
         items(bits).collect()
     }
 
-    fn same(&self, other: &Self) -> bool {
-        Self::ptr_eq(self, other) || same_slices(self, other)
+    fn compare(&self, other: &Self, _: &mut Comparison<'_>) -> bool {
+        Self::ptr_eq(self, other) || compare_slices(self, other, &mut Comparison::Exact)
     }
 }
 
@@ -160,7 +163,7 @@ macro_rules! queues {
     ($($ty:ident),*) => {$(
         impl<T: Pack> Pack for $ty<T> {
             fn pack(&self, bits: &mut Writer<'_>) {
-                pack_all(self.iter(), bits, T::pack);
+                pack_all(self.iter(), bits, |item, bits| bits.put_item(item));
             }
 
             fn unpack(bits: &mut Reader<'_>) -> Self {
@@ -173,8 +176,8 @@ macro_rules! queues {
             }
 
             #[inline]
-            fn same(&self, other: &Self) -> bool {
-                self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
+            fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
+                self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.compare(b, how))
             }
         }
     )*};
@@ -182,59 +185,55 @@ macro_rules! queues {
 
 queues!(VecDeque, LinkedList);
 
-/// Makes `set` hold just `items`, by one merge of the two. Items out of order cost only time.
-#[inline]
-fn assign<T: Pack + Ord>(set: &mut BTreeSet<T>, mut items: impl Iterator<Item = T>) {
-    let (mut next, mut missing) = (items.next(), Vec::new());
-    set.retain(|own| {
-        while let Some(item) = &next {
-            if item.same(own) {
-                next = items.next();
-                return true;
-            } else if item > own {
-                break;
-            }
-            missing.extend(std::mem::replace(&mut next, items.next()));
-        }
-        false
-    });
-    for item in missing.into_iter().chain(next).chain(items) {
-        set.insert(item);
-    }
-}
-
 impl<T: Pack + Ord> Pack for BTreeSet<T> {
     #[inline]
     fn pack(&self, bits: &mut Writer<'_>) {
-        pack_all(self.iter(), bits, T::pack);
+        pack_all(self.iter(), bits, |item, bits| bits.put_item(item));
     }
 
     fn unpack(bits: &mut Reader<'_>) -> Self {
-        let mut set = Self::new();
-        set.unpack_over(bits);
-        set
+        items(bits).collect()
     }
 
     fn unpack_over(&mut self, bits: &mut Reader<'_>) {
-        assign(self, items(bits));
+        let again = bits.clone();
+        if !(take_len(bits) == self.len() && self.iter().all(|own| bits.take_item::<T>().same(own)))
+        {
+            *bits = again;
+            *self = Self::unpack(bits);
+        }
     }
 
     fn copy_from(&mut self, source: &Self) {
         if !self.same(source) {
-            assign(self, source.iter().cloned());
+            self.clone_from(source);
         }
     }
 
     #[inline]
-    fn same(&self, other: &Self) -> bool {
-        self.len() == other.len() && self.iter().zip(other).all(|(a, b)| a.same(b))
+    fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
+        match how {
+            _ if self.len() != other.len() => false,
+            Comparison::Record(mirror) if T::WIDTH < VARIABLE => {
+                mirror.extend(other.iter().map(fixed_bits));
+                true
+            }
+            Comparison::Quick(mirror) if T::WIDTH < VARIABLE => {
+                let (mut items, recorded) = (self.iter(), mirror.split_off(..self.len()));
+                recorded.is_some_and(|all| {
+                    all.iter()
+                        .all(|&bits| items.next().map(fixed_bits) == Some(bits))
+                })
+            }
+            _ => self.iter().zip(other).all(|(a, b)| a.compare(b, how)),
+        }
     }
 }
 
 #[inline(always)]
 fn pack_entry<K: Pack, V: Pack>((key, value): (&K, &V), bits: &mut Writer<'_>) {
-    key.pack(bits);
-    value.pack(bits);
+    bits.put_item(key);
+    bits.put_item(value);
 }
 
 impl<K: Pack + Ord, V: Pack> Pack for BTreeMap<K, V> {
@@ -274,12 +273,12 @@ impl<K: Pack + Ord, V: Pack> Pack for BTreeMap<K, V> {
     }
 
     #[inline]
-    fn same(&self, other: &Self) -> bool {
+    fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
         self.len() == other.len()
             && self
                 .iter()
                 .zip(other)
-                .all(|(a, b)| a.0.same(b.0) && a.1.same(b.1))
+                .all(|(a, b)| a.0.compare(b.0, how) && a.1.compare(b.1, how))
     }
 }
 
@@ -355,7 +354,7 @@ where
         set
     }
 
-    fn same(&self, other: &Self) -> bool {
+    fn compare(&self, other: &Self, _: &mut Comparison<'_>) -> bool {
         self.len() == other.len() && self.iter().all(|a| other.get(a).is_some_and(|b| a.same(b)))
     }
 }
@@ -376,7 +375,7 @@ where
         map
     }
 
-    fn same(&self, other: &Self) -> bool {
+    fn compare(&self, other: &Self, _: &mut Comparison<'_>) -> bool {
         let has = |(key, value): (&K, &V)| {
             other
                 .get_key_value(key)

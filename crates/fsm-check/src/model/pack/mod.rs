@@ -58,6 +58,10 @@ pub trait Pack: Clone + PartialEq + Send + Sync {
     #[doc(hidden)]
     const PLAIN: bool = false;
 
+    /// The bits of every value, if they are as many for all and fewer than [`VARIABLE`].
+    #[doc(hidden)]
+    const WIDTH: u32 = VARIABLE;
+
     #[doc(hidden)]
     fn pack(&self, bits: &mut Writer<'_>);
 
@@ -83,20 +87,57 @@ pub trait Pack: Clone + PartialEq + Send + Sync {
     #[doc(hidden)]
     #[inline(always)]
     fn same(&self, other: &Self) -> bool {
+        self.compare(other, &mut Comparison::Exact)
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn compare(&self, other: &Self, _: &mut Comparison<'_>) -> bool {
         self == other
     }
 
-    /// [`same`](Self::same) for slices of one length.
+    /// `compare` for slices of one length.
     #[doc(hidden)]
     #[inline]
-    fn same_items(own: &[Self], other: &[Self]) -> bool {
+    fn compare_items(own: &[Self], other: &[Self], how: &mut Comparison<'_>) -> bool {
         // Items as small as this are compared several at a time, unless there is a branch between.
         let mut pairs = own.iter().zip(other);
         match size_of::<Self>() {
-            ..=2 => pairs.fold(true, |same, (a, b)| same & a.same(b)),
-            _ => pairs.all(|(a, b)| a.same(b)),
+            ..=2 => pairs.fold(true, |same, (a, b)| same & a.compare(b, how)),
+            _ => pairs.all(|(a, b)| a.compare(b, how)),
         }
     }
+}
+
+/// How two states are compared. The search compares one with many, and walking through a tree is
+/// slow, so it first records that one's trees in a flat list.
+#[derive(Debug)]
+pub enum Comparison<'c> {
+    /// The answer is right either way.
+    Exact,
+    /// A state is compared with itself, to fill the list.
+    Record(&'c mut Vec<u64>),
+    /// The other state was recorded, and this is the rest of its list. Only *the same* is sure:
+    /// states that seem to differ may do so in their padding alone.
+    Quick(&'c [u64]),
+}
+
+/// The width of a type whose values vary in length, or are too long to be put at once.
+pub const VARIABLE: u32 = 64;
+
+/// The width of some fields together.
+pub const fn total_width(mut widths: &[u32]) -> u32 {
+    let mut total = 0;
+    while let [first, rest @ ..] = widths {
+        (total, widths) = (total + *first, rest);
+    }
+    if total < VARIABLE { total } else { VARIABLE }
+}
+
+/// The bits of a value whose width is fixed. All shifts are constants, so this takes no branch.
+#[inline(always)]
+fn fixed_bits<T: Pack>(value: &T) -> u64 {
+    pack_into(value, &mut Vec::new(), None)
 }
 
 /// A type of yours that is packed in place of a `T`, such as a type from another crate.

@@ -9,13 +9,14 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Pack, Reader, Writer};
+use super::{Comparison, Pack, Reader, Writer, total_width};
 use crate::model::raw;
 
 macro_rules! scalar {
-    ($($ty:ty: |$value:ident, $bits:ident| $pack:expr, $unpack:expr;)*) => {$(
+    ($($ty:ty $([$width:literal])?: |$value:ident, $bits:ident| $pack:expr, $unpack:expr;)*) => {$(
         impl Pack for $ty {
             const PLAIN: bool = true;
+            $(const WIDTH: u32 = $width;)?
 
             #[inline(always)]
             fn pack(&self, $bits: &mut Writer<'_>) {
@@ -29,7 +30,7 @@ macro_rules! scalar {
             }
 
             #[inline(always)]
-            fn same_items(own: &[Self], other: &[Self]) -> bool {
+            fn compare_items(own: &[Self], other: &[Self], _: &mut Comparison<'_>) -> bool {
                 own == other
             }
         }
@@ -37,9 +38,9 @@ macro_rules! scalar {
 }
 
 scalar! {
-    bool: |v, bits| bits.put(v.into(), 1), bits.take(1) != 0;
-    u8: |v, bits| bits.put(v.into(), 8), bits.take(8) as u8;
-    i8: |v, bits| (v as u8).pack(bits), u8::unpack(bits) as i8;
+    bool[1]: |v, bits| bits.put(v.into(), 1), bits.take(1) != 0;
+    u8[8]: |v, bits| bits.put(v.into(), 8), bits.take(8) as u8;
+    i8[8]: |v, bits| (v as u8).pack(bits), u8::unpack(bits) as i8;
     u16: |v, bits| bits.put_digits(v.into(), 2), bits.take_digits(2) as u16;
     u32: |v, bits| bits.put_digits(v.into(), 3), bits.take_digits(3) as u32;
     u64: |v, bits| bits.put_digits(v, 4), bits.take_digits(4);
@@ -95,6 +96,7 @@ macro_rules! tuples {
     ($(($($part:ident $index:tt),+))*) => {$(
         impl<$($part: Pack),+> Pack for ($($part,)+) {
             const PLAIN: bool = $($part::PLAIN)&&+;
+            const WIDTH: u32 = total_width(&[$($part::WIDTH),+]);
 
             #[inline(always)]
             fn pack(&self, bits: &mut Writer<'_>) {
@@ -117,8 +119,8 @@ macro_rules! tuples {
             }
 
             #[inline]
-            fn same(&self, other: &Self) -> bool {
-                $(self.$index.same(&other.$index))&+
+            fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
+                $(self.$index.compare(&other.$index, how))&+
             }
         }
     )*};
@@ -168,9 +170,9 @@ impl<T: Pack> Pack for Option<T> {
     }
 
     #[inline]
-    fn same(&self, other: &Self) -> bool {
+    fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
         match (self, other) {
-            (Some(a), Some(b)) => a.same(b),
+            (Some(a), Some(b)) => a.compare(b, how),
             _ => self.is_some() == other.is_some(),
         }
     }
@@ -198,10 +200,10 @@ impl<T: Pack, E: Pack> Pack for Result<T, E> {
     }
 
     #[inline]
-    fn same(&self, other: &Self) -> bool {
+    fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
         match (self, other) {
-            (Ok(a), Ok(b)) => a.same(b),
-            (Err(a), Err(b)) => a.same(b),
+            (Ok(a), Ok(b)) => a.compare(b, how),
+            (Err(a), Err(b)) => a.compare(b, how),
             _ => false,
         }
     }
@@ -225,8 +227,8 @@ impl<T: Pack> Pack for Box<T> {
     }
 
     #[inline]
-    fn same(&self, other: &Self) -> bool {
-        T::same(self, other)
+    fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
+        T::compare(self, other, how)
     }
 }
 
@@ -235,12 +237,7 @@ impl<T: Pack, const N: usize> Pack for [T; N] {
 
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
-        for item in self {
-            if needs_drop::<T>() {
-                bits.mark();
-            }
-            item.pack(bits);
-        }
+        bits.put_items(self, needs_drop::<T>());
     }
 
     #[inline(always)]
@@ -261,8 +258,8 @@ impl<T: Pack, const N: usize> Pack for [T; N] {
     }
 
     #[inline]
-    fn same(&self, other: &Self) -> bool {
-        T::same_items(self, other)
+    fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
+        T::compare_items(self, other, how)
     }
 }
 
@@ -275,7 +272,7 @@ impl<T: Pack> Pack for Arc<T> {
         Self::new(T::unpack(bits))
     }
 
-    fn same(&self, other: &Self) -> bool {
+    fn compare(&self, other: &Self, _: &mut Comparison<'_>) -> bool {
         Self::ptr_eq(self, other) || T::same(self, other)
     }
 }
@@ -299,9 +296,9 @@ macro_rules! converted {
             }
 
             #[inline]
-            fn same(&self, other: &Self) -> bool {
+            fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
                 let into: fn(&Self) -> $inner = $into;
-                into(self).same(&into(other))
+                into(self).compare(&into(other), how)
             }
         }
     )*};
