@@ -51,6 +51,7 @@
 //! |---|---|
 //! | [`always`](Checker::always), [`no_deadlock`](Checker::no_deadlock) | a shortest run to the fault |
 //! | [`every_step`](Checker::every_step), about outputs too; [`no_panic`](Checker::no_panic) | a shortest run to the step at fault |
+//! | [`no_rejection`](Checker::no_rejection), for a forgotten row | a shortest run to the event that no row takes |
 //! | [`reachable`](Checker::reachable) | a shortest run to the goal |
 //! | [`eventually`](Checker::eventually), [`leads_to`](Checker::leads_to) | a fair lasso, or a run to a dead end |
 //! | [`satisfies`](Checker::satisfies), for any formula of [temporal logic](ltl) | a shortest bad prefix, or a fair lasso |
