@@ -4,6 +4,7 @@ mod crowd;
 mod evidence;
 mod graph;
 mod limits;
+mod ltl;
 mod markov;
 mod mistakes;
 mod oracle;
@@ -11,6 +12,7 @@ mod packing;
 mod random;
 mod reports;
 mod rules;
+mod sharing;
 mod symmetry;
 
 /// Each example asserts its own figures.
