@@ -27,6 +27,9 @@ pub(crate) enum Halt {
 pub(crate) struct Layout {
     pub members: usize,
     pub parts: usize,
+    /// The slots of states and inboxes in the order of packing. A member's two stand together, since
+    /// the checker's store shares runs of neighbours that many states have in common.
+    numbered: Vec<usize>,
     /// The slots after the inboxes that can be other than 0, each with the bits that it drops at
     /// the low end and the bits that it keeps.
     fields: Vec<(usize, u32, u32)>,
@@ -37,6 +40,10 @@ impl Layout {
         let mut layout = Self {
             members: model.members(),
             parts: model.parts(),
+            numbered: (0..model.members())
+                .flat_map(|member| [member, model.parts() + member])
+                .chain(model.members()..model.parts())
+                .collect(),
             fields: Vec::new(),
         };
         let bits = |most: u32| 32 - most.leading_zeros();
@@ -105,8 +112,9 @@ impl Layout {
     pub fn pack(&self, numbers: &[u32], bits: &mut Writer<'_>) {
         // Codes are gathered in a word first, which stays in a register.
         let (mut word, mut used) = (0, 0);
-        for &number in &numbers[..self.flags(0)] {
-            let (code, width) = code(number);
+        for &slot in &self.numbered {
+            bits.mark_after(used);
+            let (code, width) = code(numbers[slot]);
             if used + width > 63 {
                 bits.put(word, used);
                 (word, used) = (0, 0);
@@ -123,8 +131,8 @@ impl Layout {
     /// `numbers` must be 0 in the slots that are never packed.
     #[inline]
     pub fn unpack(&self, numbers: &mut [u32], bits: &mut Reader<'_>) {
-        for number in &mut numbers[..self.flags(0)] {
-            *number = Self::take(bits);
+        for &slot in &self.numbered {
+            numbers[slot] = Self::take(bits);
         }
         for &(slot, dropped, kept) in &self.fields {
             numbers[slot] = (bits.take(kept) as u32) << dropped;

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use fsm_check::{Limit, Outcome, markov};
+use fsm_check::{Limit, Ltl, Outcome, markov};
 use fsm_core::{Automaton, Sink, Timer};
-use fsm_system::{Channel, Fairness, OnReject, Wiring};
+use fsm_system::{Channel, Fairness, OnReject, Wiring, World};
 
 use crate::headline;
 use crate::toy::{Cue, Receiver, Sender, got, pair};
@@ -254,7 +254,7 @@ fn rates_give_the_chance_and_the_mean_time_of_delivery() {
         .unwrap();
     assert!((chain.probability().unwrap().value() - 0.8).abs() < 1e-9);
     // One step sends, and each later one empties the channel unless it duplicates.
-    let is_over = |world: &fsm_system::World<u8>| {
+    let is_over = |world: &World<u8>| {
         world.has_ended(fsm_system::Id::new(0)) && world.in_flight().count() == 0
     };
     let steps = checker
@@ -314,8 +314,26 @@ fn an_automatons_own_timer_needs_no_wiring_and_gets_its_turn() {
     wiring.route(alarm, move |number, io| io.send(receiver, number));
     wiring.receive(receiver, |_, number| Some(Some(number)));
     let system = wiring.build().unwrap();
-    let is_woken = |world: &fsm_system::World<u8>| world[receiver] == got(1);
+    let is_woken = |world: &World<u8>| world[receiver] == got(1);
     system.fair_checker().eventually(is_woken).assert_holds();
     let text = system.checker().reachable(is_woken).to_string();
     assert!(text.contains("1  alarm times out after 30s"), "{text}");
+}
+
+#[test]
+fn a_temporal_formula_is_judged_under_the_systems_fairness_and_faults() {
+    let (wiring, client, delivered) =
+        crate::qos2::wire(Channel::ordered().capacity(2).lossy(), None);
+    let system = wiring.build().unwrap();
+    let formula = Ltl::parse("(!done U both) & F G done")
+        .unwrap()
+        .atom("done", |world: &World<_>| world.has_ended(client))
+        .atom("both", |world: &World<_>| world[delivered] == [0, 1]);
+    let verdict = system.fair_checker().satisfies(&formula);
+    assert!(verdict.assert_holds().notes()[0].contains("capacity"));
+    system.checker().satisfies(&formula).assert_fails();
+
+    let system = pair(Channel::unordered(), 2).0.build().unwrap();
+    let verdict = system.checker().satisfies(&Ltl::parse("G F true").unwrap());
+    assert_eq!(headline(&verdict), FORGOTTEN);
 }
