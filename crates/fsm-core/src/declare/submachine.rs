@@ -46,6 +46,30 @@ pub fn lifted<Inner, Outer, S: Sink<Outer>>(
     }
 }
 
+/// An output for which the holder has no `output` line. A machine without outputs needs no `From`:
+/// its own method comes before that of [`ByFrom`].
+#[derive(Debug)]
+pub struct Emitted<T>(pub T);
+
+impl Emitted<()> {
+    /// Drops it.
+    #[inline]
+    pub fn lift<Outer>(self, _: &mut impl Sink<Outer>) {}
+}
+
+/// Passes an output up.
+pub trait ByFrom<T> {
+    /// Emits it, converted.
+    fn lift<Outer: From<T>>(self, sink: &mut impl Sink<Outer>);
+}
+
+impl<T> ByFrom<T> for Emitted<T> {
+    #[inline]
+    fn lift<Outer: From<T>>(self, sink: &mut impl Sink<Outer>) {
+        sink.emit(self.0.into());
+    }
+}
+
 /// The state around the state `index`, where the states of sub-machines count too.
 #[inline]
 fn parent(graph: &Graph, index: usize) -> Option<usize> {
