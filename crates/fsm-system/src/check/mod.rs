@@ -11,7 +11,7 @@ use fsm_core::support::and_list;
 
 use crate::engine::{Halt, Trigger};
 use crate::member::{Data, Value, bit, ones};
-use crate::model::{Kind, MAX_MEMBERS};
+use crate::model::{Kind, MAX_MEMBERS, Options};
 use crate::system::{Event, System, World, narrate};
 
 /// A verdict about a system whose messages are of type `M`.
@@ -35,9 +35,10 @@ impl<M: Data> System<M> {
     /// declares, and no fairness.
     ///
     /// Whatever it is asked, it also looks for *faults*: a message that its member rejects, an
-    /// observation that its monitor rejects, a mistake in the wiring. One that the search meets
+    /// observation that its monitor rejects, a mistake in the wiring, a step that panics or is
+    /// not deterministic. One that the search meets
     /// fails the question, with a trace. Where a question takes participants, they are the members'
-    /// [indices](crate::Id::index).
+    /// [indices](crate::Id::index) in the whole system; see [`Group::participant`](crate::Group::participant).
     pub fn checker<'a>(&self) -> Checker<'a, Self> {
         let (checker, model) = (self.checker_assuming([]), &self.engine.model);
         if model.symmetric.is_empty() {
@@ -110,7 +111,12 @@ impl<M: Data> System<M> {
 
     fn inspector(&self) -> Inspector<World<M>, Event<M>> {
         let model = &self.engine.model;
+        let is_spared = |o: &Options| o.expects_crash && !(o.can_crash && model.crashes > 0);
         let assumptions = [
+            (
+                model.options.iter().any(is_spared),
+                "no crash where the wiring allows none",
+            ),
             (model.slow_timers, "slow timers"),
             (model.crashes > 0, "the budget of crashes"),
             (model.partitions > 0, "the budget of partitions"),

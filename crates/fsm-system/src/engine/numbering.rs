@@ -1,5 +1,6 @@
 //! The numbered states and messages, and the remembered steps.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use fsm_core::Timer;
@@ -9,6 +10,12 @@ use super::inbox::Inbox;
 use super::table::Table;
 use crate::member::{Id, Refusal, Value, bit, hash_words};
 use crate::model::{Order, Reaction, Stimulus};
+
+/// Steps from this many states of each part are repeated several times, and later ones seldom.
+const FIRST_STATES: u32 = 64;
+
+const NONDETERMINISTIC: &str =
+    "is not deterministic: its last step goes otherwise when it is taken again";
 
 /// The tables of one part.
 #[derive(Default)]
@@ -176,14 +183,55 @@ impl Engine {
         }
     }
 
+    /// Steps are computed while events are offered, where the checker does not expect a panic. So a
+    /// panic becomes a flaw of the step, and has a trace as any fault does.
     fn compute_step(&self, key: u64, part: usize, state: u32, trigger: Trigger) -> Step {
-        let (state, stimulus) = (&self.local(part, state).value, self.stimulus(trigger));
-        let reaction = self.model.behaviours[part].react(state, &stimulus);
-        let asymmetry = self.asymmetry(part, state, &stimulus, &reaction);
-        let mut step = self.number_step(key, part, reaction);
-        step.flaw = (step.flaw).or(asymmetry.map(|text| Box::new(Flaw::Asymmetry(text))));
+        let (value, stimulus) = (&self.local(part, state).value, self.stimulus(trigger));
+        let compute = || {
+            let reaction = self.model.behaviours[part].react(value, &stimulus);
+            if !self.is_repeatable(part, state, &stimulus, &reaction) {
+                return Err(NONDETERMINISTIC.to_owned());
+            }
+            let asymmetry = self.asymmetry(part, value, &stimulus, &reaction);
+            let mut step = self.number_step(key, part, reaction);
+            step.flaw = (step.flaw).or(asymmetry.map(|text| Box::new(Flaw::Asymmetry(text))));
+            Ok(step)
+        };
+        let computed = catch_unwind(AssertUnwindSafe(compute)).unwrap_or_else(|panic| {
+            let text = (panic.downcast_ref::<String>().map(String::as_str))
+                .or_else(|| panic.downcast_ref::<&str>().copied());
+            Err(format!("panics: {}", text.unwrap_or("no message")))
+        });
+        let step = computed.unwrap_or_else(|mistake| {
+            let mut reaction = Reaction::quiet(value.clone());
+            reaction.mistake = Some(mistake);
+            self.number_step(key, part, Ok(reaction))
+        });
         self.count::<Step>(size_of_val(&*step.packets));
         step
+    }
+
+    /// Whether a step gives the same again, from values that are unpacked anew so that their hash
+    /// tables have another order. Remembering the step would otherwise hide that it does not.
+    fn is_repeatable(
+        &self,
+        part: usize,
+        number: u32,
+        stimulus: &Stimulus,
+        reaction: &Result<Reaction, Refusal>,
+    ) -> bool {
+        let state = &self.local(part, number).value;
+        let repeats = match number < FIRST_STATES {
+            true => 8,
+            false => usize::from(part < self.layout.members && state.hash() % 8 == 0),
+        };
+        (0..repeats).all(|_| {
+            let stimulus = match stimulus {
+                Stimulus::Message(from, message) => Stimulus::Message(*from, message.renamed(&[])),
+                other => other.clone(),
+            };
+            self.model.behaviours[part].react(&state.renamed(&[]), &stimulus) == *reaction
+        })
     }
 
     pub(super) fn number_step(

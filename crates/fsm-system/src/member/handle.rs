@@ -83,8 +83,16 @@ impl<A> Group<A> {
 
     /// The member with this id, if it is in the group.
     pub fn get(self, id: Id) -> Option<Member<A>> {
-        let within = (self.start..self.end).contains(&id.index());
-        within.then(|| Member::new(id.index()))
+        self.participant(id.index())
+    }
+
+    /// The member that a question about each participant means by `who`, if it is in the group.
+    ///
+    /// Participants are all members of the system, so their count is `system.ids().len()`.
+    pub fn participant(self, who: usize) -> Option<Member<A>> {
+        (self.start..self.end)
+            .contains(&who)
+            .then(|| Member::new(who))
     }
 
     /// The member after the one with this id, as in a ring: the first follows the last.

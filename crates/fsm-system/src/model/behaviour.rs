@@ -62,7 +62,7 @@ impl Reaction {
         reaction
     }
 
-    fn quiet(state: Value) -> Self {
+    pub fn quiet(state: Value) -> Self {
         Self {
             state,
             orders: Vec::new(),

@@ -179,6 +179,9 @@ impl std::fmt::Display for Channel {
             match odds {
                 Odds::Never => {}
                 Odds::Possible => write!(f, ", {adjective}")?,
+                Odds::Rate(rate, _) if !(0.0..=1.0).contains(&rate) => {
+                    write!(f, ", {noun} {rate}")?
+                }
                 Odds::Rate(..) => write!(f, ", {} % {noun}", odds.weight() as f64 / 1e7)?,
             }
         }

@@ -43,6 +43,8 @@ pub(crate) struct Options {
     /// The inputs and actions. An action is taken under fairness.
     pub locals: Vec<(Name, bool)>,
     pub can_crash: bool,
+    /// Whether the wiring says anything of its restart.
+    pub expects_crash: bool,
     pub stays_down: bool,
     pub daemon: bool,
 }

@@ -81,7 +81,9 @@ pub(super) fn validate(model: &Model) -> Result<(), Error> {
     }
     let holds_calls = model.holds_calls();
     let holds = |member: usize| holds_calls || model.options[member].on_reject == OnReject::Hold;
-    for (from, to) in (0..members).flat_map(|from| (0..members).map(move |to| (from, to))) {
+    // A member's channel to itself comes last, so that an error names a likelier one.
+    let receivers = |from| (1..=members).map(move |step| (from, (from + step) % members));
+    for (from, to) in (0..members).flat_map(receivers) {
         let channel = *model.channel(from, to);
         let has_no_odds = "a message that is held back has no one moment at which to draw its lot";
         let flaw = (channel.flaw()).or((channel.has_rate() && holds(to)).then_some(has_no_odds));

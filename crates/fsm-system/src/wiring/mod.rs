@@ -261,7 +261,10 @@ impl<M: Data> Wiring<M> {
         kept: impl Fn(&A::State) -> A::State + Send + Sync + 'static,
     ) {
         let kept = Arc::new(kept);
-        self.each(members, |node, _| node.persist = Some(kept.clone()));
+        self.each(members, |node, options| {
+            node.persist = Some(kept.clone());
+            options.expects_crash = true;
+        });
     }
 
     /// Gives `event` to a member as it restarts. It is a fault if the member rejects it.
@@ -270,7 +273,10 @@ impl<M: Data> Wiring<M> {
         members: impl IntoIterator<Item = Member<A>>,
         event: A::Event<'static>,
     ) {
-        self.each(members, |node, _| node.on_restart = Some(event.clone()));
+        self.each(members, |node, options| {
+            node.on_restart = Some(event.clone());
+            options.expects_crash = true;
+        });
     }
 
     /// Makes a crash of `members` final.

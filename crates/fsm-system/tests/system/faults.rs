@@ -349,6 +349,9 @@ fn a_temporal_formula_is_judged_under_the_systems_fairness_and_faults() {
     system.checker().satisfies(&formula).assert_fails();
 
     let system = pair(Channel::unordered(), 2).0.build().unwrap();
-    let verdict = system.checker().satisfies(&Ltl::parse("G F true").unwrap());
+    let formula = Ltl::parse("G F any")
+        .unwrap()
+        .atom("any", |_: &World<_>| true);
+    let verdict = system.checker().satisfies(&formula);
     assert_eq!(headline(&verdict), FORGOTTEN);
 }

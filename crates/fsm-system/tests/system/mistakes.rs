@@ -1,5 +1,7 @@
 //! Wrong wiring gets an error or a fault that names it.
 
+use std::collections::HashSet;
+
 use fsm_check::{Limit, Outcome};
 use fsm_core::Automaton;
 use fsm_system::{Channel, Event, Id, Io, OnReject, Wiring, World};
@@ -50,7 +52,10 @@ fn a_channel_that_cannot_be_is_refused() {
         (Channel::direct().lossy(), "a direct call has no"),
         (Channel::replaying().capacity(2), "takes no options"),
         (Channel::ordered().capacity(0), "capacity is 0"),
-        (Channel::ordered().loss(10.0), "from 0 to 1"),
+        (
+            Channel::ordered().loss(1.5),
+            "(ordered, loss 1.5) cannot be",
+        ),
         (Channel::ordered().loss(f64::NAN), "from 0 to 1"),
         (Channel::ordered().loss(0.6).duplication(0.6), "more than 1"),
         (Channel::ordered().loss(0.1), "held back"),
@@ -225,4 +230,77 @@ fn the_tables_count_towards_the_limit_on_memory() {
         checker.always(|_| true).outcome(),
         Outcome::NotDecided(Limit::Memory)
     );
+}
+
+fsm_core::automaton! {
+    /// Picks whichever candidate its hash table lists first.
+    struct Picker;
+    #[derive(Clone, Debug, PartialEq, fsm_check::Pack)]
+    states Picking { Among { candidates: HashSet<u8> }, Picked { winner: Option<u8> } }
+    type Event = ();
+    table {
+        start => Among { candidates: HashSet::from([1, 2, 3, 4, 5, 6, 7, 8]) };
+        Among { ref candidates } + () => Picked { winner: candidates.iter().next().copied() };
+    }
+}
+
+#[test]
+fn a_member_that_is_not_deterministic_is_a_fault() {
+    let mut wiring = Wiring::<u8>::new(Channel::ordered());
+    let picker = wiring.member("picker", Picker);
+    wiring.action(picker, "pick", ());
+    let verdict = wiring.build().unwrap().check();
+    assert!(
+        verdict
+            .assert_fails()
+            .fault()
+            .unwrap()
+            .starts_with("picker is not deterministic")
+    );
+}
+
+#[test]
+fn a_panic_in_a_member_is_a_fault_with_a_trace() {
+    let (mut wiring, _, receiver) = pair(Channel::ordered(), 2);
+    wiring.receive(receiver, |_, number| {
+        assert!(number < 1, "{number} is too great");
+        Some(Some(number))
+    });
+    let system = wiring.build().unwrap();
+    for verdict in [system.checker().no_panic(), system.check()] {
+        assert_eq!(
+            verdict.assert_fails().fault(),
+            Some("receiver panics: 1 is too great")
+        );
+        assert_eq!(verdict.trace().unwrap().len(), 4);
+    }
+}
+
+#[test]
+fn a_proof_says_so_if_a_member_that_persists_never_crashes() {
+    let (mut wiring, sender, _) = pair(Channel::ordered(), 1);
+    wiring.persist(sender, Clone::clone);
+    let text = wiring.build().unwrap().check().assert_holds().to_string();
+    assert!(
+        text.ends_with("assuming no crash where the wiring allows none"),
+        "{text}"
+    );
+}
+
+#[test]
+fn participants_are_numbered_over_the_whole_system() {
+    let mut wiring = Wiring::<u8>::new(Channel::ordered());
+    wiring.member("first", Receiver);
+    let senders = wiring.members("sender", 2, |_| Sender { count: 1 });
+    wiring.action(senders.at(1), "go", Cue::Go);
+    wiring.route(senders, |_, _| {});
+    let system = wiring.build().unwrap();
+    let verdict = system
+        .checker()
+        .always_each(system.ids().len(), |world, who| {
+            senders
+                .participant(who)
+                .is_none_or(|sender| !world.has_ended(sender))
+        });
+    assert_eq!(verdict.assert_fails().participant(), Some(2));
 }

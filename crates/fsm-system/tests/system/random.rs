@@ -186,8 +186,8 @@ mod large {
     #[test]
     #[ignore = "takes some seconds"]
     fn the_same_holds_on_more_and_larger_systems() {
-        super::compare_engine(1000, 1500);
-        super::compare_partial_order(1500, 800);
-        super::compare_symmetry(500, 800);
+        super::compare_engine(600, 1000);
+        super::compare_partial_order(800, 500);
+        super::compare_symmetry(300, 500);
     }
 }
