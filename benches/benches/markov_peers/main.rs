@@ -88,13 +88,13 @@ const CASES: &[Case] = &[
         ours: || consensus(6, 2, System::disagrees, |d| d.greatest().probability()),
     },
     Case {
-        name: "long run, tandem, C = 100: the second queue is full",
-        storm: ["tandem.pm", "C=100", "LRA=? [b=C]"],
+        name: "long run, tandem, N = 100: the second queue is full",
+        storm: ["tandem.pm", "N=100", "LRA=? [b=N]"],
         ours: || settled(tandem(100), |c| c.long_run().share(|&(_, b)| b == 100)),
     },
     Case {
-        name: "long run, tandem, C = 100: a fractional reward",
-        storm: ["tandem.pm", "C=100", "R=? [LRA]"],
+        name: "long run, tandem, N = 100: a fractional reward",
+        storm: ["tandem.pm", "N=100", "R=? [LRA]"],
         ours: || {
             settled(tandem(100), |c| {
                 c.long_run()

@@ -1,13 +1,13 @@
 // Two queues in a row. A job that finds the first full is lost, and the second blocks the first.
 dtmc
 
-const int C;
+const int N;
 
 module queues
-  a : [0..C] init 0;
-  b : [0..C] init 0;
-  [] true -> 10/31 : (a' = min(a + 1, C))
-           + 11/31 : (a' = (a > 0 & b < C) ? a - 1 : a) & (b' = (a > 0 & b < C) ? b + 1 : b)
+  a : [0..N] init 0;
+  b : [0..N] init 0;
+  [] true -> 10/31 : (a' = min(a + 1, N))
+           + 11/31 : (a' = (a > 0 & b < N) ? a - 1 : a) & (b' = (a > 0 & b < N) ? b + 1 : b)
            + 10/31 : (b' = max(b - 1, 0));
 endmodule
 
