@@ -52,13 +52,14 @@ impl<M: Data> Network<M> {
     ///
     /// # Errors
     ///
-    /// If a timer of its has no duration, it runs already, or its address is not this socket's.
+    /// If a timer of its has no duration, its address is not this socket's, or it runs or has run
+    /// on this network: only a journal lets a member start again.
     ///
     /// # Panics
     ///
     /// If the handle is of another system.
     pub fn start<A: Machine>(&self, member: Member<A>) -> Result<Running<A, M>, StartError> {
-        self.launch(member.id(), self.driver(member, false)?, false)
+        self.launch(member.id(), self.driver(member, false, false)?, false)
     }
 
     /// As [`start`](Self::start), with each step written to `journal` before anything is sent.
@@ -89,12 +90,15 @@ impl<M: Data> Network<M> {
     {
         let system = &self.0.settings.system;
         let options = &system.engine.model.options[member.index];
-        let has_crashed = options.can_crash && !journal.is_empty();
+        let resumes = !journal.is_empty();
+        let has_crashed = options.can_crash && resumes;
         if has_crashed && options.stays_down {
             let member = system.name(member).into();
             return Err(StartError::NeverRestarts { member });
         }
-        let driver = self.driver(member, has_crashed)?.journal(journal)?;
+        let driver = self
+            .driver(member, resumes, has_crashed)?
+            .journal(journal)?;
         self.launch(member.id(), driver, has_crashed)
     }
 
@@ -106,11 +110,12 @@ impl<M: Data> Network<M> {
     fn driver<A: Machine>(
         &self,
         member: Member<A>,
+        resumes: bool,
         has_crashed: bool,
     ) -> Result<Driver<Hosted<A, M>, Porter>, StartError> {
         let (site, me) = (self.0.clone(), member.id());
         let node = site.settings.system.node(member);
-        site.claim(me)?;
+        site.claim(me, resumes)?;
         let mut draws = Draws(mix(site.settings.seed).wrapping_add(mix(me.index() as u64)));
         let driver = Driver::new(Hosted::new(node, site.clone(), has_crashed));
         // The inbox bounds what is queued, and must never find the queue full.
@@ -156,7 +161,7 @@ impl Draws {
 
 impl<M: Data> Site<M> {
     /// Reserves the member's inbox, which dropping its [`Hosted`] frees.
-    fn claim(&self, me: Id) -> Result<(), StartError> {
+    fn claim(&self, me: Id, resumes: bool) -> Result<(), StartError> {
         let system = &self.settings.system;
         let member = system.name(me).to_owned();
         let mut timers = system.engine.model.options[me.index()].timers.iter();
@@ -167,10 +172,14 @@ impl<M: Data> Site<M> {
         if let Some(problem) = self.transport.as_ref().and_then(|udp| udp.refuses(me)) {
             return Err(StartError::Address { member, problem });
         }
-        match std::mem::replace(&mut self.post.inbox(me).is_claimed, true) {
-            true => Err(StartError::AlreadyRunning { member }),
-            false => Ok(()),
+        let mut inbox = self.post.inbox(me);
+        if inbox.is_claimed {
+            return Err(StartError::AlreadyRunning { member });
+        } else if inbox.has_run && !resumes {
+            return Err(StartError::FreshRestart { member });
         }
+        inbox.is_claimed = true;
+        Ok(())
     }
 
     fn obey<A: Machine>(

@@ -63,6 +63,7 @@ pub(super) struct Inbox<M> {
     held: usize,
     door: Option<Door<M>>,
     pub is_claimed: bool,
+    pub has_run: bool,
 }
 
 impl<M> Inbox<M> {
@@ -75,7 +76,7 @@ impl<M> Inbox<M> {
 
 impl<M: Clone> Inbox<M> {
     pub fn open(&mut self, door: Door<M>) {
-        self.door = Some(door);
+        (self.door, self.has_run) = (Some(door), true);
         self.offer();
     }
 
@@ -149,6 +150,7 @@ impl<M: Data> Post<M> {
                 held: 0,
                 door: None,
                 is_claimed: false,
+                has_run: false,
             })
         };
         Self {

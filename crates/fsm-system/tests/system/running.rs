@@ -215,6 +215,22 @@ fn a_restart_is_a_crash_only_where_the_wiring_has_crashes() {
 }
 
 #[test]
+fn the_stored_journal_of_a_member_replays_and_resumes() {
+    let pair = pair(UDP, |wiring, doors| {
+        wiring.crashes(doors, 1);
+        wiring.persist(doors, Leaf::clone);
+    });
+    let stored = std::fs::read("tests/system/node-format-1.jsonl").unwrap();
+    let replay = replay(&pair.system.node(pair.a), &stored[..]).unwrap();
+    assert_eq!((replay.difference(), replay.snapshot().steps()), (None, 4));
+    let journal = Journal::new(&stored[..], std::io::sink()).unwrap();
+    let network = deploy(&pair).0.in_process().unwrap();
+    let a = network.start_with_journal(pair.a, journal).unwrap();
+    assert_eq!(a.stop().unwrap(), Leaf::Open);
+    assert_eq!(network.counts(), Default::default());
+}
+
+#[test]
 fn a_bad_datagram_is_counted_and_dropped() {
     let pair = pair(UDP, |_, _| {});
     let [here, peer, stranger] = [(); 3].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
@@ -311,5 +327,24 @@ fn wrong_settings_are_refused() {
     let first = network.start(pair.a).unwrap();
     assert!(refusal(network.start(pair.a)).ends_with("runs already"));
     drop(first);
-    drop(network.start(pair.a).unwrap());
+}
+
+#[test]
+fn a_member_that_has_run_starts_again_only_from_its_journal() {
+    let pair = pair(UDP, |wiring, doors| {
+        wiring.crashes(doors, 1);
+        wiring.persist(doors, Leaf::clone);
+    });
+    let folder = tempfile::tempdir().unwrap();
+    let journal = |name| Journal::open(folder.path().join(name)).unwrap();
+    let network = deploy(&pair).0.in_process().unwrap();
+    let a = network.start_with_journal(pair.a, journal("own")).unwrap();
+    a.input("open").unwrap();
+    a.stop().unwrap();
+    let blank = network.start_with_journal(pair.a, journal("blank"));
+    for afresh in [blank, network.start(pair.a)] {
+        assert!(refusal(afresh).contains("would forget"));
+    }
+    let a = network.start_with_journal(pair.a, journal("own")).unwrap();
+    assert_eq!(a.state(), Ok(Leaf::Open));
 }
