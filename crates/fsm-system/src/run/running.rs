@@ -83,7 +83,7 @@ impl<A: Machine, M: Data> Running<A, M> {
     }
 
     /// Stops the member, and gives its last state. The messages that it has not taken wait for its
-    /// next start.
+    /// next start, which needs its journal.
     ///
     /// # Errors
     ///
