@@ -13,10 +13,12 @@ use crate::mailbox::Mailbox;
 use crate::platform::{BoxFuture, Platform};
 use crate::wake::lock;
 
+type BlockingWork<E> = Box<dyn FnOnce(&Cancellation) -> Option<E> + Send>;
+
 pub(crate) enum Work<E> {
     Timer { due: Duration, event: E },
     Future(BoxFuture<Option<E>>),
-    Blocking(Box<dyn FnOnce(&Cancellation) -> Option<E> + Send>),
+    Blocking(BlockingWork<E>),
 }
 
 /// How long a job may run.

@@ -80,6 +80,8 @@ impl<T: Enumerate> Enumerate for Option<T> {
 pub struct Choices<E> {
     pub(crate) events: Vec<E>,
     pub(crate) lotteries: Lotteries,
+    /// The events of weight 0. A timer whose expiry is among them is not offered unasked.
+    pub(crate) barred: Vec<E>,
 }
 
 /// How the offered events are grouped into choices. It has an entry for each event up to the end
@@ -99,6 +101,7 @@ impl<E> Choices<E> {
         Self {
             events: Vec::new(),
             lotteries: Lotteries::default(),
+            barred: Vec::new(),
         }
     }
 
@@ -124,7 +127,11 @@ impl<E> Choices<E> {
         let (tickets, first) = (&mut self.lotteries.0, self.events.len());
         tickets.extend((tickets.len()..first).map(|first| Ticket { weight: 1, first }));
         let mut total = 0u64;
-        for (event, weight) in events.into_iter().filter(|&(_, weight)| weight > 0) {
+        for (event, weight) in events {
+            if weight == 0 {
+                self.barred.push(event);
+                continue;
+            }
             self.events.push(event);
             tickets.push(Ticket { weight, first });
             total = total
@@ -138,11 +145,13 @@ impl<E> Choices<E> {
         E: Clone,
     {
         self.events.clone_from(&other.events);
+        self.barred.clone_from(&other.barred);
         self.lotteries.0.clone_from(&other.lotteries.0);
     }
 
     pub(crate) fn clear(&mut self) {
         self.events.clear();
+        self.barred.clear();
         self.lotteries.0.clear();
     }
 

@@ -82,7 +82,8 @@ impl<A: Checkable> Model<'_, A> {
         self.automaton
             .armed_timers(state, &mut |timer: Timer<Event<A>>| {
                 let own = id(timer.event());
-                if own.is_none() || buffer.events.iter().all(|offered| id(offered) != own) {
+                let mut listed = buffer.events.iter().chain(&buffer.barred);
+                if own.is_none() || listed.all(|event| id(event) != own) {
                     buffer.event(timer.into_event());
                 }
             });

@@ -56,7 +56,7 @@ pub trait Statechart: Describe {
 
     /// The deferred events, oldest first, and then the free places.
     #[inline(always)]
-    fn deferred<'s, 'e>(_: &'s mut Self::State) -> &'s mut [Option<Self::Event<'e>>] {
+    fn deferred<'e>(_: &mut Self::State) -> &mut [Option<Self::Event<'e>>] {
         &mut []
     }
 
@@ -107,7 +107,11 @@ impl<E, const N: usize> Queue<E, N> {
     }
 }
 
-/// One macrostep. The error is `None` if no row takes the event.
+/// One macrostep.
+///
+/// # Errors
+///
+/// With `None` if no row takes the event.
 #[inline(always)]
 pub fn step<C: Statechart, const N: usize>(
     chart: &C,

@@ -122,6 +122,9 @@ impl Exporter<'_> {
             _ => "state",
         };
         xml.element(element, &[("id", id), ("initial", &initial)], |xml| {
+            if self.chart.states[index].machine.is_some() {
+                xml.comment("A sub-machine. Its outputs reach no row here. SCXML runs its exit actions when this state is left, and its entry actions when a history resumes it; the table does neither.");
+            }
             self.hooks(xml, index);
             if has_action {
                 xml.element("initial", &[], |xml| self.default(xml, index));

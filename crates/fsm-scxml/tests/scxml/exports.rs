@@ -54,6 +54,7 @@ fn a_declared_machine_is_written_whole_and_reads_back() {
             r#"name="Radio" initial="Start">"#,
             r#"<log label="Click"/>"#,
             "<!-- Deferred",
+            "<!-- A sub-machine",
             r#"<transition event="Turn" cond="guard('event is Turn(0)') &amp;&amp; (guard('volume &lt; loud') &amp;&amp; !In('Dark'))" target="Off">"#,
             r#"<if cond="In('Lit')">"#,
             r#"<raise event="Wake"/>"#,

@@ -145,7 +145,7 @@ impl<M: Data> Deployment<M> {
                 return Err(StartError::ChannelTooGood {
                     from: system.name(from).into(),
                     to: system.name(to).into(),
-                    channel: system.channel(from, to),
+                    channel: Box::new(system.channel(from, to)),
                     reality,
                 });
             }

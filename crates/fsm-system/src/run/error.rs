@@ -34,7 +34,7 @@ pub enum StartError {
     ChannelTooGood {
         from: String,
         to: String,
-        channel: Channel,
+        channel: Box<Channel>,
         reality: &'static str,
     },
     /// A member has no address, several, or one to which nothing can be sent.

@@ -40,6 +40,13 @@ fn timers_expire_unasked_in_sub_machines_too() {
 }
 
 #[test]
+fn a_timer_of_weight_zero_never_expires() {
+    let checker = |weight| Checker::with_weights(BEACON, [(Event::DarkTimeout, weight)]);
+    checker(0).always(State::is_dark).assert_holds();
+    checker(1).always(State::is_dark).assert_fails();
+}
+
+#[test]
 fn an_endless_chain_is_found_with_the_run_that_leads_to_it() {
     Checker::new(BEACON).no_panic().assert_holds();
     let verdict = Checker::new(Beacon { retries: true }).no_panic();

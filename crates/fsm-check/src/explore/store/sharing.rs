@@ -12,13 +12,10 @@ const PART_BITS: usize = 100;
 /// About what a part costs in its index.
 const INDEX_BYTES: usize = 8;
 
+type Visitor<'v> = &'v mut dyn FnMut(usize, &[u64], &[u32]);
+
 /// Calls `visit` with each key from number `from` on, and its marks, which the store does not keep.
-fn repack(
-    states: &KeySet,
-    from: usize,
-    cursor: &mut dyn Cursor,
-    visit: &mut dyn FnMut(usize, &[u64], &[u32]),
-) {
+fn repack(states: &KeySet, from: usize, cursor: &mut dyn Cursor, visit: Visitor<'_>) {
     let (mut key, mut batch) = (Vec::new(), Batch::default());
     batch.marking = true;
     for id in from..states.len() {

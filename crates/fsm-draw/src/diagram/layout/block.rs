@@ -187,7 +187,7 @@ impl Stack {
         let mut tops = vec![0; layers.nodes.len()];
         let mut turns = vec![[0; 2]; layers.segments.len()];
         let holds_boxes =
-            |layer: usize| layer % 2 == 0 && (2..layers.rows.len() - 1).contains(&layer);
+            |layer: usize| layer.is_multiple_of(2) && (2..layers.rows.len() - 1).contains(&layer);
         let mut y = 0;
         for (layer, row) in layers.rows.iter().enumerate() {
             let depths = row.iter().map(|&node| layers.nodes[node].room().depth);
