@@ -15,7 +15,7 @@ const PLAYER: Player = Player {
     updates_wait: true,
 };
 
-pub fn main() {
+pub(crate) fn main() {
     play();
 
     let is_safe = |state: &State| !(state.is_audible() && state.is_installing());

@@ -114,11 +114,8 @@ impl Picture {
             .iter()
             .find(|(text, _)| text == name)
             .expect(name);
-        let around = self.groups.iter().chain(&self.boxes);
-        *around
-            .filter(|&&rect| encloses(rect, *text))
-            .next_back()
-            .unwrap()
+        let mut around = self.groups.iter().chain(&self.boxes);
+        *around.rfind(|&&rect| encloses(rect, *text)).unwrap()
     }
 
     /// Whether an arrow leads from the border of one box to that of the other.

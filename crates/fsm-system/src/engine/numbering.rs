@@ -223,7 +223,7 @@ impl Engine {
         let state = &self.local(part, number).value;
         let repeats = match number < FIRST_STATES {
             true => 8,
-            false => usize::from(part < self.layout.members && state.hash() % 8 == 0),
+            false => usize::from(part < self.layout.members && state.hash().is_multiple_of(8)),
         };
         (0..repeats).all(|_| {
             let stimulus = match stimulus {

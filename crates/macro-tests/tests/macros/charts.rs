@@ -436,7 +436,8 @@ fn generated_statecharts_agree_with_appendix_d() {
 
 #[test]
 fn the_comparison_sees_rows_in_another_order() {
-    let differs = |(seed, compiled): (u64, &fn(&[usize]) -> Vec<Step>)| {
+    type Compiled = fn(&[usize]) -> Vec<Step>;
+    let differs = |(seed, compiled): (u64, &Compiled)| {
         let (mut chart, inputs) = (Chart::new(seed), [0, 1, 2, 3]);
         let is_complete = Interpreter::run(&chart, &inputs).len() > inputs.len();
         chart.rows.reverse();

@@ -35,7 +35,7 @@ fn timers_expire_unasked_in_sub_machines_too() {
     assert_eq!(Event::values(), [Event::Jam, Event::Poke]);
     let verdict =
         Checker::with_events(BEACON, []).reachable(|state| state.inner() == Some(&Lamp::Off));
-    let events: Vec<&Event> = verdict.trace().unwrap().events().into_iter().collect();
+    let events: Vec<&Event> = verdict.trace().unwrap().events().collect();
     assert_eq!(events, [&Event::DarkTimeout, &Event::BlinkingTimeout(0)]);
 }
 
