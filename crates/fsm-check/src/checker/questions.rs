@@ -12,7 +12,7 @@ use crate::properties::audit::Basis;
 use crate::properties::liveness::responds;
 use crate::properties::safety::{self, seek};
 use crate::properties::space::StateSpace;
-use crate::properties::{coverage, each, recovery, steps, symmetry, temporal};
+use crate::properties::{coverage, each, labels, recovery, steps, symmetry, temporal};
 use crate::report::coverage::Coverage;
 use crate::report::verdict::{Answer, Finding, Verdict};
 
@@ -102,7 +102,9 @@ impl<'a, A: Checkable> Checker<'a, A> {
         participants: usize,
         property: impl Fn(usize) -> Property<'p, A::State, A::Event<'static>, A::Output>,
     ) -> Verdict<A::State, A::Event<'static>> {
-        self.each(participants, &|who, plan| {
+        let observe =
+            |who, states: &[Vec<u64>]| labels::observe(&self.model, &property(who), states);
+        self.each(participants, &observe, &|who, plan| {
             temporal::satisfies(&self.model, plan, &property(who))
         })
     }
@@ -123,13 +125,15 @@ impl<'a, A: Checkable> Checker<'a, A> {
     ///
     /// The property may single out the participant that it is given, even under a
     /// [`Symmetry`](crate::Symmetry). One search then answers for all who are interchangeable and
-    /// start alike. [`Verdict::participant`] names the first for whom it fails.
+    /// start alike, if a sample of its states shows that the property treats them alike.
+    /// [`Verdict::participant`] names the first for whom it fails.
     pub fn always_each(
         &self,
         participants: usize,
         property: impl Fn(&A::State, usize) -> bool + Sync,
     ) -> Verdict<A::State, A::Event<'static>> {
-        self.each(participants, &|who, plan| {
+        let digest = |state: &A::State, who| u64::from(property(state, who));
+        self.each(participants, &each::by_state(&digest), &|who, plan| {
             seek(
                 &self.model,
                 plan,
@@ -146,7 +150,8 @@ impl<'a, A: Checkable> Checker<'a, A> {
         participants: usize,
         goal: impl Fn(&A::State, usize) -> bool + Sync,
     ) -> Verdict<A::State, A::Event<'static>> {
-        self.each(participants, &|who, plan| {
+        let digest = |state: &A::State, who| u64::from(goal(state, who));
+        self.each(participants, &each::by_state(&digest), &|who, plan| {
             seek(
                 &self.model,
                 plan,
@@ -163,7 +168,8 @@ impl<'a, A: Checkable> Checker<'a, A> {
         participants: usize,
         goal: impl Fn(&A::State, usize) -> bool + Sync,
     ) -> Verdict<A::State, A::Event<'static>> {
-        self.each(participants, &|who, plan| {
+        let digest = |state: &A::State, who| u64::from(goal(state, who));
+        self.each(participants, &each::by_state(&digest), &|who, plan| {
             responds(&self.model, plan, None, &|state| goal(state, who))
         })
     }
@@ -176,7 +182,14 @@ impl<'a, A: Checkable> Checker<'a, A> {
         cause: impl Fn(&A::State, usize) -> bool + Sync,
         goal: impl Fn(&A::State, usize) -> bool + Sync,
     ) -> Verdict<A::State, A::Event<'static>> {
-        self.each(participants, &|who, plan| {
+        let digest = |state: &A::State, who| {
+            if goal(state, who) {
+                2
+            } else {
+                u64::from(cause(state, who))
+            }
+        };
+        self.each(participants, &each::by_state(&digest), &|who, plan| {
             let cause = |state: &A::State| cause(state, who);
             responds(&self.model, plan, Some(&cause), &|state| goal(state, who))
         })
@@ -278,9 +291,10 @@ impl<'a, A: Checkable> Checker<'a, A> {
     fn each(
         &self,
         participants: usize,
+        observe: each::Observe<'_>,
         ask: &dyn Fn(usize, Plan<'_>) -> Answer,
     ) -> Verdict<A::State, A::Event<'static>> {
-        each::each(&self.model, &self.limits, participants, ask).verdict(&self.model)
+        each::each(&self.model, &self.limits, participants, observe, ask).verdict(&self.model)
     }
 }
 

@@ -13,6 +13,7 @@ pub(crate) mod state_graph;
 mod store;
 pub(crate) mod walk;
 
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 
 use fsm_core::support::StopCondition;
@@ -36,6 +37,8 @@ pub(crate) struct Plan<'p> {
     pub edges: bool,
     /// End at the first deadlock.
     pub deadlock: bool,
+    /// Where to leave a sample of the states found.
+    pub sample: Option<&'p OnceLock<Vec<Key>>>,
 }
 
 impl<'p> Plan<'p> {
@@ -48,6 +51,7 @@ impl<'p> Plan<'p> {
             stop: limits.control.start(),
             edges: false,
             deadlock: false,
+            sample: None,
         }
     }
 
@@ -74,10 +78,13 @@ pub(crate) fn search<A: Checkable>(
     plan: Plan<'_>,
     boundary: Boundary<'_, A::State>,
 ) -> StateGraph {
-    let marks = AtomicU64::new(0);
+    let (marks, sample) = (AtomicU64::new(0), plan.sample);
     let mut graph = Search::run(model, plan, &|plan, store, keys, block| {
         expand(model, plan, &boundary, &marks, store, keys, block)
     });
+    if let Some(sample) = sample {
+        sample.get_or_init(|| graph.sample());
+    }
     // Threads run ahead, so the marks of a search that ended early would depend on them.
     if graph.end == End::Complete {
         graph.marks = marks.into_inner();

@@ -80,6 +80,19 @@ impl StateGraph {
         self.store.index_of(&key, &marks)
     }
 
+    /// The keys of up to 512 states, evenly spread, and of the one that was sought.
+    pub(super) fn sample(&self) -> Vec<Key> {
+        let sought = match self.end {
+            End::Found(id) => Some(id),
+            _ => None,
+        };
+        let ids = (0..self.expanded)
+            .step_by(self.expanded / 512 + 1)
+            .chain(sought);
+        ids.map(|id| self.key(id, &mut Vec::new()).to_vec())
+            .collect()
+    }
+
     pub fn limit(&self) -> Option<Limit> {
         match self.end {
             End::Limit(limit) => Some(limit),

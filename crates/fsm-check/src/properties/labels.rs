@@ -78,6 +78,33 @@ impl<A: Checkable> Atoms for TypedAtoms<'_, A> {
     }
 }
 
+/// A digest of a formula, and of its atoms in each of these states and on their steps.
+pub(crate) fn observe<A: Checkable>(
+    model: &Model<'_, A>,
+    property: &PropertyOf<'_, A>,
+    states: &[Vec<u64>],
+) -> Vec<u64> {
+    let atoms: &mut dyn Atoms = &mut TypedAtoms::new(model, property);
+    let mut digests = Vec::from_iter(property.formula.to_string().bytes().map(u64::from));
+    for state in states {
+        atoms.cursor().load(state);
+        let mut letters = Vec::new();
+        digests.push(atoms.of_state());
+        for offer in 0..if atoms.step_atoms() == 0 {
+            0
+        } else {
+            atoms.cursor().offers().0
+        } {
+            let accepted = atoms.cursor().step(offer).accepted;
+            atoms.cursor().reset();
+            letters.extend(accepted.then(|| atoms.of_step(offer)));
+        }
+        letters.sort_unstable();
+        digests.extend(letters);
+    }
+    digests
+}
+
 /// The labels may take `room` bytes.
 pub(super) fn label<'g>(
     graph: &'g StateGraph,

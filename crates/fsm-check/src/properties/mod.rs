@@ -4,7 +4,7 @@ pub(crate) mod audit;
 pub(crate) mod coverage;
 pub(crate) mod each;
 pub(crate) mod fairness;
-mod labels;
+pub(crate) mod labels;
 pub(crate) mod liveness;
 pub(crate) mod recovery;
 pub(crate) mod safety;

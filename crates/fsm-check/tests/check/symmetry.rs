@@ -70,6 +70,25 @@ fn each_participant_is_asked_when_the_start_tells_them_apart() {
 }
 
 #[test]
+fn a_property_that_tells_participants_apart_is_asked_of_each() {
+    let checker = row(vec![0; 3], snatch);
+    let last_never_holds = |row: &Vec<u8>, who: usize| who != 2 || row[who] == 0;
+    let formula = |who| {
+        let always = fsm_check::Ltl::parse("G p").unwrap();
+        always.atom("p", move |row| last_never_holds(row, who))
+    };
+    for verdict in [
+        checker.always_each(3, last_never_holds),
+        checker.reachable_each(3, |row, who| who != 2 && row[who] == 1),
+        checker.eventually_each(3, |_, who| who != 2),
+        checker.leads_to_each(3, |_, who| who == 2, |_, _| false),
+        checker.satisfies_each(3, formula),
+    ] {
+        assert_eq!(verdict.assert_fails().participant(), Some(2));
+    }
+}
+
+#[test]
 fn groups_are_sorted_apart() {
     let bits = || {
         row(vec![0; 5], |row, who| {
