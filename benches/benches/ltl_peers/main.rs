@@ -95,9 +95,9 @@ fn verifier(spin: &Path, folder: &Path, nodes: usize) -> std::io::Result<Command
     benches::time(Command::new("cc").args(flags).current_dir(folder))?;
     let mut pan = Command::new(folder.join("pan"));
     let sizes = if nodes < 6 {
-        ["-w22", "-m3000000"]
+        ["-w22", "-m1000000"]
     } else {
-        ["-w25", "-m30000000"]
+        ["-w25", "-m10000000"]
     };
     pan.args(["-a", "-f"]).args(sizes).current_dir(folder);
     Ok(pan)
