@@ -75,6 +75,7 @@ pub mod graph;
 #[cfg(feature = "std")]
 pub mod journal;
 mod observer;
+mod pointers;
 mod runner;
 #[cfg(feature = "proptest")]
 pub mod sampling;

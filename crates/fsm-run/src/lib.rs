@@ -61,8 +61,6 @@
 
 mod deadlines;
 #[cfg(feature = "std")]
-mod driver;
-#[cfg(feature = "std")]
 mod effects;
 #[cfg(feature = "std")]
 mod engine;
@@ -91,8 +89,8 @@ pub use journal::{Journal, JournalError};
 pub use polled::{Polled, StepError, Timers, TooManyTimers};
 #[cfg(feature = "std")]
 pub use {
-    driver::Driver,
     effects::{Cancellation, Effects, Job, Name},
+    engine::driver::Driver,
     error::{CallError, RunError, SendError, Stopped},
     finished::{Ending, Finished},
     handle::{Asking, Handle, Sending},

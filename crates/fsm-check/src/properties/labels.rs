@@ -31,6 +31,9 @@ pub(super) trait Atoms {
 
     /// The atoms that are true of an accepted step from the cursor's loaded state.
     fn of_step(&mut self, offer: usize) -> Letter;
+
+    /// Whether a rejected event emits an output in the cursor's loaded state.
+    fn emits(&mut self, offer: usize) -> bool;
 }
 
 pub(super) struct TypedAtoms<'t, A: Checkable> {
@@ -76,6 +79,36 @@ impl<A: Checkable> Atoms for TypedAtoms<'_, A> {
         self.cursor.reset();
         letter
     }
+
+    fn emits(&mut self, offer: usize) -> bool {
+        let (_, working, choices) = self.cursor.parts();
+        self.outputs.clear();
+        let _ = self
+            .automaton
+            .step(working, &choices.events[offer], &mut self.outputs);
+        !self.outputs.is_empty()
+    }
+}
+
+/// The first state, with the event, in which a rejection emits an output that no atom would see.
+/// The search itself compares only states.
+pub(super) fn emitting_rejection(
+    graph: &StateGraph,
+    atoms: &mut dyn Atoms,
+    stop: StopCondition<'_>,
+) -> Result<Option<(usize, usize)>, Limit> {
+    let (edges, meter, mut key) = (&graph.edges, Meter::new(stop, 256), Vec::new());
+    for id in 0..graph.expanded {
+        meter.spend(1).map_err(Limit::interrupted)?;
+        atoms.cursor().load(graph.key(id, &mut key));
+        let mut accepted = edges.of(id).map(|edge| edges.offer(edge)).peekable();
+        for offer in 0..atoms.cursor().offers().0 {
+            if accepted.next_if_eq(&offer).is_none() && atoms.emits(offer) {
+                return Ok(Some((id, offer)));
+            }
+        }
+    }
+    Ok(None)
 }
 
 /// A digest of a formula, and of its atoms in each of these states and on their steps.
@@ -90,11 +123,8 @@ pub(crate) fn observe<A: Checkable>(
         atoms.cursor().load(state);
         let mut letters = Vec::new();
         digests.push(atoms.of_state());
-        for offer in 0..if atoms.step_atoms() == 0 {
-            0
-        } else {
-            atoms.cursor().offers().0
-        } {
+        let has_step_atoms = atoms.step_atoms() != 0;
+        for offer in (0..atoms.cursor().offers().0).filter(|_| has_step_atoms) {
             let accepted = atoms.cursor().step(offer).accepted;
             atoms.cursor().reset();
             letters.extend(accepted.then(|| atoms.of_step(offer)));

@@ -4,7 +4,7 @@ use fsm_core::support::StopCondition;
 
 use super::audit::{Basis, conclude};
 use super::fairness::StateFairness;
-use super::labels::{Atoms, PropertyOf, TypedAtoms, asymmetric_atom, label};
+use super::labels::{Atoms, PropertyOf, TypedAtoms, asymmetric_atom, emitting_rejection, label};
 use super::safety::undecided;
 use crate::explore::state_graph::StateGraph;
 use crate::explore::walk::{Run, Walk};
@@ -141,6 +141,16 @@ impl Question<'_> {
                 refusal(&Error::AsymmetricAtom(self.names[atom].to_owned())),
                 true,
             ));
+        }
+        if atoms.step_atoms() != 0
+            && let Some((state, offer)) = emitting_rejection(graph, atoms, self.stop)?
+        {
+            let run = Run {
+                rejected: Some(offer),
+                ..Walk::to(self.model, graph, state)?.run
+            };
+            let finding = Finding::Stopped(Limit::DirtyRejection);
+            return Ok((Answer::shown_by(finding, Ok(run), graph.progress()), true));
         }
         let labelled = label(graph, atoms, self.stop, self.room(graph.memory())?)?;
         // A counterexample among the expanded states is real even if the search was cut short.

@@ -192,9 +192,14 @@ fn a_rejection_that_emits_cannot_hide_an_output() {
         emit();
         false
     });
-    let verdict =
-        Checker::with_events(noisy, [3]).every_step(|_, _, outputs, _| outputs.is_empty());
-    assert_eq!((verdict.outcome(), verdict.rejected()), (DIRTY, Some(&3)));
+    let checker = Checker::with_events(noisy, [3]);
+    let silent = fsm_check::Ltl::parse("G !emits").unwrap();
+    for verdict in [
+        checker.every_step(|_, _, outputs, _| outputs.is_empty()),
+        checker.satisfies(&silent.step_atom("emits", |_, _, outputs: &[_], _| !outputs.is_empty())),
+    ] {
+        assert_eq!((verdict.outcome(), verdict.rejected()), (DIRTY, Some(&3)));
+    }
 }
 
 #[test]

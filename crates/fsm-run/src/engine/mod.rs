@@ -6,6 +6,7 @@
 //! Steps with no outputs share one commit. A step with outputs ends the batch, so that the next step
 //! sees what they did to timers and effects, as it does without a journal.
 
+pub(crate) mod driver;
 mod jobs;
 pub(crate) mod log;
 mod step;
@@ -16,8 +17,8 @@ use std::time::Duration;
 
 use fsm_core::{Automaton, Observer, Runner, Snapshot};
 
+use self::driver::{Driver, Handler};
 use self::log::{Agenda, Log, Moment};
-use crate::driver::{Driver, Handler};
 use crate::effects::Request;
 use crate::error::{RunError, Stopped};
 use crate::finished::{Ending, Finished};

@@ -3,8 +3,8 @@ use std::time::Duration;
 
 use fsm_core::{Automaton, Observer, Snapshot};
 
+use super::log::{Agenda, Log, Recovered};
 use crate::effects::Effects;
-use crate::engine::log::{Agenda, Log, Recovered};
 use crate::handle::{Handle, Message};
 use crate::mailbox::Receiver;
 
