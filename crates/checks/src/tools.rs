@@ -55,7 +55,9 @@ fn without_foreign_modules(line: &str, library: &str) -> String {
     let shortened = line.split_inclusive(|c| !in_path(c)).map(|piece| {
         let mut segments: Vec<&str> = piece.split("::").collect();
         let root = segments[0];
-        if root != library && LIBRARIES.contains(&&*root.replace('_', "-")) {
+        // A bound on an associated type is listed with no space before it: `Statefsm_check::Pack`.
+        let is_ours = |name: &&str| root.ends_with(&name.replace('-', "_"));
+        if !root.ends_with(library) && LIBRARIES.iter().any(is_ours) {
             while segments.len() > 2 && segments[1].starts_with(char::is_lowercase) {
                 segments.remove(1);
             }

@@ -56,8 +56,8 @@ fn token(text: &str) -> (Token, usize) {
         _ if word == "1" || word.eq_ignore_ascii_case("true") => Token::Constant(true),
         _ if word == "0" || word.eq_ignore_ascii_case("false") => Token::Constant(false),
         _ => match word.as_bytes() {
-            // `F1` is `F true`, but `F10` and `F2` are names.
-            [] | [b'F' | b'G' | b'X'] | [b'F' | b'G' | b'X', b'0' | b'1'] => return sign(text),
+            // `Fa` is `F a`, but `F1` is a name.
+            [] | [b'F' | b'G' | b'X'] => return sign(text),
             [b'F' | b'G' | b'X', second, ..] if !second.is_ascii_digit() => return sign(text),
             [b'0'..=b'9', ..] => Token::Unknown,
             _ => Token::Atom(word.to_owned()),

@@ -21,8 +21,8 @@ fn operators_bind_as_in_spot() {
         ("a -> b <-> c", "a -> (b <-> c)"),
         ("a U b R c", "a U (b R c)"),
         (
-            "\u{feff}[] (a && 1 &&\r\n<> \"Full\") || F0 || F10",
-            "G (a & true & F \"Full\") | F false | F10",
+            "\u{feff}[] (a && 1 &&\r\n<> \"Full\") || F 0 || F1",
+            "G (a & true & F \"Full\") | F false | F1",
         ),
         ("aUb W дверь.open", "aUb W дверь.open"),
         (r#""x \"y\"" ^ "true""#, r#""x \"y\"" xor "true""#),
