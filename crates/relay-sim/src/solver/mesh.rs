@@ -42,9 +42,8 @@ pub(super) fn potentials(
         mesh.stars[b as usize].inflow += amps;
     }
     for &(ends, amps) in sources {
-        if let [a, b] = clusters(ends)
-            && a != b
-        {
+        let [a, b] = clusters(ends);
+        if a != b {
             mesh.stars[a as usize].inflow -= amps;
             mesh.stars[b as usize].inflow += amps;
         }
