@@ -10,4 +10,8 @@ for (const { module: from, name } of WebAssembly.Module.imports(module)) {
   };
 }
 const instance = await WebAssembly.instantiate(module, imports);
-console.log(`${instance.exports.run()} groups of jobs ran`);
+const start = instance.exports.run();
+const bytes = new Uint8Array(instance.exports.memory.buffer, start);
+const said = new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(0)));
+console.log(said);
+process.exitCode = said === "ok" ? 0 : 1;

@@ -60,7 +60,7 @@ fn relays() -> Checked {
     let circuit = Circuit::parse("supply BAT plus gnd volts=24\nbutton GO\nno GO plus a\nrelay K1 a gnd")?;
     Simulation::new(&circuit).run(&Script::parse("press GO\nwait 1s\nexpect K1 on", &circuit)?)?;
     assert_eq!(Verifier::new(&circuit).never("K1")?.run()?.findings().len(), 1);
-    assert!(Audit::new(&Machine::original()).max_moves(1).run()?.states() > 1);
+    assert!(Audit::new(&Machine::original()).max_moves(7).run()?.states() > 1);
     Ok(())
 }
 
@@ -72,9 +72,11 @@ fn code_breaker() -> Checked {
     Ok(())
 }
 
-/// Returns how many groups of jobs ran. A panic traps.
+/// Returns "ok" or the first error, as a C string. A panic traps.
 #[unsafe(no_mangle)]
-pub extern "C" fn run() -> usize {
+pub extern "C" fn run() -> *const u8 {
     let jobs = [check, draw, prison, relays, code_breaker];
-    jobs.map(|job| job().expect("the job succeeds")).len()
+    let error = jobs.iter().find_map(|job| job().err());
+    let said = error.map_or("ok".to_owned(), |error| error.to_string());
+    (said + "\0").leak().as_ptr()
 }
