@@ -16,6 +16,7 @@ pub enum Error {
     NoMember,
     /// A stated limit was passed.
     #[error("there are {count} {what}, but the most is {most}")]
+    #[non_exhaustive]
     TooMany {
         /// What is counted.
         what: String,
@@ -35,6 +36,7 @@ pub enum Error {
     NoRoute(String),
     /// A channel's options make no sense.
     #[error("the channel from {from} to {to} ({channel}) cannot be: {reason}")]
+    #[non_exhaustive]
     Channel {
         /// The sender's name.
         from: String,
@@ -46,8 +48,16 @@ pub enum Error {
         reason: &'static str,
     },
     /// Two members are declared symmetric, but their wiring differs.
-    #[error("{0} and {1} are declared symmetric, but differ in {2}")]
-    Asymmetric(String, String, &'static str),
+    #[error("{first} and {second} are declared symmetric, but differ in {what}")]
+    #[non_exhaustive]
+    Asymmetric {
+        /// The name of one.
+        first: String,
+        /// The name of the other.
+        second: String,
+        /// The part of their wiring that differs.
+        what: &'static str,
+    },
 }
 
 pub(super) fn at_most(what: impl Into<String>, count: usize, most: usize) -> Result<(), Error> {
@@ -104,15 +114,16 @@ pub(super) fn validate(model: &Model) -> Result<(), Error> {
             model.channel(a, other) == model.channel(b, image)
                 && model.channel(other, a) == model.channel(image, b)
         };
+        let differ_in = |what| Error::Asymmetric {
+            first: name(a),
+            second: name(b),
+            what,
+        };
         if model.options[a] != model.options[b] {
-            return Err(Error::Asymmetric(
-                name(a),
-                name(b),
-                "their timers, inputs or faults",
-            ));
+            return Err(differ_in("their timers, inputs or faults"));
         }
         if !(0..members).all(is_mirrored) {
-            return Err(Error::Asymmetric(name(a), name(b), "their channels"));
+            return Err(differ_in("their channels"));
         }
     }
     Ok(())
