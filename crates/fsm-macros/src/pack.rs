@@ -280,11 +280,15 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
         .map(Shape::same_arm);
     let same_variant = (!others.is_empty())
         .then(|| quote!(::core::mem::discriminant(self) == ::core::mem::discriminant(__other) &&));
-    let fields = shapes.iter().flat_map(|shape| &shape.fields);
-    let plain = fields.map(|field| match (&field.via, field.as_trait("Pack")) {
-        (Some(_), _) => quote!(false),
-        (None, packed) => quote!(#packed::PLAIN),
-    });
+    let in_all_fields = |constant: TokenStream| {
+        let fields = shapes.iter().flat_map(|shape| &shape.fields);
+        let each = fields.map(|field| match (&field.via, field.as_trait("Pack")) {
+            (Some(_), _) => quote!(false),
+            (None, packed) => quote!(#packed::#constant),
+        });
+        quote!(const #constant: ::core::primitive::bool = true #(&& #each)*;)
+    };
+    let (plain, flat) = (in_all_fields(quote!(PLAIN)), in_all_fields(quote!(FLAT)));
     let widths = shapes.iter().flat_map(|shape| &shape.fields).map(|field| {
         match (
             others.is_empty() && field.max.is_none() && field.via.is_none(),
@@ -324,7 +328,8 @@ pub fn derive(mut input: syn::DeriveInput) -> syn::Result<TokenStream> {
         quote! {
             #[automatically_derived]
             impl #parameters __fsm_check::Pack for #name #arguments #clause {
-                const PLAIN: ::core::primitive::bool = true #(&& #plain)*;
+                #plain
+                #flat
                 const WIDTH: ::core::primitive::u32 = __fsm_check::__derive::total_width(&[#tag_bits #(, #widths)*]);
 
                 #[inline(always)]

@@ -26,7 +26,7 @@ pub(super) enum Halt {
 
 /// Puts the successors of the states with these keys in a block.
 pub(super) type Expand<'e> =
-    &'e (dyn Fn(&Plan<'_>, &Store, ChunksExact<'_, u64>, &mut Block) -> Result<(), Halt> + Sync);
+    &'e (dyn Fn(&Plan<'_>, ChunksExact<'_, u64>, &mut Block) -> Result<(), Halt> + Sync);
 
 /// What a stretch of the queue adds to the graph.
 #[derive(Default)]
@@ -95,7 +95,7 @@ impl Block {
             self.batch.clear();
             self.batch.marking = store.needs_marks();
             self.done.clear();
-            let work = AssertUnwindSafe(|| expand(plan, store, keys.keys(), self).err());
+            let work = AssertUnwindSafe(|| expand(plan, keys.keys(), self).err());
             out.halt = catch_unwind(work).unwrap_or_else(|panic| Some(Halt::Panic(panic)));
             self.look_up(store, plan.edges, out);
             if out.halt.is_some() {
@@ -107,22 +107,23 @@ impl Block {
     }
 
     /// Ends the state that is being expanded, which has so many steps.
-    #[inline(never)]
-    pub fn end_state(&mut self, store: &Store, keep_edges: bool, steps: u32) {
+    #[inline]
+    pub fn end_state(&mut self, keep_edges: bool, steps: u32) {
         if keep_edges {
             self.edges.end_state();
         }
         self.done.push((self.batch.len() as u32, steps));
-        // Edges need the number of every key, and a small store is in the cache as it is.
-        store.prepare(
-            &mut self.batch,
-            keep_edges || self.is_repeat || self.first < 1 << 12,
-        );
     }
 
     fn look_up(&mut self, store: &Store, keep_edges: bool, out: &mut Expansion) {
         let (batch, earlier) = (&mut self.batch, out.candidates.list.len());
         batch.truncate(self.done.last().map_or(0, |&(end, _)| end as usize));
+        // Edges need the number of every key, and a small store is in the cache as it is.
+        if keep_edges || self.is_repeat || self.first < 1 << 12 {
+            batch.hash_all();
+        } else {
+            batch.hash_fresh();
+        }
         store.look_up(batch, &mut self.scratch, &mut out.candidates);
 
         // The state that a key of the batch comes from is the count of those that end before it.

@@ -5,7 +5,6 @@ use std::slice::{self, ChunksExact};
 use std::sync::atomic::AtomicU64;
 
 use super::block::{Block, Halt, ITSELF};
-use super::store::Store;
 use super::{Boundary, Plan};
 use crate::limits::Limit;
 use crate::model::canonical::Canonicalizer;
@@ -28,7 +27,6 @@ pub(super) fn expand<A: Checkable>(
     plan: &Plan<'_>,
     boundary: &Boundary<'_, A::State>,
     marks: &AtomicU64,
-    store: &Store,
     keys: ChunksExact<'_, u64>,
     block: &mut Block,
 ) -> Result<(), Halt> {
@@ -98,13 +96,13 @@ pub(super) fn expand<A: Checkable>(
         if tried.any_rejected && block.first_rejection.is_none() && !cursor.is_final() {
             block.first_rejection = Some(block.first + count);
         }
-        block.end_state(store, plan.edges, tried.accepted);
+        block.end_state(plan.edges, tried.accepted);
     }
     Ok(())
 }
 
 const fn is_small<S: Pack>() -> bool {
-    raw::is_plain::<S>() && size_of::<S>() <= 128
+    S::FLAT && size_of::<S>() <= 128
 }
 
 #[cold]
@@ -179,7 +177,7 @@ fn step_in_place<A: Checkable>(
     Ok(steps)
 }
 
-/// The same for a small state with nothing on the heap. Each event gets a copy of its own, and
+/// The same for a small state that is quick to copy. Each event gets a copy of its own, and
 /// these are compared afterwards: that takes no branch, and no read waits for a write just made.
 #[inline(never)]
 fn step_copies<A: Checkable>(
@@ -195,15 +193,16 @@ fn step_copies<A: Checkable>(
     let mut steps = 0;
     for (chunk, events) in events.chunks(64).enumerate() {
         let (copies, mut accepted, mut changed) = (&mut copies[..events.len()], 0u64, 0u64);
-        for copy in &mut *copies {
-            raw::copy(slice::from_mut(copy), slice::from_ref(state));
-        }
+        raw::fill(copies, state);
         for (index, (copy, event)) in copies.iter_mut().zip(events).enumerate() {
             accepted |= u64::from(automaton.step(copy, event, &mut ()).is_ok()) << index;
         }
         for copy in copies.iter().rev() {
             let same = raw::same_bytes(slice::from_ref(copy), slice::from_ref(state));
-            changed = 2 * changed + u64::from(!same.unwrap_or_else(|| copy.same(state)));
+            changed = 2 * changed
+                + u64::from(
+                    !same.unwrap_or_else(|| copy.compare(state, &mut Comparison::Quick(&[]))),
+                );
         }
         // Padding may differ. After a step that costs only a look-up, which finds the state itself.
         let is_dirty = |index: usize| accepted >> index & 1 == 0 && differ(&copies[index], state);

@@ -79,8 +79,8 @@ pub(crate) fn search<A: Checkable>(
     boundary: Boundary<'_, A::State>,
 ) -> StateGraph {
     let (marks, sample) = (AtomicU64::new(0), plan.sample);
-    let mut graph = Search::run(model, plan, &|plan, store, keys, block| {
-        expand(model, plan, &boundary, &marks, store, keys, block)
+    let mut graph = Search::run(model, plan, &|plan, keys, block| {
+        expand(model, plan, &boundary, &marks, keys, block)
     });
     if let Some(sample) = sample {
         sample.get_or_init(|| graph.sample());

@@ -2,6 +2,8 @@
 
 #![allow(unsafe_code)]
 
+use std::mem::MaybeUninit;
+
 use super::pack::Pack;
 
 /// Whether a `T` is all in its own bytes: numbers and tags, with no pointer.
@@ -32,35 +34,49 @@ pub(crate) fn same_bytes<T: Pack>(a: &[T], b: &[T]) -> Option<bool> {
     }
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
     {
-        use std::arch::x86_64::{__m128i, _mm_and_si128, _mm_movemask_epi8};
-        let (a, b) = (a.as_ptr().cast::<u8>(), b.as_ptr().cast::<u8>());
+        use std::arch::x86_64::{__m128i, _mm_and_si128, _mm_cmpeq_epi8, _mm_movemask_epi8};
         // SAFETY: each read is of 16 bytes within a slice. Rust code may not read padding, but
         // assembly may, and gets some value. The target has SSE2.
         unsafe {
-            let equal_at = |at: usize| {
-                let equal: __m128i;
+            let read = |slice: &[T], at: usize| {
+                let bytes: __m128i;
                 std::arch::asm!(
-                    "movdqu {equal}, [{a}]",
-                    "movdqu {other}, [{b}]",
-                    "pcmpeqb {equal}, {other}",
-                    a = in(reg) a.add(at),
-                    b = in(reg) b.add(at),
-                    equal = out(xmm_reg) equal,
-                    other = out(xmm_reg) _,
+                    "movups {bytes}, [{place}]",
+                    place = in(reg) slice.as_ptr().cast::<u8>().add(at),
+                    bytes = out(xmm_reg) bytes,
                     options(pure, readonly, nostack, preserves_flags),
                 );
-                equal
+                bytes
             };
+            let equal_at = |at: usize| _mm_cmpeq_epi8(read(a, at), read(b, at));
             let (mut all, mut at) = (equal_at(len - 16), 0);
-            while at + 16 < len {
+            while at + 32 < len {
+                all = _mm_and_si128(all, _mm_and_si128(equal_at(at), equal_at(at + 16)));
+                at += 32;
+            }
+            if at + 16 < len {
                 all = _mm_and_si128(all, equal_at(at));
-                at += 16;
             }
             Some(_mm_movemask_epi8(all) == 0xffff)
         }
     }
     #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2", not(miri))))]
     None
+}
+
+/// Makes each of `own` a copy of `source`, as [`copy`] does.
+#[inline(always)]
+pub(crate) fn fill<T: Pack>(own: &mut [T], source: &T) {
+    if !is_plain::<T>() {
+        return own.iter_mut().for_each(|place| place.copy_from(source));
+    }
+    // SAFETY: any bytes are a `MaybeUninit`, which keeps its padding, and a plain value owns nothing.
+    unsafe {
+        let bytes = std::ptr::from_ref(source).cast::<MaybeUninit<T>>().read();
+        for place in own {
+            std::ptr::copy_nonoverlapping(bytes.as_ptr(), place, 1);
+        }
+    }
 }
 
 /// A bit for each of `bytes` that equals `wanted`.

@@ -1,6 +1,5 @@
 //! Keys that are looked up together.
 
-use std::hint::select_unpredictable;
 use std::slice::ChunksExact;
 
 use crate::model::pack::{Marks, hash};
@@ -26,8 +25,6 @@ pub(crate) struct Batch {
     pub(super) width: usize,
     pub(super) words: Vec<u64>,
     len: usize,
-    /// How many keys have been hashed.
-    hashed: usize,
     /// All but the last word of the key that is being packed.
     spill: Vec<u64>,
     /// Whether keys come with their marks; all those marks; and where each key's end.
@@ -47,7 +44,6 @@ impl Default for Batch {
             width: NARROW,
             words: Vec::new(),
             len: 0,
-            hashed: 0,
             spill: Vec::new(),
             marking: false,
             marks: Vec::new(),
@@ -67,7 +63,6 @@ impl Batch {
 
     pub fn clear(&mut self) {
         self.truncate(0);
-        self.hashed = 0;
         self.missing.clear();
         self.marks.clear();
         self.mark_ends.clear();
@@ -134,47 +129,31 @@ impl Batch {
         self.words.extend((0..self.width).map(word));
     }
 
-    /// Lists in `missing` the keys that have come since the last call, to be looked up.
+    /// Lists every key in `missing`, to be looked up.
     pub fn hash_all(&mut self) {
-        self.hash_new(|_| ());
-    }
-
-    /// The same, and gives each hash to `listed`.
-    #[inline(always)]
-    pub(super) fn hash_new(&mut self, listed: impl Fn(u64)) {
-        let keys = self.words[self.hashed * self.width..].chunks_exact(self.width);
-        for (index, hash) in (self.hashed..).zip(keys.map(hash)) {
-            listed(hash);
-            self.missing.push(HashedKey { index, hash });
-        }
-        self.hashed = self.len;
+        let hashes = self.words.chunks_exact(self.width).map(hash).enumerate();
+        self.missing.clear();
+        (self.missing).extend(hashes.map(|(index, hash)| HashedKey { index, hash }));
     }
 
     /// The same, but leaves out keys that a small cache of recent ones holds. A state's parents
     /// tend to stand close in the queue, so most duplicates end here and never wait for memory.
-    #[inline(always)]
-    pub(super) fn hash_fresh(&mut self, listed: impl Fn(u64)) {
+    pub fn hash_fresh(&mut self) {
         if self.width != NARROW {
-            return self.hash_new(listed);
-        } else if self.recent.is_empty() {
-            self.recent.resize(RECENT, NO_KEY);
+            return self.hash_all();
         }
-        let keys = &self.words.as_chunks::<NARROW>().0[self.hashed..];
-        let recent = &mut self.recent[..RECENT];
-        let mut kept = self.missing.len();
-        self.missing.resize(kept + keys.len(), HashedKey::default());
-        let missing = &mut self.missing[..];
-        for (index, key) in (self.hashed..).zip(keys) {
+        self.recent.resize(RECENT, NO_KEY);
+        self.missing.resize(self.len, HashedKey::default());
+        let (recent, missing) = (&mut self.recent[..RECENT], &mut self.missing[..]);
+        let mut kept = 0;
+        for (index, key) in self.words.as_chunks::<NARROW>().0.iter().enumerate() {
             let hash = hash(key);
             let old = std::mem::replace(&mut recent[(hash >> 8) as usize % RECENT], *key);
-            // Whether a key is fresh cannot be predicted, so neither use of that is a branch.
-            let is_fresh = (old[0] ^ key[0]) | (old[1] ^ key[1]) != 0;
-            listed(select_unpredictable(is_fresh, hash, 0));
+            // Whether a key is fresh cannot be predicted, so this takes no branch.
             missing[kept] = HashedKey { index, hash };
-            kept += usize::from(is_fresh);
+            kept += usize::from((old[0] ^ key[0]) | (old[1] ^ key[1]) != 0);
         }
         self.missing.truncate(kept);
-        self.hashed = self.len;
     }
 
     #[inline]

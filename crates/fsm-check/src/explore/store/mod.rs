@@ -116,21 +116,6 @@ impl Store {
         (id != ABSENT).then_some(id as usize)
     }
 
-    /// Lists the batch's new keys for a look-up, and prefetches their buckets. Called after each
-    /// state, it lets the wait for memory pass while the next states are stepped.
-    ///
-    /// Unless `all` are wanted, keys that the batch has held before may be left out.
-    #[inline]
-    pub fn prepare(&self, batch: &mut Batch, all: bool) {
-        let prefetch = |hash| self.states.table.prefetch(hash);
-        match (all, &self.dictionary) {
-            (true, None) => batch.hash_new(prefetch),
-            (false, None) => batch.hash_fresh(prefetch),
-            (true, Some(_)) => batch.hash_all(),
-            (false, Some(_)) => batch.hash_fresh(|_| ()),
-        }
-    }
-
     /// Gives each of the batch's `missing` keys its number in `ids`, or else appends it to `absent`.
     pub fn look_up(&self, batch: &mut Batch, scratch: &mut Scratch, absent: &mut Candidates) {
         if let Some(dictionary) = &self.dictionary {

@@ -61,6 +61,8 @@ fn compare_slices<T: Pack>(own: &[T], other: &[T], how: &mut Comparison<'_>) -> 
 }
 
 impl<T: Pack> Pack for Vec<T> {
+    const FLAT: bool = T::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         pack_slice(self, bits);
@@ -98,6 +100,8 @@ impl<T: Pack> Pack for Vec<T> {
 }
 
 impl<T: Pack> Pack for Box<[T]> {
+    const FLAT: bool = T::PLAIN;
+
     #[inline(always)]
     fn pack(&self, bits: &mut Writer<'_>) {
         pack_slice(self, bits);
@@ -185,6 +189,20 @@ macro_rules! queues {
 
 queues!(VecDeque, LinkedList);
 
+/// Whether the items of `set` have these bits.
+#[inline(never)]
+fn holds<T: Pack>(set: &BTreeSet<T>, recorded: &[u64]) -> bool {
+    let mut items = set.iter();
+    let mut differences = 0;
+    for &bits in &recorded[..set.len()] {
+        let Some(item) = items.next() else {
+            return false;
+        };
+        differences |= fixed_bits(item) ^ bits;
+    }
+    differences == 0
+}
+
 impl<T: Pack + Ord> Pack for BTreeSet<T> {
     #[inline]
     fn pack(&self, bits: &mut Writer<'_>) {
@@ -210,20 +228,20 @@ impl<T: Pack + Ord> Pack for BTreeSet<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn compare(&self, other: &Self, how: &mut Comparison<'_>) -> bool {
         match how {
             _ if self.len() != other.len() => false,
+            _ if self.len() <= 2 => {
+                let same = |a: Option<&T>, b: Option<&T>| a.zip(b).is_none_or(|(a, b)| a.same(b));
+                same(self.first(), other.first()) & same(self.last(), other.last())
+            }
             Comparison::Record(mirror) if T::WIDTH < VARIABLE => {
                 mirror.extend(other.iter().map(fixed_bits));
                 true
             }
             Comparison::Quick(mirror) if T::WIDTH < VARIABLE => {
-                let (mut items, recorded) = (self.iter(), mirror.split_off(..self.len()));
-                recorded.is_some_and(|all| {
-                    all.iter()
-                        .all(|&bits| items.next().map(fixed_bits) == Some(bits))
-                })
+                (mirror.split_off(..self.len())).is_some_and(|recorded| holds(self, recorded))
             }
             _ => self.iter().zip(other).all(|(a, b)| a.compare(b, how)),
         }

@@ -58,6 +58,10 @@ pub trait Pack: Clone + PartialEq + Send + Sync {
     #[doc(hidden)]
     const PLAIN: bool = false;
 
+    /// Whether a value is plain but for vectors of plain items, so that a copy is quick to make.
+    #[doc(hidden)]
+    const FLAT: bool = Self::PLAIN;
+
     /// The bits of every value, if they are as many for all and fewer than [`VARIABLE`].
     #[doc(hidden)]
     const WIDTH: u32 = VARIABLE;
