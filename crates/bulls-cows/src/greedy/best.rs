@@ -23,9 +23,17 @@ impl Preference {
 }
 
 /// The guess to play: the most preferred of those within the tolerance of the least cost.
+///
+/// In place of one guess it can keep a shortlist, for which a tie is a loss.
 #[derive(Clone, Default)]
 pub(super) struct Best {
     tolerance: u64,
+    /// The cutoff of a shortlist.
+    ceiling: Option<u64>,
+    /// The length of a full shortlist, or 0.
+    width: usize,
+    /// The cheapest guesses in order, each with its cost and a digest of its partition.
+    pub shortlist: Vec<(u64, u64, Code)>,
     /// The Pareto front of cost and preference, within the tolerance. It seldom has two members.
     contenders: Vec<(u64, Preference)>,
 }
@@ -36,6 +44,29 @@ impl Best {
         self.contenders.clear();
     }
 
+    /// Starts a shortlist of `width` guesses that cost less than `cutoff`.
+    pub fn reset_shortlist(&mut self, width: usize, cutoff: u64) {
+        (self.width, self.ceiling) = (width, Some(cutoff));
+        self.shortlist.clear();
+    }
+
+    #[inline]
+    pub fn is_shortlist(&self) -> bool {
+        self.width > 0
+    }
+
+    /// Adds a guess below the cutoff to the shortlist, unless one there has the same partition.
+    pub fn shortlist(&mut self, cost: u64, digest: u64, guess: Code) {
+        let list = &mut self.shortlist;
+        if let Err(at) = list.binary_search_by_key(&(cost, digest), |held| (held.0, held.1)) {
+            list.insert(at, (cost, digest, guess));
+            list.truncate(self.width);
+            if list.len() == self.width {
+                self.ceiling = Some(list[self.width - 1].0);
+            }
+        }
+    }
+
     /// A guess that costs this much or more cannot become the best.
     #[inline]
     pub fn cutoff(&self) -> u64 {
@@ -43,7 +74,7 @@ impl Best {
             .contenders
             .iter()
             .map(|&(cost, _)| cost + self.tolerance + 1);
-        costs.min().unwrap_or(u64::MAX)
+        costs.fold(self.ceiling.unwrap_or(u64::MAX), u64::min)
     }
 
     /// The cutoff for guesses that come no earlier than `preference` in the order of preference.
@@ -52,7 +83,7 @@ impl Best {
     pub fn cutoff_after(&self, preference: Preference) -> u64 {
         self.contenders
             .iter()
-            .fold(u64::MAX, |cutoff, &(cost, held)| {
+            .fold(self.ceiling.unwrap_or(u64::MAX), |cutoff, &(cost, held)| {
                 cutoff.min(if held <= preference {
                     cost
                 } else {

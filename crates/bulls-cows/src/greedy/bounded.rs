@@ -9,6 +9,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use fearless_simd::prelude::*;
+use fsm_core::support::mix;
 
 use super::best::{Best, Preference};
 use super::cost::{Cost, Estimator};
@@ -80,8 +81,13 @@ impl BoundScratch {
     }
 
     /// Offers `best` every guess that could become the best.
+    #[inline(never)]
+    pub fn search(&mut self, position: &Position<'_>, best: &mut Best) {
+        dispatch!(self.backend, simd => self.search_on(simd, position, best));
+    }
+
     #[inline(always)]
-    pub fn search<S: Simd>(&mut self, simd: S, position: &Position<'_>, best: &mut Best) {
+    fn search_on<S: Simd>(&mut self, simd: S, position: &Position<'_>, best: &mut Best) {
         let (guesses, cost, candidates) = (position.guesses, position.cost, position.candidates);
         self.sizes.count(simd, guesses, position.slices);
         self.bounds.clear();
@@ -286,11 +292,18 @@ impl FamilyScratch {
                     for shared in ones(open.into()) {
                         exact = cost.join(exact, cost.class(counter, shared.into(), at));
                     }
+                    let win = Reply::count(length) - 1;
+                    let misses = !cannot_win && counter.size(length, win, at) == 0;
+                    // Without a candidate in the family, the handicap is in the settled cost.
+                    exact += if misses { cost.handicap() } else { 0 };
                     if exact < cutoff {
                         let guess = guesses.code(family, start + at);
-                        let win = Reply::count(length) - 1;
-                        let cannot_win = cannot_win || counter.size(length, win, at) == 0;
-                        best.offer(exact, Preference { cannot_win, guess });
+                        if best.is_shortlist() {
+                            best.shortlist(exact, digest(counter, open, at), guess);
+                        } else {
+                            let cannot_win = cannot_win || misses;
+                            best.offer(exact, Preference { cannot_win, guess });
+                        }
                         cutoff = cutoff_from(best, guess);
                         if bound >= cutoff {
                             return;
@@ -300,4 +313,14 @@ impl FamilyScratch {
             }
         }
     }
+}
+
+/// A hash of the sizes of a guess's parts, reply by reply.
+#[inline(never)]
+fn digest(counter: &Counter, open: u32, guess: usize) -> u64 {
+    let add = |digest: u64, size: u32| mix(digest ^ u64::from(size));
+    let parts = ones(open.into()).flat_map(|shared| {
+        Counter::parts(shared.into()).map(move |part| counter.size(shared.into(), part, guess))
+    });
+    parts.fold(counter.sizes.into_iter().fold(0, add), add)
 }

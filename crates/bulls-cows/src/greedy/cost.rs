@@ -3,12 +3,15 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
 
-use super::{Strategy, TOLERANCE};
+use super::{Forecast, Strategy, TOLERANCE};
 use crate::kernel::{Counter, widen};
 use crate::rules::weighted_log;
 
 /// The fraction bits of an entropy's cost. 2²⁴ candidates in one part still fit 64 bits.
 const FRACTION: u32 = 34;
+
+/// One guess, in the costs of a [`Forecast`]. A class of 15 then has an estimate that fits a byte.
+pub(crate) const GUESS: u64 = 3 << FRACTION;
 
 /// Sizes below this are looked up.
 const TABULATED: usize = 512;
@@ -23,6 +26,8 @@ enum Kind {
     Collisions,
     /// The largest n.
     Largest,
+    /// The guesses that a [`Forecast`] expects.
+    Guesses,
 }
 
 /// The cost of a partition, made from the costs of its parts.
@@ -31,6 +36,7 @@ enum Kind {
 /// so no split of a class costs less than an even one.
 pub(super) struct Cost {
     kind: Kind,
+    forecast: Forecast,
     length: usize,
     parts: Vec<u64>,
     /// By the symbols that a class shares, then by its size: the cost of an even split.
@@ -45,8 +51,18 @@ impl Cost {
             Strategy::Parts => Kind::Collisions,
             Strategy::Entropy | Strategy::Structural | Strategy::First => Kind::Entropy,
         };
+        Self::tabulated(kind, Forecast::default(), length)
+    }
+
+    /// The guesses that `forecast` expects, but for a term that is the same for every guess.
+    pub fn of_forecast(forecast: Forecast, length: usize) -> Self {
+        Self::tabulated(Kind::Guesses, forecast, length)
+    }
+
+    fn tabulated(kind: Kind, forecast: Forecast, length: usize) -> Self {
         let mut cost = Self {
             kind,
+            forecast,
             length,
             parts: Vec::new(),
             bounds: Vec::new(),
@@ -66,6 +82,11 @@ impl Cost {
             Kind::Squares => u64::from(size).pow(2),
             Kind::Collisions => size.saturating_sub(1).into(),
             Kind::Largest => size.into(),
+            Kind::Guesses => {
+                let Forecast { slope, knee } = self.forecast;
+                let excess = slope * f64::from(size) * (f64::from(size) / knee).ln_1p();
+                u64::from(size.saturating_sub(1)) * GUESS + (excess * GUESS as f64) as u64
+            }
         }
     }
 
@@ -74,6 +95,7 @@ impl Cost {
         // reply with exactly one cow cannot occur.
         let (size, parts, winner) = match shared as u32 {
             all if shared == self.length && size > 0 => (size - 1, (all - 1).max(1), self.part(1)),
+            _ if shared == self.length => return self.handicap(),
             shared => (size, shared + 1, 0),
         };
         let (small, larger) = (size / parts, size % parts);
@@ -85,6 +107,12 @@ impl Cost {
             }
         };
         self.join(winner, rest)
+    }
+
+    /// What a guess pays on top of its parts if it cannot win.
+    #[inline(always)]
+    pub fn handicap(&self) -> u64 {
+        if self.kind == Kind::Guesses { GUESS } else { 0 }
     }
 
     /// The cost of one part.
@@ -156,7 +184,7 @@ impl Cost {
     /// The estimates for a set of `candidates` secrets.
     pub fn estimator(&self, candidates: usize) -> Estimator {
         let shift = match self.kind {
-            Kind::Entropy => FRACTION - 2,
+            Kind::Entropy | Kind::Guesses => FRACTION - 2,
             Kind::Squares => (2 * candidates.ilog2()).saturating_sub(28),
             Kind::Collisions | Kind::Largest => 0,
         };
@@ -164,6 +192,7 @@ impl Cost {
         let rounding = if candidates > 1 << 12 { 0.999_99 } else { 1.0 };
         let scale = match self.kind {
             Kind::Entropy => 4.0,
+            Kind::Guesses => (GUESS >> shift) as f32,
             Kind::Squares => rounding / (1u32 << shift) as f32,
             Kind::Collisions | Kind::Largest => 1.0,
         };
@@ -173,6 +202,8 @@ impl Cost {
             shift,
             scale,
             small,
+            slope: (self.forecast.slope * std::f64::consts::LN_2) as f32,
+            per_knee: self.forecast.knee.recip() as f32,
         }
     }
 
@@ -194,6 +225,9 @@ pub(super) struct Estimator {
     scale: f32,
     /// The estimates of parts of 0 to 15 candidates. Their sum over a class of 15 fits a byte.
     small: [u8; 16],
+    /// The terms of a [`Forecast`], for logarithms to base 2.
+    slope: f32,
+    per_knee: f32,
 }
 
 impl Estimator {
@@ -258,6 +292,10 @@ impl Estimator {
                     Kind::Squares => size.mul_add(size, sum),
                     Kind::Collisions => sum + (size - 1.0).max(0.0),
                     Kind::Largest => sum.max(size),
+                    Kind::Guesses => {
+                        let log = log2_from_below(simd, size.mul_add(self.per_knee, 1.0));
+                        (size * self.slope).mul_add(log, sum + (size - 1.0).max(0.0))
+                    }
                 };
             }
         }

@@ -9,8 +9,8 @@ use super::Progress;
 use super::pick::{MoveScratch, Pick};
 use super::search::{Greedy, History, Scope, StructureScratch};
 use super::stop::LatchedStop;
+use crate::kernel::Entry;
 use crate::kernel::threads::{self, lock};
-use crate::kernel::{Entry, Packer, dispatch};
 use crate::rules::{Candidates, Code, Error, Reply};
 use crate::tree::{Tree, TreeBuilder};
 
@@ -134,7 +134,7 @@ impl TreeJob<'_> {
 
         let guess = forced.unwrap_or_else(|| self.pick(scratch, candidates, history));
         let (backend, replies) = (self.search.options.backend, &mut scratch.replies);
-        let sizes = dispatch!(backend, _ => split(packer, guess, candidates, spare, replies));
+        let sizes = packer.split(backend, guess, candidates, spare, replies);
         let wins = sizes[Reply::count(packer.length) - 1] > 0;
         scratch.solved += u64::from(wins);
         let node = tree.open(reply, guess, wins);
@@ -206,33 +206,4 @@ impl TreeJob<'_> {
         }
         .guess()
     }
-}
-
-/// A stable counting sort of `candidates` into `parts`, by their reply to `guess`. Gives the sizes
-/// by [`Reply::index`]. It uses no vectors, but the wider back ends have a popcount instruction.
-#[inline(always)]
-fn split(
-    packer: Packer,
-    guess: Code,
-    candidates: &[Entry],
-    parts: &mut [Entry],
-    replies: &mut Vec<u8>,
-) -> [u32; Reply::COUNT] {
-    let (guess, mut sizes) = (packer.entry(guess), [0; Reply::COUNT]);
-    replies.resize(candidates.len(), 0);
-    for (reply, &secret) in replies.iter_mut().zip(candidates) {
-        *reply = packer.score(secret, guess).index() as u8;
-        sizes[usize::from(*reply)] += 1;
-    }
-    let (mut next, mut start) = ([0; Reply::COUNT], 0);
-    for reply in Reply::up_to(packer.length) {
-        next[reply.index()] = start;
-        start += sizes[reply.index()];
-    }
-    for (&reply, &secret) in replies.iter().zip(candidates) {
-        let next = &mut next[usize::from(reply)];
-        parts[*next as usize] = secret;
-        *next += 1;
-    }
-    sizes
 }

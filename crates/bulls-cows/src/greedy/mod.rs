@@ -12,11 +12,14 @@ mod moves;
 mod options;
 mod pick;
 mod search;
+mod shortlist;
 mod solver;
 mod stop;
 mod strategy;
 
 pub use choice::{Choice, Progress, Sample, Turn};
+pub(crate) use cost::GUESS;
+pub(crate) use shortlist::{Forecast, ShortlistScratch, Shortlister};
 pub use solver::Solver;
 pub use strategy::Strategy;
 pub(crate) use strategy::TOLERANCE;

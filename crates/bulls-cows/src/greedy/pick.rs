@@ -1,7 +1,5 @@
 //! The best guess in one position: the very guess that scoring every pair would give.
 
-use fearless_simd::Simd;
-
 use super::best::{Best, Preference, TopGuesses};
 use super::bounded::{BoundScratch, Position};
 use super::cost::Cost;
@@ -53,11 +51,6 @@ pub(super) struct Pick<'a> {
 impl Pick<'_> {
     #[inline(never)]
     pub fn guess(self) -> Code {
-        dispatch!(self.search.options.backend, simd => self.run(simd))
-    }
-
-    #[inline(always)]
-    fn run<S: Simd>(self, simd: S) -> Code {
         let (search, candidates, scope, stop) =
             (self.search, self.candidates, self.scope, self.stop);
         let (options, board, packer) = (search.options, search.board, search.packer);
@@ -69,7 +62,7 @@ impl Pick<'_> {
             && candidates.len() <= FEW
             && !matches!(scope, Scope::Listed(_));
         if candidates_tried {
-            try_candidates(packer, cost, candidates, best);
+            dispatch!(options.backend, _ => try_candidates(packer, cost, candidates, best));
             if scope == Scope::Candidates || !best.is_beaten_by(cost.perfect(candidates.len())) {
                 return best.guess().unwrap_or(candidates[0].code);
             }
@@ -113,7 +106,7 @@ impl Pick<'_> {
             large: guess_count as u64 * candidates.len() as u64 >= PAIRS_FOR_THREADS,
             stop,
         };
-        buffers.scratch.search(simd, &position, best);
+        buffers.scratch.search(&position, best);
         best.guess().unwrap_or(candidates[0].code)
     }
 }

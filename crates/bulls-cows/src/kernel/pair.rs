@@ -1,5 +1,6 @@
 //! Codes that carry their family, and the scoring of one pair at a time.
 
+use super::{Backend, dispatch};
 use crate::rules::{Board, Code, MAX_LENGTH, Reply};
 
 /// A code with a key that is equal within a family. Sorting entries brings each family together.
@@ -95,5 +96,38 @@ impl Packer {
             bulls,
             (secret.family & guess.family).count_ones() as u8 - bulls,
         )
+    }
+
+    /// A stable counting sort of `candidates` into `parts`, by their reply to `guess`. Gives the
+    /// sizes by [`Reply::index`]. It uses no vectors, but the wider back ends have a popcount
+    /// instruction.
+    pub fn split(
+        self,
+        backend: Backend,
+        guess: Code,
+        candidates: &[Entry],
+        parts: &mut [Entry],
+        replies: &mut Vec<u8>,
+    ) -> [u32; Reply::COUNT] {
+        let (guess, mut sizes) = (self.entry(guess), [0; Reply::COUNT]);
+        replies.resize(candidates.len(), 0);
+        dispatch!(backend, _ => for (reply, &secret) in replies.iter_mut().zip(candidates) {
+            *reply = self.score(secret, guess).index() as u8;
+            sizes[usize::from(*reply)] += 1;
+        });
+        let (mut next, mut start) = ([0; Reply::COUNT], 0);
+        for bulls in 0..=self.length as u8 {
+            for cows in 0..=self.length as u8 - bulls {
+                let index = Reply::new(bulls, cows).index();
+                next[index] = start;
+                start += sizes[index];
+            }
+        }
+        for (&reply, &secret) in replies.iter().zip(candidates) {
+            let next = &mut next[usize::from(reply)];
+            parts[*next as usize] = secret;
+            *next += 1;
+        }
+        sizes
     }
 }

@@ -17,17 +17,21 @@
 //! # Ok::<(), bulls_cows::Error>(())
 //! ```
 
-// `optimizer` builds a greedy tree, and `proof` improves it until it is optimal. For each node,
+// `run` builds a greedy tree, and `proof` improves it until it is optimal. For each node,
 // `search` bounds the cost of a set, and `moves` chooses the guesses to try. Those two call each
-// other, over the tables of `matrix` and `transposition`.
+// other, over the tables of `matrix` and `transposition`. Between the proof's time slices,
+// `anytime` looks for better trees by a search that proves nothing.
+mod anytime;
 mod bounds;
 mod budget;
+mod job;
 mod matrix;
 mod moves;
 mod optimizer;
 mod outcome;
 mod parallel;
 mod proof;
+mod run;
 mod scan;
 mod search;
 #[cfg(test)]

@@ -1,28 +1,18 @@
-//! The entry type, and the steps from a greedy tree to a proof.
-
-use std::cell::Cell;
+//! The entry type.
 
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use fsm_core::StopReason;
 use fsm_core::support::Control;
+use itertools::Itertools;
 
-use super::bounds::{Cost, NEVER, SearchLimits};
-use super::budget::{Budget, Stopped};
-use super::matrix::ReplyMatrix;
-use super::proof::Proof;
-use super::search::Search;
-use super::{Outcome, Progress, Verdict};
-use crate::greedy::{Solver, Strategy};
+use super::{Outcome, Progress, run};
 use crate::kernel::Backend;
-use crate::rules::{Candidates, Error};
-use crate::tree::Tree;
+use crate::rules::{Candidates, Clue, Code, Error};
+use crate::tree::{Node, Tree};
 
-/// Up to this many secrets, a first strategy is built whatever the time limit. It takes milliseconds.
-const ALWAYS_PLAYED: usize = 1 << 16;
-
-/// An exact search for the strategy with the least total number of guesses.
+/// A search for the strategy with the least total number of guesses. It proves the optimum if it
+/// has the time, and can be stopped at any moment for the best strategy so far.
 ///
 /// The same options and candidates give the same strategy on any number of threads and with any
 /// memory budget, unless the search is stopped.
@@ -30,11 +20,13 @@ const ALWAYS_PLAYED: usize = 1 << 16;
 #[must_use]
 #[doc(alias("exact", "BranchAndBound"))]
 pub struct Optimizer<'a> {
-    candidates_only: bool,
-    max_guesses: Option<usize>,
-    max_memory: usize,
-    backend: Backend,
-    control: Control<'a, Progress>,
+    pub(super) candidates_only: bool,
+    pub(super) max_guesses: Option<usize>,
+    pub(super) opening: Option<Code>,
+    pub(super) start: Option<&'a Tree>,
+    pub(super) max_memory: usize,
+    pub(super) backend: Backend,
+    pub(super) control: Control<'a, Progress>,
 }
 
 impl Default for Optimizer<'_> {
@@ -52,6 +44,8 @@ impl<'a> Optimizer<'a> {
         Self {
             candidates_only: false,
             max_guesses: None,
+            opening: None,
+            start: None,
             max_memory: Self::DEFAULT_MAX_MEMORY,
             backend: Backend::default(),
             control: Control::default(),
@@ -67,6 +61,23 @@ impl<'a> Optimizer<'a> {
     /// Admits only strategies that win every game within `guesses`, the clues counted.
     pub fn max_guesses(mut self, guesses: usize) -> Self {
         self.max_guesses = Some(guesses);
+        self
+    }
+
+    /// Admits only strategies whose first guess after the clues is `guess`, even if that is no
+    /// candidate. The verdict and the lower bound then speak of those strategies alone.
+    pub fn opening(mut self, guess: Code) -> Self {
+        self.opening = Some(guess);
+        self
+    }
+
+    /// Starts from `tree`, such as the result of a search that was stopped, and never ends worse.
+    ///
+    /// A tree that is deeper than [`max_guesses`](Self::max_guesses) is no result, but the search
+    /// tries to mend it.
+    #[doc(alias("resume", "warm_start"))]
+    pub fn start(mut self, tree: &'a Tree) -> Self {
+        self.start = Some(tree);
         self
     }
 
@@ -106,144 +117,49 @@ impl<'a> Optimizer<'a> {
     ///
     /// # Errors
     ///
-    /// [`Error::AlreadyWon`] if the clues hold the winning guess. Being stopped is no error: see
-    /// [`Outcome::verdict`].
+    /// [`Error::AlreadyWon`] if the clues hold the winning guess, [`Error::ForeignCode`] if the
+    /// opening breaks the board's rules, and [`Error::UnfitStart`] if the tree to start from has
+    /// another board, other clues, another opening, or a guess that `candidates_only` forbids.
+    /// Being stopped is no error: see [`Outcome::verdict`].
     pub fn search(&self, candidates: &Candidates) -> Result<Outcome, Error> {
         if candidates.is_won() {
             return Err(Error::AlreadyWon);
         }
-        let clues = candidates.clues().len();
-        let guesses = self.max_guesses.map_or(SearchLimits::UNLIMITED, |guesses| {
-            u32::try_from(guesses.saturating_sub(clues)).unwrap_or(SearchLimits::UNLIMITED)
-        });
-        let limits = SearchLimits::new(candidates.board().replies().count(), guesses);
-        let mut run = Run {
-            options: self,
-            candidates,
-            budget: Budget::new(self.control.start()),
-            limits: limits.for_size(candidates.len()),
-            spent: (clues * candidates.len()) as Cost,
-            bounds: Cell::new((0, NEVER)),
-            tree: None,
+        if let Some(opening) = self.opening {
+            candidates.board().check(opening)?;
+        }
+        if let Some(reason) = self.start.and_then(|tree| self.why_unfit(tree, candidates)) {
+            return Err(Error::UnfitStart { reason });
+        }
+        Ok(run::search(self, candidates))
+    }
+
+    fn why_unfit(&self, tree: &Tree, candidates: &Candidates) -> Option<String> {
+        fn misses(node: Node<'_>) -> Option<Code> {
+            let below = || node.children().find_map(|(_, child)| misses(child));
+            (!node.can_win()).then(|| node.guess()).or_else(below)
+        }
+        let (board, root) = (candidates.board(), tree.root());
+        let spell = |clues: &[Clue]| match clues {
+            [] => "no clues".to_owned(),
+            _ => clues.iter().map(|&clue| board.spell_clue(clue)).join(" "),
         };
-        run.report(limits.size_bound(candidates.len()).cost, NEVER);
-        let stopped = run.close_the_bounds().is_err() && !run.is_closed();
-        Ok(run.outcome(stopped))
-    }
-}
-
-/// One search.
-struct Run<'a> {
-    options: &'a Optimizer<'a>,
-    candidates: &'a Candidates,
-    budget: Budget<'a>,
-    limits: SearchLimits,
-    /// The guesses that the clues add to every total.
-    spent: Cost,
-    /// The lower and the upper bound on the cost, without the clues.
-    bounds: Cell<(Cost, Cost)>,
-    tree: Option<Tree>,
-}
-
-impl Run<'_> {
-    fn report(&self, lower: Cost, upper: Cost) {
-        let old = self.bounds.get();
-        let (lower, upper) = (lower.max(old.0), upper.min(old.1));
-        self.bounds.set((lower, upper));
-        if (lower, upper) != old && lower < NEVER {
-            self.options.control.report(&Progress {
-                lower_bound: lower + self.spent,
-                best: (upper < NEVER).then_some(upper + self.spent),
-            });
+        if tree.board() != board {
+            return Some(format!("its board is {}, not {board}", tree.board()));
         }
-    }
-
-    fn is_closed(&self) -> bool {
-        self.bounds.get().0 == self.bounds.get().1
-    }
-
-    /// Plays a greedy strategy, and keeps its tree if it fits the depth and is the best so far.
-    fn try_greedy(&mut self, strategy: Strategy, stoppable: bool) -> Result<(), Stopped> {
-        if self.is_closed() {
-            return Ok(());
+        if tree.clues() != candidates.clues() {
+            let (own, given) = (spell(tree.clues()), spell(candidates.clues()));
+            return Some(format!("it follows {own}, and the search follows {given}"));
         }
-        let mut solver = Solver::new()
-            .strategy(strategy)
-            .candidates_only(self.options.candidates_only)
-            .backend(self.options.backend);
-        if stoppable {
-            if self.budget.stop.reason().is_some() {
-                return Err(Stopped);
-            }
-            if let Some(left) = self.budget.stop.time_left() {
-                solver = solver.time_limit(left);
-            }
-            if let Some(flag) = self.options.control.cancel {
-                solver = solver.cancel_on(flag);
-            }
+        if let Some(opening) = self.opening.filter(|&opening| opening != root.guess()) {
+            let (own, given) = (board.spell(root.guess()), board.spell(opening));
+            return Some(format!("it opens with {own}, not {given}"));
         }
-        let tree = solver.tree(self.candidates).map_err(|_| Stopped)?;
-        let cost = tree.total() - self.spent;
-        let fits = self
-            .options
-            .max_guesses
-            .is_none_or(|guesses| tree.worst() <= guesses);
-        if fits && cost < self.bounds.get().1 {
-            self.tree = Some(tree);
-            self.report(0, cost);
-        }
-        Ok(())
-    }
-
-    fn close_the_bounds(&mut self) -> Result<(), Stopped> {
-        self.try_greedy(Strategy::First, self.candidates.len() > ALWAYS_PLAYED)?;
-        self.try_greedy(Strategy::Entropy, true)?;
-        if self.candidates.board().repeats() {
-            // With repeats it often has a better first guess, which saves solving a poor one exactly.
-            self.try_greedy(Strategy::Parts, true)?;
-        }
-        if self.is_closed() {
-            return Ok(());
-        }
-
-        let (board, clues) = (self.candidates.board(), self.candidates.clues());
-        let (only, memory) = (self.options.candidates_only, self.options.max_memory);
-        let (secrets, backend) = (self.candidates.codes(), self.options.backend);
-        let meter = &mut self.budget.meter();
-        let matrix = ReplyMatrix::new(board, &secrets, only, memory / 2, backend, meter)?;
-        let memory_left = memory.saturating_sub(matrix.bytes());
-        let search = Search::new(matrix, only, memory_left, &self.budget);
-        let all: Vec<u32> = (0..secrets.len() as u32).collect();
-        let greedy = self.tree.take();
-        let report = |lower, upper| self.report(lower, upper);
-        let mut proof = Proof::new(&search, &all, self.limits, &report);
-        let start = match greedy {
-            Some(tree) => tree,
-            None => match proof.any_strategy()? {
-                Some(tree) => tree.finish(board, clues),
-                None => {
-                    self.report(NEVER, NEVER);
-                    return Ok(());
-                }
-            },
+        let miss = match self.opening {
+            _ if !self.candidates_only => None,
+            Some(_) => root.children().find_map(|(_, child)| misses(child)),
+            None => misses(root),
         };
-        let best = proof.improve(start.root(), start.total() - self.spent);
-        self.tree = Some(best.finish(board, clues));
-        self.is_closed().then_some(()).ok_or(Stopped)
-    }
-
-    fn outcome(self, stopped: bool) -> Outcome {
-        let lower = self.bounds.get().0;
-        let verdict = match stopped {
-            true if self.budget.stop.reason() == Some(StopReason::TimeLimit) => Verdict::TimedOut,
-            true => Verdict::Cancelled,
-            false if lower == NEVER => Verdict::Impossible,
-            false => Verdict::Optimal,
-        };
-        Outcome {
-            verdict,
-            tree: self.tree,
-            lower_bound: (lower < NEVER).then_some(lower + self.spent),
-        }
+        miss.map(|guess| format!("it guesses {} where that cannot win", board.spell(guess)))
     }
 }

@@ -13,7 +13,7 @@ use super::moves::LARGE;
 use super::search::{FITS, Goal, Search, Worker};
 use crate::kernel::sort_by_number;
 use crate::rules::{Code, Reply};
-use crate::tree::{Node, TreeBuilder};
+use crate::tree::{Node, NodeId, TreeBuilder};
 
 const ROOT: Reply = TreeBuilder::ROOT;
 
@@ -33,6 +33,8 @@ pub(super) struct Proof<'a> {
     worker: Worker<'a>,
     budget: &'a Budget<'a>,
     all: &'a [u32],
+    /// The first guess, if it is fixed.
+    opening: Option<Code>,
     limits: SearchLimits,
     /// No strategy costs less.
     lower: Cost,
@@ -42,38 +44,48 @@ pub(super) struct Proof<'a> {
     lower_work: u64,
     lower_needs: u64,
     report: &'a dyn Fn(Cost, Cost),
+    /// Lets other work have its turn between two time slices.
+    give_way: &'a dyn Fn(),
 }
 
 impl<'a> Proof<'a> {
     pub fn new(
         search: &'a Search<'a>,
         all: &'a [u32],
+        opening: Option<Code>,
         limits: SearchLimits,
         report: &'a dyn Fn(Cost, Cost),
+        give_way: &'a dyn Fn(),
     ) -> Self {
         Self {
             worker: search.worker(),
             budget: search.budget,
             all,
+            opening,
             limits,
             lower: limits.size_bound(all.len()).cost,
             upper: NEVER,
             lower_work: 0,
             lower_needs: 0,
             report,
+            give_way,
         }
     }
 
     /// Finds some strategy within the depth, or proves that there is none.
     pub fn any_strategy(&mut self) -> Result<Option<TreeBuilder>, Stopped> {
-        let (all, limits) = (self.all, self.limits);
-        let any = self.in_time_slices(|worker| worker.solve(all, limits, NEVER, Goal::Any))?;
+        let (all, opening, limits) = (self.all, self.opening, self.limits);
+        let any = self
+            .in_time_slices(|worker| worker.solve_after(all, opening, limits, NEVER, Goal::Any))?;
         if any.cost == NEVER {
             self.lower = NEVER;
             return Ok(None);
         }
         let mut tree = TreeBuilder::default();
-        self.write_part(ROOT, all, limits, Goal::Any, &mut tree)?;
+        match opening {
+            Some(guess) => self.write(ROOT, all, guess, limits, Goal::Any, &mut tree)?,
+            None => self.write_part(ROOT, all, limits, Goal::Any, &mut tree)?,
+        }
         Ok(Some(tree))
     }
 
@@ -81,7 +93,12 @@ impl<'a> Proof<'a> {
     pub fn improve(&mut self, root: Node<'_>, cost: Cost) -> TreeBuilder {
         self.upper = cost;
         let mut tree = TreeBuilder::default();
-        let optimum = self.improve_subtree(ROOT, root, self.all, self.limits, &mut tree);
+        let optimum = match self.opening {
+            Some(_) => self
+                .improve_children(ROOT, root, self.all, self.limits, &mut tree)
+                .map(|(_, cost)| cost),
+            None => self.improve_subtree(ROOT, root, self.all, self.limits, &mut tree),
+        };
         if optimum.is_ok() {
             self.lower = self.upper;
         }
@@ -89,16 +106,15 @@ impl<'a> Proof<'a> {
         tree
     }
 
-    /// Adds an optimal subtree for `set` to `out`, starting from `node`, and gives its cost.
-    /// If the search is stopped, the subtree is the best so far, and is still complete.
-    fn improve_subtree(
+    /// As [`improve_subtree`](Self::improve_subtree), but keeps the guess of `node`.
+    fn improve_children(
         &mut self,
         reply: Reply,
         node: Node<'_>,
         set: &[u32],
         limits: SearchLimits,
         out: &mut TreeBuilder,
-    ) -> Result<Cost, Stopped> {
+    ) -> Result<(NodeId, Cost), Stopped> {
         let parts = self
             .parts(set, node.guess(), limits)
             .inspect_err(|_| out.copy(reply, node))?;
@@ -114,7 +130,20 @@ impl<'a> Proof<'a> {
             }
         }
         out.close(at);
-        let mut cost = cost?;
+        Ok((at, cost?))
+    }
+
+    /// Adds an optimal subtree for `set` to `out`, starting from `node`, and gives its cost.
+    /// If the search is stopped, the subtree is the best so far, and is still complete.
+    fn improve_subtree(
+        &mut self,
+        reply: Reply,
+        node: Node<'_>,
+        set: &[u32],
+        limits: SearchLimits,
+        out: &mut TreeBuilder,
+    ) -> Result<Cost, Stopped> {
+        let (at, mut cost) = self.improve_children(reply, node, set, limits, out)?;
         let limits = limits.for_size(set.len());
         if cost == limits.size_bound(set.len()).cost || self.lower == self.upper {
             return Ok(cost);
@@ -122,6 +151,7 @@ impl<'a> Proof<'a> {
 
         let mut adopt = |proof: &mut Self, guess: u32, cost: &mut Cost, better: Cost| {
             let mut subtree = TreeBuilder::default();
+            let guess = proof.worker.search.matrix.guesses[guess as usize];
             proof.write(reply, set, guess, limits, Goal::Cheapest, &mut subtree)?;
             out.replace(at, &subtree);
             proof.upper -= std::mem::replace(cost, better) - better;
@@ -166,6 +196,7 @@ impl<'a> Proof<'a> {
     ) -> Result<T, Stopped> {
         loop {
             self.raise_lower_bound();
+            (self.give_way)();
             self.budget
                 .set_slice(Some(self.budget.work().max(SHORTEST_SLICE)));
             let result = work(&mut self.worker);
@@ -188,9 +219,13 @@ impl<'a> Proof<'a> {
             let gap = (self.upper - self.lower).min(self.all.len() as Cost);
             let target = self.lower + gap.div_ceil(8);
             self.budget.set_slice(Some(allowed));
-            let bound = self
-                .worker
-                .solve(self.all, self.limits, target, Goal::Cheapest);
+            let bound = self.worker.solve_after(
+                self.all,
+                self.opening,
+                self.limits,
+                target,
+                Goal::Cheapest,
+            );
             self.budget.set_slice(None);
             self.lower_work += self.budget.work() - before;
             let Ok(bound) = bound else {
@@ -213,8 +248,7 @@ impl<'a> Proof<'a> {
         limits: SearchLimits,
     ) -> Result<Vec<(Reply, Vec<u32>)>, Stopped> {
         let matrix = &self.worker.search.matrix;
-        let number = matrix.guesses.partition_point(|&other| other < guess);
-        let split = self.worker.split(set, number as u32, limits)?;
+        let split = self.worker.split_by(set, guess, limits)?;
         let members = split.parts.iter().map(|&part| split.members(part));
         let mut parts: Vec<_> = members
             .map(|part| (matrix.secrets[part[0] as usize].score(guess), part.to_vec()))
@@ -228,12 +262,11 @@ impl<'a> Proof<'a> {
         &mut self,
         reply: Reply,
         set: &[u32],
-        guess: u32,
+        guess: Code,
         limits: SearchLimits,
         goal: Goal,
         out: &mut TreeBuilder,
     ) -> Result<(), Stopped> {
-        let guess = self.worker.search.matrix.guesses[guess as usize];
         let parts = self.parts(set, guess, limits)?;
         let left: usize = parts.iter().map(|(_, part)| part.len()).sum();
         let node = out.open(reply, guess, left < set.len());
@@ -265,6 +298,7 @@ impl<'a> Proof<'a> {
             let found = self.worker.best_guess(set, limits, cost..cost + 1, goal)?;
             found.guess.expect("some guess attains a proven cost")
         };
+        let guess = self.worker.search.matrix.guesses[guess as usize];
         self.write(reply, set, guess, limits, goal, out)
     }
 }

@@ -11,7 +11,7 @@ use super::budget::{Budget, Stopped, WorkMeter};
 use super::matrix::ReplyMatrix;
 use super::transposition::{Key, TranspositionTable};
 use crate::kernel::matrix::ReplyNumber;
-use crate::rules::Reply;
+use crate::rules::{Code, Reply};
 use crate::symmetry::canonical_form;
 
 /// The "cost" of a set that has a strategy, when any will do.
@@ -247,6 +247,37 @@ impl Worker<'_> {
                 at += 1;
             });
         }
+        Ok(self.group(set, places, limits))
+    }
+
+    /// As [`split`](Self::split), for a code that need not be among the matrix's guesses.
+    pub fn split_by(
+        &mut self,
+        set: &[u32],
+        guess: Code,
+        limits: SearchLimits,
+    ) -> Result<Split, Stopped> {
+        let secrets = self.search.matrix.secrets;
+        let mut sizes = [0u32; Reply::COUNT];
+        self.bytes.clear();
+        for &secret in set {
+            self.meter.spend(16)?;
+            let reply = ReplyNumber::of(secrets[secret as usize].score(guess), guess.length());
+            sizes[reply.index()] += 1;
+            self.bytes.push(reply.0);
+        }
+        Ok(self.group(set, sizes, limits))
+    }
+
+    /// Groups `set` by the replies in `self.bytes`. `places` holds the size of each part.
+    #[inline]
+    fn group(
+        &mut self,
+        set: &[u32],
+        mut places: [u32; Reply::COUNT],
+        limits: SearchLimits,
+    ) -> Split {
+        let matrix = &self.search.matrix;
         let mut split = self.spare_splits.pop().unwrap_or_default();
         split.parts.clear();
         split.members.resize(set.len(), 0);
@@ -270,7 +301,26 @@ impl Worker<'_> {
             split.members[*place as usize] = secret;
             *place += 1;
         }
-        Ok(split)
+        split
+    }
+
+    /// As [`solve`](Self::solve), for the strategies that open with `opening` if there is one.
+    pub fn solve_after(
+        &mut self,
+        set: &[u32],
+        opening: Option<Code>,
+        limits: SearchLimits,
+        cutoff: Cost,
+        goal: Goal,
+    ) -> Result<Bound, Stopped> {
+        let Some(opening) = opening else {
+            return self.solve(set, limits, cutoff, goal);
+        };
+        let mut split = self.split_by(set, opening, limits)?;
+        match goal {
+            Goal::Cheapest => self.add_up(&mut split, limits.below(), cutoff),
+            Goal::Any => self.all_fit(&split, limits.below()),
+        }
     }
 
     /// As [`solve`](Self::solve), for the strategies that open with `guess`.

@@ -116,6 +116,10 @@ pub enum Error {
     /// A strategy was asked for after the secret had been guessed.
     #[error("the clues already hold the winning guess, so nothing is left to play")]
     AlreadyWon,
+    /// A strategy to start a search from that is not one of those searched.
+    #[error("the search cannot start from this strategy: {reason}")]
+    #[non_exhaustive]
+    UnfitStart { reason: String },
     /// The time limit passed, or the work was cancelled, before a tree was complete.
     #[error("{} with {solved} of {secrets} secrets solved", if *.cancelled { "cancelled" } else { "the time limit passed" })]
     #[non_exhaustive]

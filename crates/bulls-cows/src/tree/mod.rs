@@ -8,7 +8,7 @@ pub mod file;
 
 use std::fmt;
 
-pub(crate) use builder::TreeBuilder;
+pub(crate) use builder::{NodeId, TreeBuilder};
 
 use crate::rules::{Board, Clue, Code, Reply};
 

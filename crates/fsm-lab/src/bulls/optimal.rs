@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use bulls_cows::optimal::{self, Optimizer, Verdict};
-use bulls_cows::{Backend, Candidates};
+use bulls_cows::{Backend, Candidates, file};
 use fsm_core::support::plural;
 use serde::Serialize;
 
@@ -30,6 +30,12 @@ pub struct Args {
     /// Win every game within so many guesses, the clues counted
     #[arg(long, value_name = "D", value_parser = clap::value_parser!(u32).range(1..))]
     max_guesses: Option<u32>,
+    /// Search only the strategies that begin with this guess
+    #[arg(long, value_name = "GUESS")]
+    opening: Option<String>,
+    /// Start from this strategy file, such as the --out of a run that was stopped
+    #[arg(long, value_name = "FILE")]
+    start: Option<PathBuf>,
     /// Stop after so long, as on Ctrl-C, with the best strategy so far: 90, 500ms, 1.5s, 30m, 2h
     #[arg(long, value_name = "TIME", value_parser = duration)]
     time_limit: Option<Duration>,
@@ -71,6 +77,15 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let Some(candidates) = position::candidates(&board, &args.clues, context)? else {
         return Ok(Exit::Fails);
     };
+    let opening = args.opening.as_deref();
+    let opening = opening
+        .map(|text| flags::code(&board, "--opening", text))
+        .transpose()?;
+    let first = args
+        .start
+        .as_deref()
+        .map(|path| super::open(path, file::read))
+        .transpose()?;
     let path = args.out.as_deref();
     path.map(files::reserve).transpose()?;
 
@@ -83,6 +98,12 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         .on_progress(|&now| *bounds.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(now));
     if let Some(guesses) = args.max_guesses {
         optimizer = optimizer.max_guesses(guesses as usize);
+    }
+    if let Some(guess) = opening {
+        optimizer = optimizer.opening(guess);
+    }
+    if let Some(tree) = &first {
+        optimizer = optimizer.start(tree);
     }
     if let Some(limit) = args.time_limit {
         optimizer = optimizer.time_limit(limit);
@@ -142,6 +163,9 @@ fn write_report(
     seconds: f64,
 ) -> io::Result<()> {
     let mut terms = String::new();
+    if let Some(opening) = &args.opening {
+        terms += &format!(" after the opening {opening}");
+    }
     if let Some(guesses) = args.max_guesses {
         terms += &format!(" within {}", plural(guesses, "guess"));
     }
