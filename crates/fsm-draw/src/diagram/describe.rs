@@ -82,6 +82,15 @@ impl Diagram {
         diagram
     }
 
+    /// Draws one more start, in a state that the table itself never leads to. It is for the other
+    /// crates of the workspace, and no part of the API.
+    #[doc(hidden)]
+    pub fn also_starting_in(mut self, state: usize, label: String) -> Self {
+        self.links
+            .push(Link::new(Source::Start(None), &[state], label));
+        self
+    }
+
     /// Shows how `owner` is entered, or the whole chart for `None`.
     fn add_start(&mut self, owner: Option<usize>, targets: &[usize], action: Option<&str>) {
         let is_parallel = owner.is_some_and(|owner| self.nodes[owner].form == Form::Parallel);

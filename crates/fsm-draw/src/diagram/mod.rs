@@ -4,6 +4,7 @@ mod describe;
 mod dot;
 mod geometry;
 mod layout;
+mod list;
 mod mark;
 mod mermaid;
 mod outline;
@@ -199,10 +200,12 @@ impl Diagram {
         Ok(svg::render(&scene, &layout::lay_out(&scene)?, false))
     }
 
-    /// The SVG with each [`Mark`] in an attribute `data-mark`, for a page to light.
-    pub(crate) fn marked_svg(&self) -> Result<String, Error> {
+    /// The SVG with each [`Mark`] in an attribute `data-mark`, for a page to light, and the same
+    /// as a list in HTML.
+    pub(crate) fn marked(&self) -> Result<(String, String), Error> {
         let scene = Scene::new(self);
-        Ok(svg::render(&scene, &layout::lay_out(&scene)?, true))
+        let svg = svg::render(&scene, &layout::lay_out(&scene)?, true);
+        Ok((svg, list::render(&scene)))
     }
 
     /// The diagram in Graphviz's DOT language.

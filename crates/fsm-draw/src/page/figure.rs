@@ -17,6 +17,7 @@ pub struct Figure {
     pub(super) title: String,
     pub(super) size: [f64; 2],
     pub(super) description: String,
+    pub(super) cursor: Option<f64>,
     pub(super) shapes: Vec<Shape>,
     /// Shapes past the limit are counted and not kept.
     pub(super) added: usize,
@@ -31,6 +32,7 @@ impl Figure {
             title: title.into(),
             size: [width, height],
             description: String::new(),
+            cursor: None,
             shapes: Vec::new(),
             added: 0,
         }
@@ -40,6 +42,14 @@ impl Figure {
     #[must_use]
     pub fn description(mut self, description: impl Into<String>) -> Self {
         self.description = description.into();
+        self
+    }
+
+    /// Makes the figure a chart of time, on which this frame stands at `x`. A click on it goes to
+    /// the frame that stands there, or else to the last one left of it. Draw the cursor yourself.
+    #[must_use]
+    pub fn cursor(mut self, x: f64) -> Self {
+        self.cursor = Some(x);
         self
     }
 

@@ -35,20 +35,26 @@
 //! | a counterexample | `fsm_check::Trace::scene` |
 //! | pictures of your own | a [`Scene`] of [`Frame`]s, each with its [`Figure`]s |
 //! | several automata at once | [`Scene::add_diagram`] for each |
+//! | what fails, where, and how it ends | [`Scene::verdict`], [`Frame::mark`], [`Scene::outcome`] |
 //! | several scenes | [`Page`] |
 //!
 //! All that you pass is plain text, and stays text. The markup and the data inside the file are
 //! no stored format: they may change in any version.
 
+mod drawing;
 mod figure;
+mod frame;
 mod html;
 mod recorder;
 mod scene;
 mod tracks;
 
+#[doc(hidden)]
+pub use drawing::DrawingId;
 pub use figure::{Align, Colour, Figure, Shape};
+pub use frame::Frame;
 pub use recorder::Recorder;
-pub use scene::{DiagramId, Frame, Scene};
+pub use scene::{DiagramId, Scene};
 
 /// One HTML file with a tab for each [`Scene`]. For a single scene, [`Scene::html`] is enough.
 ///

@@ -24,6 +24,8 @@ pub struct Recorder<A: Automaton> {
     from: usize,
     rows: Vec<usize>,
     outputs: Vec<String>,
+    /// Set once a run is watched, which proves that events can be printed.
+    word: Option<for<'e> fn(&A::Event<'e>) -> String>,
 }
 
 /// How a state and a step find their places in the diagram.
@@ -127,12 +129,19 @@ impl<A: Automaton> Recorder<A> {
             from: 0,
             rows: Vec::new(),
             outputs: Vec::new(),
+            word: None,
         }
     }
 
     /// Says that the steps from now on repeat for ever, as the loop of a lasso does.
     pub fn begin_loop(&mut self) {
         self.scene.iter_mut().for_each(Scene::begin_loop);
+    }
+
+    /// An event as the scene words it. It is for `fsm-check`, and no part of the API.
+    #[doc(hidden)]
+    pub fn word(&self, event: &A::Event<'_>) -> Option<String> {
+        self.word.map(|word| word(event))
     }
 
     /// The scene of all that was watched.
@@ -207,6 +216,7 @@ where
     for<'e> A::Event<'e>: Debug,
 {
     fn attached(&mut self, automaton: &A, state: &A::State, steps: u64) {
+        self.word = Some(|event| format!("{event:?}"));
         self.arrive(automaton, state, None, steps);
     }
 

@@ -1,18 +1,18 @@
 //! A scene and its frames.
 
-use std::time::Duration;
 use std::{fmt, slice};
 
 use fsm_core::graph::Graph;
 
+use super::drawing::Drawing;
 use super::html::{self, json};
 use super::tracks::Tracks;
-use super::{Colour, Figure};
+use super::{Colour, Figure, Frame};
 use crate::diagram::Mark;
 use crate::{Diagram, Error};
 
 const MAX_FRAMES: usize = 20_000;
-const MAX_DIAGRAMS: usize = 64;
+pub(super) const MAX_DIAGRAMS: usize = 64;
 const MAX_MIB: usize = 32;
 
 /// A run to replay: a row of [`Frame`]s under one title.
@@ -37,11 +37,19 @@ const MAX_MIB: usize = 32;
 pub struct Scene {
     pub(super) title: String,
     pub(super) intro: String,
+    pub(super) verdict: Option<(Colour, String)>,
+    pub(super) outcome: Option<(Colour, String)>,
+    pub(super) listing: Option<(String, String)>,
     pub(super) notes: Vec<(String, String)>,
     pub(super) panels: Vec<Panel>,
+    pub(super) drawings: Vec<Drawing>,
+    /// Each as JSON: its frame, its colour and its text.
+    marks: Vec<String>,
     frames: usize,
     loop_start: Option<usize>,
     tracks: Tracks,
+    /// What the drawings and the frames' marks take.
+    pub(super) other_bytes: usize,
     /// As the latest frame shows them.
     figures: Vec<Figure>,
 }
@@ -55,6 +63,7 @@ pub struct DiagramId(pub(super) usize);
 pub(super) struct Panel {
     pub heading: String,
     pub svg: String,
+    pub list: String,
     diagram: Diagram,
     /// As the latest frame shows them.
     active: Vec<usize>,
@@ -66,11 +75,17 @@ impl Scene {
         Self {
             title: title.into(),
             intro: String::new(),
+            verdict: None,
+            outcome: None,
+            listing: None,
             notes: Vec::new(),
             panels: Vec::new(),
+            drawings: Vec::new(),
+            marks: Vec::new(),
             frames: 0,
             loop_start: None,
             tracks: Tracks::default(),
+            other_bytes: 0,
             figures: Vec::new(),
         }
     }
@@ -119,9 +134,11 @@ impl Scene {
         diagram: &Diagram,
     ) -> Result<DiagramId, Error> {
         Error::check_size("diagrams", self.panels.len() + 1, MAX_DIAGRAMS)?;
+        let (svg, list) = diagram.marked()?;
         self.panels.push(Panel {
             heading: heading.into(),
-            svg: diagram.marked_svg()?,
+            svg,
+            list,
             diagram: diagram.clone(),
             active: Vec::new(),
         });
@@ -132,6 +149,50 @@ impl Scene {
     #[must_use]
     pub fn intro(mut self, intro: impl Into<String>) -> Self {
         self.intro = intro.into();
+        self
+    }
+
+    /// Sets the banner with which the scene opens: what fails, say, and why. Its first sentence is bold.
+    ///
+    /// ```
+    /// use fsm_draw::page::{Colour, Frame, Scene};
+    ///
+    /// let mut scene = Scene::new("An airlock")
+    ///     .verdict(Colour::Red, "Both doors can be open at once.")
+    ///     .outcome(Colour::Red, "The air is gone.")
+    ///     .listing("The script", "open inner\nopen outer");
+    /// scene.add_frame(Frame::new("Step 1", "The inner door opens.").line(1))?;
+    /// let fault = Frame::new("Step 2", "The outer door opens.").line(2);
+    /// scene.add_frame(fault.colour(Colour::Red).mark("No interlock"))?;
+    /// assert!(scene.html().contains("Both doors"));
+    /// # Ok::<(), fsm_draw::Error>(())
+    /// ```
+    #[must_use]
+    pub fn verdict(mut self, colour: Colour, text: impl Into<String>) -> Self {
+        self.verdict = Some((colour, text.into()));
+        self
+    }
+
+    /// Says how the run ends. It shows with the last frame, or with each frame of the loop.
+    #[must_use]
+    pub fn outcome(mut self, colour: Colour, text: impl Into<String>) -> Self {
+        self.outcome = Some((colour, text.into()));
+        self
+    }
+
+    /// As [`Frame::mark`], for a frame that was added earlier. Frames are numbered from 0, and the
+    /// mark of one that the scene lacks is not shown.
+    #[must_use]
+    pub fn mark(mut self, frame: usize, colour: Colour, text: impl Into<String>) -> Self {
+        self.marks.push(mark(frame, colour, &text.into()));
+        self
+    }
+
+    /// Sets a script that stands among the pictures, for [`Frame::line`] to light. A click on a
+    /// line goes to its frame.
+    #[must_use]
+    pub fn listing(mut self, heading: impl Into<String>, text: impl Into<String>) -> Self {
+        self.listing = Some((heading.into(), text.into()));
         self
     }
 
@@ -174,17 +235,18 @@ impl Scene {
     /// then stays as it was.
     pub fn add_frame(&mut self, frame: Frame) -> Result<(), Error> {
         self.check_room(1)?;
-        let mut changes = text_changes(&frame);
+        let mut changes = frame.text_changes();
+        changes.extend(frame.drawn.iter().cloned());
         self.light_changes(&frame, &mut changes);
         for (index, figure) in frame.figures.iter().enumerate() {
             self.figure_changes(index, figure, &mut changes)?;
         }
         let costs = changes.iter().map(|(key, value)| Tracks::cost(key, value));
-        if self.tracks.bytes() + costs.sum::<usize>() > MAX_MIB << 20 {
-            return Err(Error::TooLong {
-                unit: "MiB",
-                limit: MAX_MIB,
-            });
+        self.check_bytes(costs.sum::<usize>() + frame.mark.as_ref().map_or(0, String::len))?;
+        if let Some(text) = &frame.mark {
+            let colour = frame.colour.unwrap_or(Colour::Accent);
+            self.marks.push(mark(self.frames, colour, text));
+            self.other_bytes += text.len();
         }
         for (track, value) in changes {
             self.tracks.set(self.frames, track, value);
@@ -204,6 +266,16 @@ impl Scene {
     #[must_use]
     pub fn html(&self) -> String {
         html::render(&self.title, "", slice::from_ref(self))
+    }
+
+    pub(super) fn check_bytes(&self, more: usize) -> Result<(), Error> {
+        if self.tracks.bytes() + self.other_bytes + more > MAX_MIB << 20 {
+            return Err(Error::TooLong {
+                unit: "MiB",
+                limit: MAX_MIB,
+            });
+        }
+        Ok(())
     }
 
     /// The tracks `state` and `fired` light the first diagram, `state1` and `fired1` the next.
@@ -254,6 +326,10 @@ impl Scene {
         let head = format!("[{title},{width},{height},{shapes}]");
         changes.push((format!("f{index}"), head));
         changes.push((format!("d{index}"), json(&figure.description)));
+        if let Some(x) = figure.cursor {
+            Error::check_values(&figure.title, [x])?;
+            changes.push((format!("x{index}"), format!("{x:.2}")));
+        }
         let before = self.figures.get(index).map_or(&[][..], |old| &old.shapes);
         for (place, shape) in figure.shapes.iter().enumerate() {
             if before.get(place) != Some(shape) {
@@ -269,27 +345,17 @@ impl Scene {
     pub(super) fn data(&self) -> String {
         let start = self.loop_start.filter(|&start| start < self.frames);
         format!(
-            r#"{{"frames":{},"loop":{},{}}}"#,
+            r#"{{"frames":{},"loop":{},"marks":[{}],{}}}"#,
             self.frames,
             start.map_or("null".into(), |start| start.to_string()),
+            self.marks.join(","),
             self.tracks.members()
         )
     }
 }
 
-fn text_changes(frame: &Frame) -> Vec<(String, String)> {
-    let colour = frame.colour.map(Colour::css).unwrap_or_default();
-    let mut changes = vec![
-        ("label".into(), json(&frame.label)),
-        ("caption".into(), json(&frame.caption)),
-        ("colour".into(), json(&colour)),
-        ("hold".into(), frame.hold.as_millis().to_string()),
-    ];
-    for (index, (name, text)) in frame.values.iter().enumerate() {
-        changes.push((format!("v{index}"), json(text)));
-        changes.push((format!("n{index}"), json(name)));
-    }
-    changes
+fn mark(frame: usize, colour: Colour, text: &str) -> String {
+    format!("[{frame},{},{}]", json(&colour.css()), json(text))
 }
 
 fn last_for(lists: &[(DiagramId, Vec<usize>)], diagram: usize) -> Option<&[usize]> {
@@ -303,89 +369,5 @@ impl fmt::Debug for Scene {
             .field("title", &self.title)
             .field("frames", &self.frames)
             .finish_non_exhaustive()
-    }
-}
-
-/// One moment of a [`Scene`].
-///
-/// Its first value takes the place of the first value of the frame before, and so on; the same
-/// holds for figures. Values, figures and lit states that it does not replace stay as they were.
-#[derive(Clone, Debug, PartialEq)]
-#[must_use]
-pub struct Frame {
-    label: String,
-    caption: String,
-    colour: Option<Colour>,
-    hold: Duration,
-    active: Vec<(DiagramId, Vec<usize>)>,
-    rows: Vec<(DiagramId, Vec<usize>)>,
-    fired: Option<(usize, usize)>,
-    values: Vec<(String, String)>,
-    figures: Vec<Figure>,
-}
-
-impl Frame {
-    /// A frame whose `label` says when it is, as `Day 3` does, and whose `caption` says what happens.
-    pub fn new(label: impl Into<String>, caption: impl Into<String>) -> Self {
-        Self {
-            label: label.into(),
-            caption: caption.into(),
-            colour: None,
-            hold: Duration::from_secs(1),
-            active: Vec::new(),
-            rows: Vec::new(),
-            fired: None,
-            values: Vec::new(),
-            figures: Vec::new(),
-        }
-    }
-
-    /// Colours the caption, as for a fault or a success.
-    pub fn colour(mut self, colour: Colour) -> Self {
-        self.colour = Some(colour);
-        self
-    }
-
-    /// Sets how long the frame stays while the scene plays. The default is a second.
-    pub fn hold(mut self, time: Duration) -> Self {
-        self.hold = time;
-        self
-    }
-
-    /// Lights a state of the scene's [graph](Scene::with_graph), by its index, and the superstates around it.
-    pub fn state(self, state: usize) -> Self {
-        self.active(DiagramId(0), [state])
-    }
-
-    /// Lights these states of a [diagram](Scene::add_diagram), and the superstates around them, in
-    /// place of those that were lit. [`View::active`](fsm_core::view::View::active) gives them.
-    pub fn active(mut self, diagram: DiagramId, states: impl IntoIterator<Item = usize>) -> Self {
-        self.active.push((diagram, states.into_iter().collect()));
-        self
-    }
-
-    /// Lights the rows of a [diagram](Scene::add_diagram) that have fired, in this order, since the
-    /// frame before. [`View::fired`](fsm_core::view::View::fired) gives them.
-    pub fn fired_rows(mut self, diagram: DiagramId, rows: impl IntoIterator<Item = usize>) -> Self {
-        self.rows.push((diagram, rows.into_iter().collect()));
-        self
-    }
-
-    /// Lights the row of the scene's [graph](Scene::with_graph) that has fired in the state `from`.
-    pub fn fired(mut self, from: usize, row: usize) -> Self {
-        self.fired = Some((from, row));
-        self
-    }
-
-    /// Adds a named value below the caption.
-    pub fn value(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.values.push((name.into(), text.into()));
-        self
-    }
-
-    /// Adds a picture.
-    pub fn figure(mut self, figure: Figure) -> Self {
-        self.figures.push(figure);
-        self
     }
 }

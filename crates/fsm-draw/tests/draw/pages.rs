@@ -1,7 +1,7 @@
 use fsm_core::journal::{JsonJournal, replay_with};
 use fsm_core::{Automaton, Runner, Sink};
 use fsm_draw::Error;
-use fsm_draw::page::{Figure, Frame, Page, Recorder, Scene, Shape};
+use fsm_draw::page::{Colour, Figure, Frame, Page, Recorder, Scene, Shape};
 use serde_json::{Value, json};
 
 use crate::diagrams::{Event, Oven};
@@ -148,10 +148,16 @@ fn all_text_stays_text() {
             Shape::text(0.0, 0.0, 9.0, text),
             Shape::path(0.0, 0.0, text),
         ]);
-        let mut scene = Scene::new(text).intro(text).note(text, text);
-        scene
-            .add_frame(Frame::new(text, text).value(text, text).figure(figure))
-            .unwrap();
+        let mut scene = (Scene::new(text).intro(text).note(text, text))
+            .verdict(Colour::Red, text)
+            .outcome(Colour::Red, text)
+            .listing(text, format!("1 {}", text.replace('\n', " ")))
+            .mark(0, Colour::Red, text);
+        let drawing = scene.add_drawing(text, String::new(), "").unwrap();
+        scene.name_part(drawing, 0, text);
+        let frame = Frame::new(text, text).value(text, text).mark(text);
+        let frame = frame.class(drawing, 0, text).remark(drawing, 0, text, []);
+        scene.add_frame(frame.figure(figure)).unwrap();
         Page::new(text)
             .intro(text)
             .scene(scene.clone())
@@ -165,7 +171,7 @@ fn all_text_stays_text() {
     {
         let html = page(text);
         assert_eq!(html.matches('<').count(), tags, "{text}");
-        for name in ["label", "caption", "n0", "v0", "d0"] {
+        for name in ["label", "caption", "n0", "v0", "d0", "c0.0"] {
             assert_eq!(track(&html, name), [text]);
         }
         assert_eq!(track(&html, "e0.0"), [json!(["text", {}, text])]);
@@ -191,6 +197,38 @@ fn only_what_changes_is_stored() {
         .map(|spot| spot[0].clone())
         .collect();
     assert_eq!(across, [0, 0, 1, 1, 2]);
+}
+
+#[test]
+fn a_drawing_is_stored_once_and_counts_towards_the_limit() {
+    let html = |frames: usize| {
+        let mut scene = Scene::new("Lamps");
+        let lamp = |key| format!("<circle r='4' cx='{key}0' data-key='{key}' data-part='{key}'/>");
+        let lamps: String = (0..500).map(lamp).collect();
+        let svg = format!("<svg width='5000' height='20' viewBox='0 -10 5000 20'>{lamps}</svg>");
+        let id = scene.add_drawing("A row", svg, "").unwrap();
+        for lit in 0..frames {
+            let class =
+                |frame: Frame, key| frame.class(id, key, if key == lit { "on" } else { "" });
+            let frame = (0..500).fold(Frame::new("", ""), class).focus(id, [lit]);
+            let frame = frame.remark(id, 2, if lit == 2 { "On." } else { "Off." }, [1, 3]);
+            scene.add_frame(frame).unwrap();
+        }
+        scene.html()
+    };
+    assert!(html(100).len() - html(1).len() < 4000);
+    assert_eq!(track(&html(4), "c0.2"), ["", "", "on", ""]);
+    assert_eq!(track(&html(4), "r0.2")[2], json!(["On.", [1, 3]]));
+
+    let mut scene = Scene::new("Full");
+    scene.add_drawing("", " ".repeat(20 << 20), "").unwrap();
+    let error = scene.add_drawing("", " ".repeat(20 << 20), "").unwrap_err();
+    assert!(matches!(error, Error::TooLong { limit: 32, .. }));
+    assert!(
+        scene
+            .add_frame(Frame::new("", "x".repeat(13 << 20)))
+            .is_err()
+    );
 }
 
 #[test]
