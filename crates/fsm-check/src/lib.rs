@@ -121,6 +121,8 @@ pub mod __derive {
 pub mod __system {
     pub use crate::model::inspector::{Inspection, Inspector, Narration};
     pub use crate::model::pack::{Reader, Writer};
+    #[cfg(feature = "draw")]
+    pub use crate::report::page::Account;
 
     /// The bits of `value`.
     pub fn to_words<T: crate::Pack>(value: &T) -> Vec<u64> {

@@ -51,7 +51,7 @@ pub(crate) fn every_step<A: Checkable>(
         }
         _ => {}
     }
-    verdict
+    verdict.told_to_trace()
 }
 
 /// A test of an event in a state.
@@ -68,7 +68,7 @@ pub(crate) fn no_rejection<A: Checkable>(
     if let Some((event, ())) = fault {
         verdict.rejected = Some(event);
     }
-    verdict
+    verdict.told_to_trace()
 }
 
 pub(crate) fn no_panic<A: Checkable>(model: &Model<'_, A>, seeker: impl Seeker<A>) -> VerdictOn<A> {
@@ -77,7 +77,7 @@ pub(crate) fn no_panic<A: Checkable>(model: &Model<'_, A>, seeker: impl Seeker<A
         catch_unwind(AssertUnwindSafe(step)).err().map(message)
     });
     verdict.panic = fault;
-    verdict
+    verdict.told_to_trace()
 }
 
 /// Says what is wrong with an event in a state, if anything.

@@ -3,7 +3,8 @@
 pub(crate) mod coverage;
 #[cfg(feature = "draw")]
 mod diagram;
+pub(crate) mod ending;
 #[cfg(feature = "draw")]
-mod page;
+pub(crate) mod page;
 pub(crate) mod trace;
 pub(crate) mod verdict;

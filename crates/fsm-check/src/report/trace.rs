@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::ending::Ending;
 use crate::explore::walk::Run;
 use crate::model::cursor::{Cursor, TypedCursor};
 use crate::model::inspector::{Inspector, Narration};
@@ -20,6 +21,7 @@ pub struct Trace<S, E> {
     /// Where the loop begins, in a lasso.
     cycle: Option<usize>,
     pub(super) narration: Option<Box<Narration>>,
+    pub(crate) ending: Box<Ending<E>>,
 }
 
 /// An event of a [`Trace`], and the state that it leads to.
@@ -56,6 +58,7 @@ impl<S, E> Trace<S, E> {
             steps: Vec::with_capacity(run.offers.len()),
             cycle: run.cycle,
             narration: None,
+            ending: Box::default(),
         };
         for &offer in &run.offers {
             let event = cursor.event(offer as usize).clone();
@@ -78,6 +81,7 @@ impl<S, E> Trace<S, E> {
             steps: steps.collect(),
             cycle: None,
             narration: None,
+            ending: Box::default(),
         }
     }
 

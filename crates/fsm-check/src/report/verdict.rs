@@ -5,6 +5,7 @@ use std::fmt;
 use fsm_core::StopReason;
 use fsm_core::support::{and_list, plural};
 
+use super::ending::Ending;
 use super::trace::Trace;
 use crate::explore::walk::Run;
 use crate::limits::{Limit, Progress};
@@ -128,6 +129,7 @@ impl Answer {
             states: self.effort.states,
             transitions: self.effort.transitions,
         }
+        .told_to_trace()
     }
 }
 
@@ -144,6 +146,22 @@ pub struct Verdict<S, E> {
     states: usize,
     transitions: u64,
     pub(crate) notes: Vec<String>,
+}
+
+impl<S, E: Clone> Verdict<S, E> {
+    /// Lets the trace know what it is evidence of. It is due after each change of the finding.
+    pub(crate) fn told_to_trace(mut self) -> Self {
+        if let Some(trace) = &mut self.trace {
+            let (panics, panic) = self.panic.clone().unzip();
+            *trace.ending = Ending {
+                finding: Some(self.finding),
+                participant: self.participant,
+                next: panics.or_else(|| self.rejected.clone()),
+                panic,
+            };
+        }
+        self
+    }
 }
 
 impl<S, E> Verdict<S, E> {
@@ -213,7 +231,11 @@ impl<S, E> Verdict<S, E> {
     pub fn with_run(mut self, run: Option<(S, Vec<(E, S)>)>, inspector: &Inspector<S, E>) -> Self {
         self.trace = run.map(|(start, steps)| Trace::from_steps(start, steps));
         match &mut self.trace {
-            Some(trace) => trace.narrate(Some(inspector)),
+            Some(trace) => {
+                trace.narrate(Some(inspector));
+                trace.ending.finding = Some(self.finding);
+                trace.ending.participant = self.participant;
+            }
             None => self.finding = Finding::Stopped(Limit::Asymmetry),
         }
         self

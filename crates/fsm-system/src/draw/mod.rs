@@ -16,6 +16,7 @@ pub use sequence::Sequence;
 
 use std::fmt;
 
+use fsm_check::__system::Account;
 use fsm_check::Trace;
 
 use crate::member::Data;
@@ -29,6 +30,8 @@ pub struct Pictures<M> {
     records: Vec<Record<M>>,
     /// The first record of a lasso's loop.
     loop_start: Option<usize>,
+    /// What a checker's trace is evidence of.
+    account: Option<Account>,
     shows_states: bool,
     shows_timers: bool,
     charts: Vec<scene::MemberChart<M>>,
@@ -43,6 +46,7 @@ impl<M: Data> System<M> {
     pub fn pictures(&self, trace: &Trace<World<M>, Event<M>>) -> Pictures<M> {
         Pictures {
             loop_start: (!trace.cycle().is_empty()).then(|| trace.stem().len() + 1),
+            account: Some(trace.page_account()),
             ..self.pictures_of(self.records(trace))
         }
     }
@@ -61,6 +65,7 @@ impl<M: Data> System<M> {
             title: "A run of the system".into(),
             records,
             loop_start: None,
+            account: None,
             shows_states: true,
             shows_timers: false,
             charts: Vec::new(),

@@ -68,6 +68,7 @@ impl<M: Data> Pictures<M> {
 
     /// The run as a scene, whose `html()` is a page that plays it. Each frame has the members'
     /// states and timers, the monitors, the messages in flight, and the [`charts`](Self::charts).
+    /// That of a checker's trace opens with what fails, and marks the step at fault or the loop.
     ///
     /// # Errors
     ///
@@ -94,6 +95,15 @@ impl<M: Data> Pictures<M> {
             }
             scene.add_frame(frame)?;
         }
+        let problem = self.records.last().and_then(Record::problem);
+        let scene = match (&self.account, problem) {
+            (Some(account), _) => account.tell(scene),
+            (None, Some(problem)) => scene
+                .verdict(Colour::Red, format!("The run is halted: {problem}."))
+                .mark(self.records.len() - 1, Colour::Red, "the fault")
+                .outcome(Colour::Red, "No step follows a fault."),
+            (None, None) => scene,
+        };
         Ok(scene.note("The sequence diagram", self.sequence().text()))
     }
 
