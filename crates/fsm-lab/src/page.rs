@@ -1,6 +1,6 @@
 //! The flag `--html FILE`, which writes a replay page.
 
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 
 use fsm_draw::page::{Page, Scene};
 
@@ -25,6 +25,16 @@ impl HtmlFlag {
     /// Reserves the file, before the work starts.
     pub fn check(&self) -> Result<(), Failure> {
         self.html.as_deref().map_or(Ok(()), files::reserve)
+    }
+
+    /// Whether the file lies in a folder that is missing until the command makes `folder`.
+    pub fn awaits(&self, folder: &Path) -> bool {
+        let file = self.html.as_deref().map(path::absolute);
+        let (Some(Ok(file)), Ok(folder)) = (file, path::absolute(folder)) else {
+            return false;
+        };
+        let is_made = |home: &Path| !home.exists() && folder.starts_with(home);
+        file.parent().is_some_and(is_made) && !folder.starts_with(&file)
     }
 
     /// Makes the page and writes it, if the flag was given.

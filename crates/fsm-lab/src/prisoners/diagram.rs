@@ -28,7 +28,7 @@ enum Format {
 impl Draw {
     pub fn run(&self, context: &Context) -> Outcome {
         let Subject { name, prison } = self.protocol.choose()?;
-        let graph = prison.graph().ok_or_else(|| {
+        let (graph, states) = prison.graph().zip(prison.diagram()).ok_or_else(|| {
             Failure::bad_input(format_args!(
                 "{name} is staged, and has a plan in place of a graph; see `prisoners plan`"
             ))
@@ -36,7 +36,7 @@ impl Draw {
         let diagram = if self.interface {
             Diagram::interface(&graph)
         } else {
-            Diagram::states(&graph)
+            states
         };
         let picture = match self.format {
             Format::Dot => diagram.dot(),

@@ -47,7 +47,10 @@ impl Run {
             .journal_dir
             .as_deref()
             .filter(|path| !files::is_stdout(path));
-        self.html.check()?;
+        let awaits_folder = folder.is_some_and(|folder| self.html.awaits(folder));
+        if !awaits_folder {
+            self.html.check()?;
+        }
         let run = {
             let progress = Progress::start();
             let simulation = self
@@ -58,6 +61,9 @@ impl Run {
                 (Some(folder), _) => files::reserve_folder(folder, &mut (1..=n).map(journal_name))?,
                 (None, Some(stdout)) => files::reserve(stdout)?,
                 (None, None) => {}
+            }
+            if awaits_folder {
+                self.html.check()?;
             }
             if self.html.is_given() || self.journal_dir.is_some() {
                 let record = simulation.record()?;

@@ -1,10 +1,17 @@
 //! The prison day by day, as a scene of a replay page.
 
+mod account;
+mod view;
+
 use std::time::Duration;
 
 use fsm_core::{Automaton, Describe};
-use fsm_draw::page::{Align, Colour, Figure, Frame, Scene, Shape};
+use fsm_draw::Diagram;
+use fsm_draw::page::{Colour, Frame, Scene};
+use itertools::Itertools;
 
+use self::account::{Stall, absent, who};
+use self::view::{Cell, View};
 #[cfg(feature = "check")]
 use crate::analysis::Counterexample;
 use crate::protocols::{
@@ -17,8 +24,6 @@ const INTRO: &str = "Each day the warden takes one prisoner to a room with a lam
     they are executed.";
 /// More than any scene holds, so that a longer record is refused and never copied whole.
 const MOST_DAYS: u64 = 1 << 20;
-const WIDTH: f64 = 360.0;
-const ROOM: f64 = 132.0;
 
 /// The lamp on day 1 and the warden's picks: what [`Prison::scene`] plays.
 ///
@@ -69,6 +74,16 @@ impl From<&Counterexample> for Visits {
 }
 
 impl AnyPrison {
+    /// As [`Prison::diagram`]. A staged protocol has none.
+    pub fn diagram(&self) -> Option<Diagram> {
+        match &self.0 {
+            Typed::FirstDay(prison) => Some(prison.diagram()),
+            Typed::Named(prison) => Some(prison.diagram()),
+            Typed::Dynamic(prison) => Some(prison.diagram()),
+            Typed::Staged(_) => None,
+        }
+    }
+
     /// As [`Prison::described_scene`] or, for a staged protocol, as [`Prison::scene`].
     ///
     /// # Errors
@@ -85,7 +100,25 @@ impl AnyPrison {
 }
 
 impl<P: Protocol> Prison<P> {
-    /// The prison day by day, for a replay page: the room, the lamp and the cells.
+    /// The protocol's transition graph, with a start for each [role](Protocol::role) that is handed
+    /// out at the meeting.
+    pub fn diagram(&self) -> Diagram
+    where
+        P: Describe,
+    {
+        let protocol = self.protocol();
+        let usual = protocol.state_index(&protocol.initial(&mut ()));
+        let role = |index| protocol.state_index(&protocol.role(Prisoner::from_index(index)));
+        let roles = (0..protocol.prisoners()).map(|index| (role(index), index + 1));
+        let roles = roles.filter(|&(state, _)| state != usual).into_group_map();
+        (roles.into_iter().sorted())
+            .fold(Diagram::states(&P::GRAPH), |diagram, (state, numbers)| {
+                diagram.also_starting_in(state, who(&numbers))
+            })
+    }
+
+    /// The prison day by day, for a replay page: the room, the lamp and the cells. If the run ends
+    /// in execution or never ends, the scene opens with why, and marks the days at fault.
     ///
     /// ```
     /// use prisoners::{FirstDayLeader, Prison};
@@ -126,8 +159,12 @@ impl<P: Protocol> Prison<P> {
         P: Describe,
     {
         let protocol = self.protocol();
-        let scene = Scene::with_graph(title, &P::GRAPH)?
-            .intro(format!("{INTRO} The diagram lights the visitor's state."));
+        let intro = format!("{INTRO} The diagram lights the visitor's state.");
+        let mut scene = Scene::new(title).intro(intro);
+        scene.add_diagram(
+            format!("The automaton {}", P::GRAPH.name()),
+            &self.diagram(),
+        )?;
         self.play(scene, &visits.into(), &|frame, from, event, to| {
             let frame = frame.state(protocol.state_index(to));
             match event.and_then(|event| protocol.row_index(from, event)) {
@@ -167,15 +204,21 @@ impl<P: Protocol> Prison<P> {
             &first,
         ))?;
 
+        // Until somebody switches it, a lamp that the protocol does not expect can pass for a signal.
+        let mut is_stray = !protocol.assumes().cases().contains(&visits.lamp);
+        let (mut misled, mut last_change) = (None, 0);
         for (index, &visitor) in visits.visitors.iter().enumerate() {
+            let day = index + 1;
             if visits.loop_start == Some(index) {
                 scene.begin_loop();
+                for number in absent(view.cells.len(), &visits.visitors) {
+                    view.cells[number - 1].never_comes = true;
+                }
             }
             let (date, lamp) = (state.date(), state.lamp());
             let foreign = || {
                 fsm_draw::Error::foreign_run(format!(
-                    "prisoner {visitor} cannot visit on day {}",
-                    index + 1
+                    "prisoner {visitor} cannot visit on day {day}"
                 ))
             };
             let from = state
@@ -203,7 +246,14 @@ impl<P: Protocol> Prison<P> {
                 caption += " He declares that all have been here.";
             }
             let is_idle = to == from && actions.is_empty();
-            let frame = view.frame(&format!("Day {}", index + 1), caption, Some(visitor));
+            if to != from || lamp != state.lamp() {
+                last_change = day;
+            }
+            if is_stray && to != from {
+                misled.get_or_insert((visitor, day));
+            }
+            is_stray &= lamp == state.lamp();
+            let frame = view.frame(&format!("Day {day}"), caption, Some(visitor));
             let frame = frame.hold(Duration::from_millis(if is_idle { 350 } else { 1500 }));
             scene.add_frame(light(frame, &from, Some(&event), &to))?;
 
@@ -214,12 +264,35 @@ impl<P: Protocol> Prison<P> {
                     Verdict::Released => ("true, and all go free", Colour::Green),
                     Verdict::Executed => ("false, and all are executed", Colour::Red),
                 };
-                let caption = format!("The declaration of day {} is {says}.", index + 1);
+                for cell in &mut view.cells {
+                    cell.never_comes = !cell.has_visited;
+                }
+                let caption = format!("The declaration of day {day} is {says}.");
                 let frame = view.frame("Verdict", caption, None).colour(colour);
                 scene.add_frame(light(frame, &to, Some(&event), &last))?;
             }
         }
-        Ok(scene)
+        Ok(match (state.verdict(), visits.loop_start) {
+            (Some(Verdict::Released), _) => scene,
+            (Some(Verdict::Executed), _) => {
+                account::execution(scene, visits, protocol.prisoners(), misled)
+            }
+            (None, None) => scene.outcome(
+                Colour::Accent,
+                "The run stops here, and nobody has declared.",
+            ),
+            (None, Some(stem)) => {
+                let stall = Stall {
+                    stem,
+                    last_change,
+                    lamp: state.lamp(),
+                    states: state.states().map(|own| protocol.describe(own)).collect(),
+                    has_leader: view.cells.iter().any(|cell| cell.leads_as.is_some()),
+                    promise: protocol.promises(),
+                };
+                stall.tell(scene, visits)
+            }
+        })
     }
 }
 
@@ -238,146 +311,4 @@ fn tell(visitor: Prisoner, found: Lamp, left: Lamp) -> String {
     } else {
         format!("Prisoner {visitor} finds the lamp {found}, and switches it {left}.")
     }
-}
-
-/// What a frame shows of the prison. It has no type parameter, so the drawing is compiled once.
-struct View {
-    lamp: Lamp,
-    cells: Vec<Cell>,
-}
-
-#[derive(Default)]
-struct Cell {
-    has_visited: bool,
-    has_signalled: bool,
-    /// His state in words, if he leads.
-    leads_as: Option<String>,
-}
-
-impl View {
-    fn frame(&self, label: &str, caption: String, visitor: Option<Prisoner>) -> Frame {
-        let visited = self.cells.iter().filter(|cell| cell.has_visited).count();
-        let visited = format!("{visited} of {}", self.cells.len());
-        let leads = |(number, cell): (usize, &Cell)| {
-            Some((format!("Prisoner {number} is"), cell.leads_as.clone()?))
-        };
-        let leader = (1..).zip(&self.cells).find_map(leads);
-        let (name, count) = leader.unwrap_or_else(|| ("Leader".into(), "none".into()));
-        let lamp = self.lamp;
-        let description =
-            format!("The lamp is {lamp}, and {visited} prisoners have been in the room.");
-        Frame::new(label, caption)
-            .value("Lamp", lamp.to_string())
-            .value("Have been in the room", visited)
-            .value(name, count)
-            .figure(self.figure(visitor).description(description))
-    }
-
-    fn figure(&self, visitor: Option<Prisoner>) -> Figure {
-        let count = self.cells.len();
-        let columns = (2.5 * count as f64).sqrt().ceil().max(5.0) as usize;
-        let width = WIDTH / columns as f64;
-        let (height, top) = (1.05 * width, ROOM + 8.0);
-        let bottom = top + height * count.div_ceil(columns) as f64;
-        let mut figure = Figure::new("The prison", WIDTH, bottom + 42.0);
-        room(&mut figure, self.lamp);
-        legend(&mut figure, bottom + 16.0);
-
-        let corner = |index: usize| {
-            let (column, row) = ((index % columns) as f64, (index / columns) as f64);
-            (width * column, top + height * row)
-        };
-        for (index, Cell { has_visited, .. }) in self.cells.iter().enumerate() {
-            let prisoner = Prisoner::from_index(index);
-            let (x, y) = corner(index);
-            let cell = Shape::rect(x + 2.0, y + 2.0, width - 4.0, height - 4.0);
-            let edge = if visitor == Some(prisoner) {
-                Colour::Accent
-            } else {
-                Colour::Faint
-            };
-            figure.add_shape(
-                cell.rounded(width / 9.0)
-                    .fill(Colour::Faint)
-                    .stroke(edge, 2.0),
-            );
-            let size = (0.2 * width).clamp(7.0, 13.0).min(0.35 * width);
-            let baseline = y + 3.0 + 1.05 * size;
-            let number = Shape::text(x + 2.0 + width / 14.0, baseline, size, prisoner.to_string());
-            figure.add_shape(number.fill(Colour::Muted).bold());
-            let tick = Shape::text(x + 0.92 * width, baseline, size, "✓").align(Align::End);
-            figure.add_shape(tick.opacity(f64::from(*has_visited)));
-        }
-        // The people come last, so that they walk over the cells.
-        let (in_cell, in_room) = (person(0.58 * width), person(62.0));
-        for (index, cell) in self.cells.iter().enumerate() {
-            let (x, y) = corner(index);
-            let body = if visitor == Some(Prisoner::from_index(index)) {
-                Shape::path(0.27 * WIDTH, ROOM - 1.0, &in_room)
-            } else {
-                Shape::path(x + width / 2.0, y + height - 2.0, &in_cell)
-            };
-            figure.add_shape(body.fill(if cell.leads_as.is_some() {
-                Colour::Blue
-            } else if cell.has_signalled {
-                Colour::Green
-            } else {
-                Colour::Muted
-            }));
-        }
-        figure
-    }
-}
-
-/// A head and shoulders that stand on the origin.
-fn person(height: f64) -> String {
-    let [side, body, head, crown] =
-        [0.36, 0.52, 0.21, 1.0].map(|share| (share * height * 10.0).round() / 10.0);
-    format!(
-        "M-{side} 0C-{side} -{body} -{head} -{body} 0 -{body}S{side} -{body} {side} 0z\
-         M0 -{crown}a{head} {head} 0 1 0 .01 0z"
-    )
-}
-
-fn room(figure: &mut Figure, lamp: Lamp) {
-    let (middle, is_on) = (WIDTH / 2.0, lamp == Lamp::On);
-    let glow = f64::from(is_on);
-    let walls = Shape::rect(2.0, 1.0, WIDTH - 4.0, ROOM - 2.0).rounded(10.0);
-    let beam = format!("M-24 0h48L140 {0}H-140z", ROOM - 45.0);
-    figure.extend([
-        walls.fill(Colour::Faint).stroke(Colour::Line, 1.0),
-        Shape::path(middle, 44.0, beam)
-            .fill(Colour::Yellow)
-            .opacity(0.36 * glow),
-        Shape::circle(middle, 46.0, 11.0).fill(if is_on { Colour::Yellow } else { Colour::Line }),
-        Shape::path(
-            middle,
-            1.0,
-            "M-1 0h2v21C16 22 25 32 27 43H-27C-25 32-16 22-1 21z",
-        )
-        .fill(Colour::Ink),
-        Shape::text(12.0, 21.0, 13.0, "The room")
-            .fill(Colour::Muted)
-            .bold(),
-    ]);
-}
-
-fn legend(figure: &mut Figure, y: f64) {
-    let keys = [
-        (4.0, y, Colour::Blue, "leads"),
-        (0.42 * WIDTH, y, Colour::Green, "has switched the lamp on"),
-        (4.0, y + 20.0, Colour::Muted, "any other"),
-    ];
-    let words = |x: f64, y, text| Shape::text(x + 18.0, y, 13.0, text).fill(Colour::Muted);
-    for (x, y, colour, text) in keys {
-        figure.extend([
-            Shape::path(x + 6.0, y + 1.0, person(14.0)).fill(colour),
-            words(x, y, text),
-        ]);
-    }
-    let (x, y) = (0.42 * WIDTH, y + 20.0);
-    figure.extend([
-        Shape::text(x, y, 13.0, "✓"),
-        words(x, y, "has been in the room"),
-    ]);
 }
