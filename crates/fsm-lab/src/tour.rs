@@ -67,7 +67,9 @@ fn page(stops: &[Section; 3], seed: u64) -> Result<String, Failure> {
     let prison = AnyPrison::new(ProtocolName::FirstDayLeader, prisoners::ARTICLE_PRISONERS)?;
     let record = prison.simulation().seed(seed).record()?;
     let all = Candidates::all(&Board::bulls());
-    let turns = Assistant::new(&all).solve(Challenge::random(&all, seed).secret())?;
+    // The last stop tells of one reply, so the secret is one that gives it.
+    let fitting = all.with(all.board().parse_clue(bulls::ARTICLE_CLUE)?)?;
+    let turns = Assistant::new(&all).solve(Challenge::random(&fitting, seed).secret())?;
     let scenes = [
         prison.scene("Prisoners", (&record).into()),
         Machine::original().film(seed)?.scene("Bluffing machine"),

@@ -10,7 +10,9 @@ pub fn holes(machine: &Machine, exploits: &[Exploit]) -> Result<String, Failure>
         "The audit of the bluffing machine",
         exploits,
         |number, exploit| {
-            let scene = exploit.film(machine)?.scene(format!("Hole {number}"));
+            let scene = exploit
+                .film(machine)?
+                .scene(format!("{number}. {}", exploit.name()));
             scene.map_err(|error| refusal(&error, ""))
         },
     )

@@ -21,7 +21,7 @@ use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::terminal::busy;
 
-pub use tour::tour;
+pub use tour::{CLUE as ARTICLE_CLUE, tour};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {

@@ -11,6 +11,9 @@ use crate::failure::Failure;
 use crate::section::Section;
 use crate::terminal::{GOOD, Table};
 
+/// The article's example: the likeliest reply to the first guess.
+pub const CLUE: &str = "0123=01";
+
 #[derive(Serialize)]
 struct Report<'a> {
     codes: usize,
@@ -47,8 +50,8 @@ pub fn tour() -> Result<Section, Failure> {
     let all = Candidates::all(&board);
     let first = solver.choose(&all)?;
 
-    // The article's example: the likeliest reply, then the best guess and a poor one.
-    let clue = board.parse_clue("0123=01")?;
+    // The article goes on with the best guess and a poor one.
+    let clue = board.parse_clue(CLUE)?;
     let left = all.with(clue)?;
     let (best, poor) = (solver.choose(&left)?.guess(), board.parse_code("0132")?);
     let (best_bits, poor_bits) = (left.partition(best)?.bits(), left.partition(poor)?.bits());

@@ -249,7 +249,12 @@ fn exploit(
             (by_rules(deal).lead() - lead, -lead)
         })
         .unwrap_or_default();
-    let Replay { points, script, .. } = replays.swap_remove(shown);
+    let Replay {
+        points,
+        script,
+        moves,
+        ..
+    } = replays.swap_remove(shown);
     let measured = &solution.deals[shown];
     let case = match measured.claim {
         _ if measured.is_lie() => "a bluff",
@@ -257,6 +262,11 @@ fn exploit(
         Colour::Green => "a green claim",
     };
     let score = |points: Score| format!("machine {}, human {}", points.machine, points.human);
+    let result = format!(
+        "{case} scores {}; the rules give {}",
+        score(points),
+        score(by_rules(shown))
+    );
     let description = if how.is_empty() && solution.wired_lie() == solution.lie() {
         "Play fair and watch the panel: it gives away more than the claim.".to_owned()
     } else if how.is_empty() {
@@ -267,19 +277,33 @@ fn exploit(
             solution.lie()
         )
     } else {
-        format!(
-            "{}{}. Then {case} scores {}; the rules give {}.",
-            how[..1].to_uppercase(),
-            &how[1..],
-            score(points),
-            score(by_rules(shown))
-        )
+        format!("{}. Then {result}.", capitalised(&how))
+    };
+    let fouls = moves.iter().filter(|&&(_, foul)| foul != Fouls::NONE);
+    let fouls: Vec<_> = fouls
+        .map(|&(step, foul)| (step, foul.describe("and")))
+        .collect();
+    let name = match (fouls.first(), &*how) {
+        (None, "") => "Play fair".into(),
+        (Some((_, foul)), _) => capitalised(foul),
+        (None, how) => capitalised(how),
     };
     Exploit {
+        name,
         description,
         gain,
         script,
+        shown: Shown {
+            fouls,
+            last_move: moves.last().map_or(0, |&(step, _)| step),
+            result: capitalised(&result),
+            value: solution.value(),
+        },
     }
+}
+
+fn capitalised(words: &str) -> String {
+    words[..1].to_uppercase() + &words[1..]
 }
 
 /// What an [`Audit`] found.
@@ -326,12 +350,34 @@ impl AuditReport {
 /// A way of playing that holds the machine under the value of its game.
 #[derive(Clone, Debug)]
 pub struct Exploit {
+    name: String,
     description: String,
     gain: Fraction,
     script: Script,
+    #[cfg_attr(not(feature = "draw"), allow(dead_code))]
+    pub(super) shown: Shown,
+}
+
+/// What a replay page points out in an exploit's script.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "draw"), allow(dead_code))]
+pub(super) struct Shown {
+    /// Each step that is a foul, with the foul in words.
+    pub fouls: Vec<(usize, String)>,
+    /// The step that begins the next draw.
+    pub last_move: usize,
+    /// The points, beside those that the rules give.
+    pub result: String,
+    /// The value of the game.
+    pub value: Fraction,
 }
 
 impl Exploit {
+    /// A few words for it: the first foul of its [script](Self::script).
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     /// What the human does and what comes of it, in words.
     pub fn description(&self) -> &str {
         &self.description

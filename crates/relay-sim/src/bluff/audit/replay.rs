@@ -14,6 +14,8 @@ pub(super) struct Replay {
     pub points: Score,
     pub counted: bool,
     pub script: Script,
+    /// The first step of each move, and the foul that it is. The last move begins the next draw.
+    pub moves: Vec<(usize, Fouls)>,
 }
 
 /// Lengthens the draw until the wheels stop as `deal` has them.
@@ -24,7 +26,7 @@ pub(super) fn replay(
 ) -> Result<Replay, Error> {
     let Deal { polar, foil } = deal;
     for delay in machine.delays() {
-        let (world, mut steps) = run(machine, play, delay)?;
+        let (world, mut steps, moves) = run(machine, play, delay)?;
         if world.wheels[0] == Wheel::Stopped(!polar) || world.wheels[1] == Wheel::Stopped(!foil) {
             continue;
         }
@@ -37,22 +39,26 @@ pub(super) fn replay(
             points,
             counted: world.counted,
             script: steps.into_iter().collect(),
+            moves,
         });
     }
     Err(Error::NoChance { polar, foil })
 }
 
+type Played<'m> = (World<'m>, Vec<Step>, Vec<(usize, Fouls)>);
+
 fn run<'m>(
     machine: &'m Machine,
     play: &[(Move, Fouls)],
     mut delay: Duration,
-) -> Result<(World<'m>, Vec<Step>), Error> {
+) -> Result<Played<'m>, Error> {
     let mut world = World::new(machine);
-    let mut steps = Vec::new();
-    for &(step, _) in play {
+    let (mut steps, mut moves) = (Vec::new(), Vec::new());
+    for &(step, foul) in play {
         if world.over {
             break;
         }
+        moves.push((steps.len(), foul));
         if let Some(part) = step.button.map(|button| machine.parts.button(button)) {
             steps.push(Step::toggle(part, world.simulation.is_on(part)));
         }
@@ -67,5 +73,5 @@ fn run<'m>(
         steps.extend((!pause.is_zero()).then_some(Step::Wait(pause)));
         world = next;
     }
-    Ok((world, steps))
+    Ok((world, steps, moves))
 }

@@ -1,16 +1,16 @@
-//! A timing chart with a cursor.
+//! A timing chart with a cursor, which a click moves.
 
 use std::time::Duration;
 
 use fsm_draw::page::{Align, Colour, Figure, Shape};
 
-use super::{clock, fitted};
+use super::fitted;
 use crate::engine::Trace;
 use crate::model::{PartId, Value};
 
 const NAMES: f64 = 80.0;
 /// The width of the whole run. Changes within one of these pixels are merged.
-const SPAN: u32 = 316;
+const SPAN: u32 = 300;
 
 pub(crate) struct Timing {
     chart: Figure,
@@ -23,8 +23,20 @@ impl Timing {
         let end = trace.end().max(Duration::from_nanos(1));
         let pitch = (272.0 / parts.len() as f64).clamp(16.0, 30.0);
         let height = pitch * parts.len() as f64;
-        let mut chart = Figure::new("Timing", NAMES + f64::from(SPAN) + 4.0, height + 22.0)
-            .description("A timing chart of the whole run, with a cursor at this moment.");
+        let mut chart = Figure::new(
+            "Timing: click a moment to go there",
+            NAMES + f64::from(SPAN) + 20.0,
+            height + 22.0,
+        )
+        .description("A timing chart of the whole run, with a cursor at this moment.");
+        for (time, label) in ticks(end) {
+            let x = NAMES + column(time, end);
+            let label = Shape::text(x, height + 17.0, 12.0, label).align(Align::Middle);
+            chart.extend([
+                Shape::path(x, 0.0, format!("M0 0V{}", height + 4.0)).stroke(Colour::Line, 1.0),
+                label.fill(Colour::Muted),
+            ]);
+        }
         let mut rows: Vec<Option<Row>> = vec![None; trace.circuit().parts().len()];
         for part in parts {
             rows[part.index()] = Some(Row::default());
@@ -44,11 +56,6 @@ impl Timing {
                 Shape::path(NAMES, y, bars).stroke(Colour::Blue, 0.6 * pitch),
             ]);
         }
-        let label = |x, text| Shape::text(x, height + 16.0, 12.0, text).fill(Colour::Muted);
-        chart.extend([
-            label(NAMES, "0".into()),
-            label(NAMES + f64::from(SPAN), clock(trace.end())).align(Align::End),
-        ]);
         Self { chart, end, height }
     }
 
@@ -60,8 +67,25 @@ impl Timing {
             veil.fill(Colour::Paper).opacity(0.7),
             Shape::rect(NAMES + x - 1.0, 0.0, 2.0, self.height + 3.0).fill(Colour::Accent),
         ]);
-        figure
+        figure.cursor(NAMES + x)
     }
+}
+
+/// Round times from 0 to `end`, with their labels: at most six, or three if those are long.
+fn ticks(end: Duration) -> impl Iterator<Item = (Duration, String)> {
+    let (end, most) = (end.as_nanos(), if end.as_secs() < 100_000 { 6 } else { 3 });
+    let steps = (0..30).flat_map(|power| [1, 2, 5].map(|digit| digit * 10_u128.pow(power)));
+    let step = { steps }.find(|step| end / step < most).unwrap_or(end);
+    let units = [(1_000_000_000, "s"), (1_000_000, "ms"), (1000, "µs")];
+    let (unit, name) = (units.into_iter().find(|unit| end >= unit.0)).unwrap_or((1, "ns"));
+    (0..=end / step).map(move |index| {
+        let nanos = index * step;
+        let time = Duration::new(
+            (nanos / 1_000_000_000) as u64,
+            (nanos % 1_000_000_000) as u32,
+        );
+        (time, format!("{} {name}", nanos as f64 / unit as f64))
+    })
 }
 
 fn column(time: Duration, end: Duration) -> f64 {
@@ -91,5 +115,25 @@ impl Row {
         self.change(SPAN, Value::Off);
         let bars = self.bars.iter().map(|(from, to)| format!("M{from} 0H{to}"));
         bars.fold("M0 0".into(), |path, bar| path + &bar)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_axis_has_a_few_round_labels() {
+        let labels = |end| Vec::from_iter(ticks(end).map(|tick| tick.1)).join(", ");
+        assert_eq!(
+            labels(Duration::from_millis(70)),
+            "0 ms, 20 ms, 40 ms, 60 ms"
+        );
+        assert_eq!(
+            labels(Duration::from_millis(2300)),
+            "0 s, 0.5 s, 1 s, 1.5 s, 2 s"
+        );
+        assert_eq!(labels(Duration::from_nanos(1)), "0 ns, 1 ns");
+        assert_eq!(ticks(Duration::MAX).count(), 2);
     }
 }
