@@ -1,16 +1,12 @@
-// Opens each replay page that is named in Chromium, works it as a reader would, and prints one
-// line of JSON for each: what is wrong with it, and what its scenes show.
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+// Opens each replay page that is named, works it as a reader would, and prints one line of JSON
+// for each: what is wrong with it, and what its scenes show.
+//
+//     node page.mjs [--firefox] FILE...
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { SCENE, open, withBrowser } from "./browser.mjs";
 
-const executablePath = ["google-chrome", "chromium"]
-  .flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)))
-  .find(existsSync);
-if (!executablePath) throw new Error("neither google-chrome nor chromium is on PATH");
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-const SCENE = "section:not([hidden])";
+const files = process.argv.slice(2).filter((word) => word !== "--firefox");
+const isFirefox = process.argv.includes("--firefox");
 
 // In the page: what the scene shows now.
 function look(selector) {
@@ -34,6 +30,7 @@ function look(selector) {
     state: names.filter((name) => isInside(name, box)).map((name) => name.textContent).join(" "),
     row: texts(".diagram text.lit").join(" "),
     repeats: !scene.querySelector(".loop").hidden,
+    outcome: texts(".outcome:not([hidden])")[0] ?? null,
     drawn: texts(".figure text"),
   };
 }
@@ -55,31 +52,53 @@ function inspect(selector) {
     return Math.max(ratio, 1 / ratio);
   };
   const all = (parts) => [...document.querySelectorAll(parts)];
+  const controls = all(`${selector} .controls > *`).map((control) => control.getBoundingClientRect());
+  all(`${selector} .panel`).pop().scrollIntoView();
+  const isLong = scrollY > 0 && all(`${selector} dl, ${selector} .panel`).some((part) => part.checkVisibility() && part.getBoundingClientRect().top < 0);
+  const caption = isLong ? all(`${selector} .story`)[0].getBoundingClientRect() : { top: 0, bottom: 0 };
+  scrollTo(0, 0);
   return {
-    contrast: Math.min(...all(`h1, [role=tab], footer, ${selector} :is(p, b, .caption, h2, dt, dd, .play, .diagram text)`).map(contrast)),
+    contrast: Math.min(...all(`h1, [role=tab], footer, ${selector} :is(p, b, .caption, h2, dt, dd, .play, .diagram text, .marks button, .list div, .loop)`).map(contrast)),
     isDark: light(behind(document.body)) < 0.2,
     overflow: document.documentElement.scrollWidth - document.documentElement.clientWidth,
     unnamed: all(`${selector} :is(button, input, select, [role=img])`).filter((part) => !part.ariaLabel && !part.textContent).length,
     markup: all("b:not(.label)").length,
+    smallest: Math.min(...all(`${selector} .scroll text`).filter((text) => text.checkVisibility()).slice(0, 50).map((text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a)),
+    crowded: controls.some((a, index) => controls.slice(0, index).some((b) => a.left < b.right + 4 && b.left < a.right + 4 && a.top < b.bottom && b.top < a.bottom)),
+    captionStays: caption.top >= 0 && caption.bottom <= innerHeight / 2,
     glides: all(`${selector} .figure svg *`).some((shape) => getComputedStyle(shape).transitionProperty !== "none"),
   };
 }
 
 async function work(page, expect) {
-  const frame = async () => (await page.evaluate(look, SCENE)).frame;
+  const frame = () => page.$eval(`${SCENE} input`, (slider) => Number(slider.value));
   const press = (key) => page.keyboard.press(key).then(frame);
-  const click = (name) => page.locator(`${SCENE} .${name}`).dispatchEvent("click").then(frame);
-  const last = Number(await page.getAttribute(`${SCENE} input`, "max"));
+  const pass = (time) => page.evaluate((time) => window.pass(time), time).then(frame);
+  const push = (selector) => page.$eval(`${SCENE} ${selector}`, (button) => button.click()).then(frame);
+  // Clicks with the mouse, at this share of the element's width.
+  const click = async (selector, share) => {
+    const { x, y, width, height } = await page.$eval(`${SCENE} ${selector}`, (element) => {
+      element.scrollIntoView({ block: "end" });
+      return element.getBoundingClientRect().toJSON();
+    });
+    await page.mouse.click(x + share * width, y + height - 12);
+    return frame();
+  };
+  const last = await page.$eval(`${SCENE} input`, (slider) => Number(slider.max));
   expect((await press("End")) === last && (await press("ArrowLeft")) === last - 1, "End and the left arrow");
   expect((await press("Home")) === 0 && (await press("ArrowRight")) === 1, "Home and the right arrow");
-  expect((await click("last")) === last && (await click("back")) === last - 1, "the buttons last and back");
-  expect((await click("first")) === 0 && (await click("next")) === 1, "the buttons first and next");
-  await page.keyboard.press("Home");
-  await page.keyboard.press("Space");
-  await page.clock.runFor(2500);
-  const reached = await press("Space");
-  await page.clock.runFor(2500);
-  expect(reached > 1 && (await frame()) === reached, "play and pause");
+  expect((await push(".last")) === last && (await push(".back")) === last - 1, "the buttons last and back");
+  expect((await push(".first")) === 0 && (await push(".next")) === 1, "the buttons first and next");
+  // Space must play whichever control was used last.
+  for (const use of [() => click(".first", 0.5), () => page.focus(`${SCENE} .controls select`), () => page.focus(`${SCENE} .first`)]) {
+    await push(".first");
+    await use();
+    const started = await press(" ");
+    const hold = await page.evaluate(() => players[current].value("hold"));
+    const reached = await pass(hold);
+    if (await page.$(`${SCENE} .playing`)) await press(" ");
+    expect(started === 1 && reached === Math.min(2, last) && (await pass(9000)) === reached, "play and pause");
+  }
 
   // Every frame, by the slider, backwards: a frame must not depend on the one shown before it.
   const frames = await page.evaluate(`Array.from({ length: ${last + 1} }, (_, index) => {
@@ -87,54 +106,74 @@ async function work(page, expect) {
     return (${look})("${SCENE}");
   }).reverse()`);
   expect(!frames.some((frame) => frame.overlaps), "words overlap");
-  const slider = await page.locator(`${SCENE} input`).boundingBox();
-  await page.mouse.click(slider.x + slider.width - 2, slider.y + slider.height / 2);
-  expect((await frame()) === last, "the slider");
-  return { frames, afterLast: await press("ArrowRight") };
+  const marks = await page.$$eval(`${SCENE} .marks button`, (buttons) =>
+    buttons.map((button) => {
+      button.click();
+      const slider = button.closest("section").querySelector("input");
+      const { x, width } = slider.getBoundingClientRect();
+      const thumb = x + 8 + ((width - 16) * slider.value) / slider.max;
+      const isAtThumb = (sign) => Math.abs(sign.getBoundingClientRect().x + 6 - thumb) < 4;
+      return { text: button.textContent, frame: Number(slider.value), isOnSlider: [...slider.parentElement.querySelectorAll("i")].some(isAtThumb) };
+    }),
+  );
+  expect(marks.every((mark) => mark.isOnSlider), "a mark is not on the slider");
+  if (await page.$(`${SCENE} .timed`)) {
+    expect((await click(".timed", 0.99)) === last && (await click(".timed", 0.01)) === 0, "the timing chart");
+  }
+  expect((await click("input", 0.999)) === last, "the slider");
+  return { frames, marks, afterLast: await press("ArrowRight") };
 }
 
-async function judge(file) {
-  const [problems, scenes, address] = [new Set(), [], pathToFileURL(file).href];
+async function judge(browser, file) {
+  const [problems, scenes] = [new Set(), []];
   const expect = (holds, what) => holds || problems.add(what);
-  const page = await browser.newPage({ viewport: { width: 1280, height: 720 }, reducedMotion: "reduce", offline: true });
-  page.on("console", (message) => problems.add(`console: ${message.text()}`));
-  page.on("pageerror", (error) => problems.add(`script: ${error.message}`));
-  page.on("request", (request) => expect(request.url() === address, "a request"));
-  await page.clock.install({ time: 0 });
-  await page.goto(address);
-  await page.clock.pauseAt(3_600_000);
-  const count = await page.locator("section").count();
+  const page = await open(browser, pathToFileURL(file).href, (problem) => problems.add(problem));
+  // Only Chromium can be told what the reader's system prefers.
+  const prefer = (theme, motion) =>
+    isFirefox || page.emulateMediaFeatures([{ name: "prefers-color-scheme", value: theme }, { name: "prefers-reduced-motion", value: motion }]);
+  const place = () => page.$eval(SCENE, (scene) => `${scene.id} ${scene.querySelector("input").value}`);
+  const press = async (...keys) => {
+    for (const key of keys) await page.keyboard.press(key);
+  };
+  await prefer("light", "reduce");
+  const count = (await page.$$("section")).length;
   for (let index = 0; index < count; index++) {
-    await page.keyboard.press(String(index + 1));
-    expect((await page.getAttribute(SCENE, "id")) === `scene-${index}`, "the key of a scene");
+    if (count > 1) await page.focus(`${SCENE} .controls select`);
+    await press(String(index + 1));
+    expect((await place()) === `scene-${index} 0`, "the key of a scene");
     scenes.push(await work(page, expect));
   }
+  await press("Home", "ArrowRight");
+  await page.evaluate(() => window.pass(1000));
+  await page.reload();
+  expect((await place()) === `scene-${count - 1} 1`, "a reload");
   if (count > 1) {
-    await page.reload();
-    for (const key of ["Tab", "ArrowRight", "Tab", "Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
-    const isSecond = (await page.getAttribute(SCENE, "id")) === "scene-1";
-    expect(isSecond && (await page.evaluate(look, SCENE)).frame === 1, "Tab and Enter");
+    await press("Tab", "Home", "ArrowRight", ...Array(4 + scenes[1].marks.length).fill("Tab"), "Enter");
+    expect((await place()) === `scene-1 ${count === 2 ? 2 : 1}`, "Tab and Enter");
   }
-  for (const [colorScheme, width, reducedMotion] of [["light", 1280, "no-preference"], ["dark", 1280, "reduce"], ["light", 320, "reduce"], ["dark", 390, "reduce"]]) {
-    await page.emulateMedia({ colorScheme, reducedMotion });
-    await page.setViewportSize({ width, height: 720 });
+  const screens = [["light", 1280, "no-preference"], ["dark", 1280, "reduce"], ["light", 320, "reduce"], ["dark", 390, "reduce"]];
+  for (const [theme, width, motion] of screens.filter(([theme]) => !isFirefox || theme === "light")) {
+    await prefer(theme, motion);
+    await page.setViewport({ width, height: 640 });
+    await page.evaluate(() => new Promise(requestAnimationFrame));
     for (let index = 0; index < count; index++) {
-      await page.keyboard.press(String(index + 1));
+      await press(String(index + 1));
       const seen = await page.evaluate(inspect, SCENE);
-      expect(seen.isDark === (colorScheme === "dark"), `the ${colorScheme} theme`);
-      expect(seen.contrast >= 4.5, `contrast in the ${colorScheme} theme`);
+      expect(seen.isDark === (theme === "dark"), `the ${theme} theme`);
+      expect(seen.contrast >= 4.5, `contrast in the ${theme} theme`);
       expect(seen.overflow <= 0, `overflow at ${width} px`);
+      expect(!(seen.smallest && seen.smallest < 9), `small print at ${width} px`);
+      expect(!seen.crowded, `controls touch at ${width} px`);
+      expect(seen.captionStays, `the caption scrolls away at ${width} px`);
       expect(seen.unnamed === 0, "a control with no name");
       expect(seen.markup === 0, "text became markup");
-      expect(!seen.glides || reducedMotion !== "reduce", "motion is not reduced");
+      expect(!seen.glides || motion !== "reduce", "motion is not reduced");
     }
   }
   console.log(JSON.stringify({ title: await page.title(), problems: [...problems], scenes }));
   await page.close();
 }
 
-try {
-  for (const file of process.argv.slice(2)) await judge(file);
-} finally {
-  await browser.close();
-}
+await withBrowser(isFirefox ? "firefox" : "chromium", async (browser) => {
+  for (const file of files) await judge(browser, file);
+});
