@@ -66,10 +66,10 @@ mod test_oracle;
 pub use analysis::Why;
 #[cfg(feature = "check")]
 pub use analysis::verify;
-pub use compile::{Circuit, UnknownPart};
+pub use compile::Circuit;
 pub use engine::{
     Change, Event, Rejection, RunError, ScriptError, Simulation, State, Trace, Unmet,
 };
 pub use export::{Chart, Spice};
-pub use model::{Link, PartId, PartKind, Path, Value};
+pub use model::{Link, PartId, PartKind, Path, UnknownPart, Value};
 pub use syntax::{Diagnostic, Diagnostics, Netlist, PartOptions, Script, Step};

@@ -12,7 +12,7 @@ pub(crate) use layout::{BlockId, LANES, Layout};
 #[cfg(feature = "check")]
 pub(crate) use reading::Reading;
 
-use crate::model::{Coil, Disc, PartId, PartKind, Spec, Wiring, suggest};
+use crate::model::{Coil, Disc, PartId, PartKind, Spec, UnknownPart, Wiring};
 use crate::syntax::{Diagnostic, Diagnostics, netlist};
 
 /// A compiled netlist: an [`Automaton`](fsm_core::Automaton) that a [`Simulation`](crate::Simulation) runs.
@@ -96,10 +96,7 @@ impl Circuit {
     ///
     /// If there is no such part.
     pub fn find(&self, name: &str) -> Result<PartId, UnknownPart> {
-        self.part(name).ok_or_else(|| UnknownPart {
-            name: name.into(),
-            suggestion: suggest(name, self.parts().map(|part| self.name(part))),
-        })
+        self.wiring.find(name)
     }
 
     /// The part's name, as first written.
@@ -164,20 +161,5 @@ impl fmt::Debug for Circuit {
             .field("contacts", &self.wiring.contacts.len())
             .field("nets", &self.wiring.nets.len())
             .finish_non_exhaustive()
-    }
-}
-
-/// A name that no part of the circuit has.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("no part is named \"{name}\"{}", suggestion.as_ref().map_or(String::new(), |hint| format!("; {hint}")))]
-pub struct UnknownPart {
-    name: String,
-    suggestion: Option<String>,
-}
-
-impl UnknownPart {
-    /// The name that was asked for.
-    pub fn name(&self) -> &str {
-        &self.name
     }
 }

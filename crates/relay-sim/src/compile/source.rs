@@ -1,7 +1,7 @@
 //! Where text meets a compiled circuit: netlists, scripts and lists of names.
 
-use super::{Circuit, UnknownPart};
-use crate::model::{PartId, time_text, unquote};
+use super::Circuit;
+use crate::model::{PartId, UnknownPart, time_text};
 use crate::syntax::{Diagnostics, Netlist, Script, Step};
 
 impl Circuit {
@@ -14,11 +14,11 @@ impl Circuit {
         let (mut parts, mut rest) = (Vec::new(), list);
         loop {
             rest = rest.trim_start();
-            let quoted = self.name_length(rest, |c| c == ',');
+            let quoted = self.wiring.name_length(rest, |c| c == ',');
             let length = rest[quoted..]
                 .find(',')
                 .map_or(rest.len(), |at| quoted + at);
-            match self.find_quoted(rest[..length].trim_end()) {
+            match self.wiring.find_quoted(rest[..length].trim_end()) {
                 Ok(part) => parts.push(part),
                 Err(unknown) => return self.part(list).map(|part| vec![part]).ok_or(unknown),
             }
@@ -27,24 +27,6 @@ impl Circuit {
                 None => return Ok(parts),
             }
         }
-    }
-
-    /// As [`find`](Self::find), for a name that may stand in quotes.
-    pub(crate) fn find_quoted(&self, text: &str) -> Result<PartId, UnknownPart> {
-        match unquote(text) {
-            Some((name, length)) if length == text.len() && self.part(text).is_none() => {
-                self.find(&name)
-            }
-            _ => self.find(text),
-        }
-    }
-
-    /// The bytes of the name that `text` starts with: up to its closing quote, or else up to a
-    /// character that `ends` it. A part's own name may start with a quote, and then opens none.
-    pub(crate) fn name_length(&self, text: &str, ends: impl Fn(char) -> bool) -> usize {
-        let bare = text.find(ends).unwrap_or(text.len());
-        let quoted = unquote(text).filter(|_| self.part(&text[..bare]).is_none());
-        quoted.map_or(bare, |(_, length)| length)
     }
 }
 

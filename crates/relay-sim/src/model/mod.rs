@@ -1,12 +1,14 @@
 //! What a circuit is made of: parts, nets and contacts, with their names and values.
 
 mod disc;
+mod lookup;
 mod name;
 mod part;
 mod path;
 mod time;
 
 pub(crate) use disc::{Disc, NO_SECTORS_HINT};
+pub use lookup::UnknownPart;
 pub(crate) use name::{fold, natural, suggest, unquote};
 pub(crate) use part::{Coil, Contact, Element, NetId, Part, Spec, Wiring};
 pub use part::{PartId, PartKind, Value};

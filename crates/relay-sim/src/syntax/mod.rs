@@ -1,12 +1,18 @@
 //! Reads netlists and scripts. Both are lines of words, with numbers that take units.
 
 mod diagnostic;
+#[cfg_attr(not(feature = "check"), allow(dead_code))]
+mod expression;
 pub(crate) mod netlist;
 pub(crate) mod quantity;
 mod script;
 
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub(crate) use diagnostic::{Report, line_breaks};
+#[cfg(feature = "check")]
+pub use expression::ExpressionError;
+#[allow(unused_imports)]
+pub(crate) use expression::{Expression, Term};
 pub use netlist::{Netlist, PartOptions};
 pub use script::{Script, Step};
 

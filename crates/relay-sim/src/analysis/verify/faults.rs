@@ -6,11 +6,11 @@ use std::hash::Hash;
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::expression::Expression;
 use super::graph::{Graph, Outcomes};
 use super::untimed::{Event, State, Status};
 use crate::engine::RunError;
 use crate::model::{Fault, PartId, Path};
+use crate::syntax::Expression;
 
 /// How many witnesses of one flaw are tried with the parts' own timing.
 pub(super) const MOST_WITNESSES: usize = 12;

@@ -33,7 +33,6 @@
 //! there. What is found may need other timing than the netlist's: see [`Finding::is_reproduced`].
 
 mod charge;
-mod expression;
 mod faults;
 mod finding;
 mod graph;
@@ -50,8 +49,6 @@ use fsm_check::Checker;
 pub use fsm_check::{Limit, Progress};
 use fsm_core::support::Control;
 
-use self::expression::Expression;
-pub use self::expression::ExpressionError;
 use self::faults::{Flaw, Witnesses};
 pub use self::finding::{Finding, FindingKind, Report};
 use self::graph::Graph;
@@ -59,6 +56,8 @@ use self::never::Verdict;
 use self::untimed::Untimed;
 use crate::compile::Circuit;
 use crate::engine::RunError;
+use crate::syntax::Expression;
+pub use crate::syntax::ExpressionError;
 
 const MOST_OF_A_KIND: usize = 100;
 
@@ -103,7 +102,8 @@ impl<'a> Verifier<'a> {
     /// If the text is no condition, or names a part that is missing or can never be on, such as a
     /// resistor or a motor without sectors.
     pub fn never(mut self, condition: &str) -> Result<Self, ExpressionError> {
-        self.never.push(Expression::parse(condition, self.circuit)?);
+        self.never
+            .push(Expression::parse(condition, self.circuit.wiring())?);
         Ok(self)
     }
 

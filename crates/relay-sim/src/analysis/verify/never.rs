@@ -9,11 +9,11 @@ use std::time::Duration;
 use hashbrown::HashMap;
 use itertools::Itertools;
 
-use super::expression::Expression;
 use super::faults::MOST_WITNESSES;
 use super::graph::Graph;
 use super::untimed::Event;
 use crate::model::PartId;
+use crate::syntax::Expression;
 
 /// What the searched states say of a condition.
 pub(super) enum Verdict {

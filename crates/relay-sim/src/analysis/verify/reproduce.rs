@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::expression::Expression;
 use super::faults::Flaw;
 use super::graph::HandStep;
 use super::untimed::State;
 use crate::compile::Circuit;
 use crate::engine::{RunError, Simulation};
 use crate::model::{PartId, PartKind, Value};
+use crate::syntax::Expression;
 use crate::syntax::{Script, Step};
 
 /// Instants simulated in the search for one script.

@@ -3,8 +3,7 @@
 use fsm_core::support::without_bom;
 use itertools::Itertools;
 
-use crate::compile::Circuit;
-use crate::model::{NO_SECTORS_HINT, PartId, fold};
+use crate::model::{NO_SECTORS_HINT, PartId, Wiring, fold};
 
 /// A mistake in the text of a condition.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -22,7 +21,7 @@ impl ExpressionError {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Term {
+pub(crate) enum Term {
     Part(PartId),
     // The rest are in the order of how tightly they bind.
     Bracket { column: usize },
@@ -33,17 +32,17 @@ enum Term {
 
 /// Kept in postfix order, so that no depth of brackets can overflow the stack.
 #[derive(Clone, Debug)]
-pub(super) struct Expression {
+pub(crate) struct Expression {
     pub text: String,
     terms: Vec<Term>,
 }
 
 impl Expression {
-    pub fn parse(text: &str, circuit: &Circuit) -> Result<Self, ExpressionError> {
+    pub fn parse(text: &str, wiring: &Wiring) -> Result<Self, ExpressionError> {
         let text = without_bom(text);
         let (mut terms, mut waiting) = (Vec::new(), Vec::new());
         let mut wants_operand = true;
-        for (column, token, onward) in tokens(text, circuit) {
+        for (column, token, onward) in tokens(text, wiring) {
             let error = |problem| ExpressionError { column, problem };
             let mut flush = |waiting: &mut Vec<Term>, loosest| {
                 terms.extend(std::iter::from_fn(|| {
@@ -59,16 +58,16 @@ impl Expression {
                     )));
                 }
                 (true, name) => {
-                    let part = circuit.find_quoted(name).map_err(|unknown| {
-                        error(quote_hint(onward, circuit).unwrap_or_else(|| unknown.to_string()))
+                    let part = wiring.find_quoted(name).map_err(|unknown| {
+                        error(quote_hint(onward, wiring).unwrap_or_else(|| unknown.to_string()))
                     })?;
-                    let kind = circuit.kind(part);
+                    let kind = wiring.kind(part);
                     if !kind.has_value() {
                         return Err(error(format!(
                             "\"{name}\" is a {kind}, which is neither on nor off"
                         )));
                     }
-                    if circuit.wiring().lacks_sectors(part) {
+                    if wiring.lacks_sectors(part) {
                         return Err(error(format!(
                             "motor \"{name}\" has no sectors, so it is never on; {NO_SECTORS_HINT}"
                         )));
@@ -112,6 +111,12 @@ impl Expression {
         Ok(Self { text, terms })
     }
 
+    /// In postfix order, and so without brackets.
+    #[allow(dead_code)]
+    pub fn terms(&self) -> &[Term] {
+        &self.terms
+    }
+
     /// The parts that it names, in order and each once.
     pub fn parts(&self) -> Vec<PartId> {
         let parts = self.terms.iter().filter_map(|term| match term {
@@ -153,7 +158,7 @@ fn is_sign(c: char) -> bool {
 }
 
 /// Each token with its column, and the text from its start on. A quoted name keeps its quotes.
-fn tokens<'t>(text: &'t str, circuit: &Circuit) -> impl Iterator<Item = (usize, &'t str, &'t str)> {
+fn tokens<'t>(text: &'t str, wiring: &Wiring) -> impl Iterator<Item = (usize, &'t str, &'t str)> {
     let (mut rest, mut column) = (text, 1);
     std::iter::from_fn(move || {
         let onward = rest.trim_start();
@@ -161,7 +166,7 @@ fn tokens<'t>(text: &'t str, circuit: &Circuit) -> impl Iterator<Item = (usize, 
             [] => return None,
             [b'&', b'&', ..] | [b'|', b'|', ..] => 2,
             _ if onward.starts_with(is_sign) => 1,
-            _ => circuit.name_length(onward, |c| is_sign(c) || c.is_whitespace()),
+            _ => wiring.name_length(onward, |c| is_sign(c) || c.is_whitespace()),
         };
         let start = column + rest[..rest.len() - onward.len()].chars().count();
         let token;
@@ -172,9 +177,9 @@ fn tokens<'t>(text: &'t str, circuit: &Circuit) -> impl Iterator<Item = (usize, 
 }
 
 /// Advises quotes if `text` starts with the name of a part that holds a sign.
-fn quote_hint(text: &str, circuit: &Circuit) -> Option<String> {
+fn quote_hint(text: &str, wiring: &Wiring) -> Option<String> {
     let word = fold(text.split_whitespace().next()?);
-    let mut names = circuit.parts().map(|part| circuit.name(part));
+    let mut names = wiring.parts.iter().map(|part| part.name.as_str());
     let name = names.find(|name| name.contains(is_sign) && word.starts_with(&fold(name)))?;
     Some(format!("the name {name} must stand in quotes"))
 }
