@@ -4,7 +4,7 @@ use fsm_core::Automaton;
 
 use super::{Conflict, Error};
 use crate::greedy::{Choice, Solver, Turn};
-use crate::rules::{Board, Breaker, Candidates, Clue, Code, Learnt, Reply};
+use crate::rules::{Board, Breaker, Candidates, Clue, Code, Learnt, Replies, Reply};
 use crate::tree::{Node, Tree};
 
 /// Keeps the record of a game against someone else's secret, and suggests guesses.
@@ -114,7 +114,7 @@ impl<'a> Assistant<'a> {
     ///
     /// # Errors
     ///
-    /// If the guess breaks the board's rules, the game is won, or it has
+    /// If the guess breaks the board's rules or hard mode, the game is won, or it has
     /// [`Conflict::MAX_CLUES`] moves already.
     pub fn enter(&mut self, clue: Clue) -> Result<Option<Learnt>, Error> {
         let agreed = self.candidates.clues();
@@ -125,6 +125,7 @@ impl<'a> Assistant<'a> {
             let clues = agreed.len() + 1;
             return Err(Error::TooManyClues { clues });
         }
+        self.candidates.check_guess(clue.guess())?;
         let clues = [agreed, &[clue]].concat();
         let mut learnt = None;
         self.conflict = match self.step(clue, &mut learnt) {
@@ -145,11 +146,13 @@ impl<'a> Assistant<'a> {
     ///
     /// [`Error::NoSuchMove`], or if the board has no such reply.
     pub fn correct(&mut self, index: usize, reply: Reply) -> Result<(), Error> {
-        self.board().reply(reply.bulls(), reply.cows())?;
+        if reply.kind() == Replies::Counts {
+            self.board().reply(reply.bulls(), reply.cows())?;
+        }
         let mut clues = self.clues().to_vec();
         let moves = clues.len();
         let clue = clues.get_mut(index).ok_or(Error::NoSuchMove { moves })?;
-        *clue = Clue::new(clue.guess(), reply);
+        *clue = self.board().check_clue(Clue::new(clue.guess(), reply))?;
         self.resume(&clues)
     }
 
@@ -191,7 +194,7 @@ impl<'a> Assistant<'a> {
         let (mut game, mut turns) = (self.clone(), Vec::new());
         while !game.candidates.is_won() {
             let choice = game.suggest()?;
-            let clue = Clue::new(choice.guess(), secret.score(choice.guess()));
+            let clue = Clue::new(choice.guess(), self.board().answer(secret, choice.guess()));
             let mut learnt = None;
             game.step(clue, &mut learnt)?;
             turns.extend(learnt.map(|learnt| Turn {

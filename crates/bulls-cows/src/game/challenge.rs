@@ -33,7 +33,7 @@ pub struct Challenge {
 
 pub(super) fn check_secret(candidates: &Candidates, secret: Code) -> Result<(), Error> {
     let board = candidates.board();
-    if candidates.contains(board.check(secret)?) {
+    if candidates.contains(board.check_secret(secret)?) {
         return Ok(());
     }
     let secret = board.spell(secret);
@@ -55,10 +55,18 @@ impl Challenge {
         })
     }
 
-    /// A game whose secret is drawn evenly from the candidates.
+    /// A game whose secret is drawn from the candidates: evenly, or by their weights.
     pub fn random(candidates: &Candidates, seed: u64) -> Self {
-        let index = Pcg64::seed_from_u64(seed).random_range(0..candidates.len() as u32);
-        let secret = candidates.get(index as usize).expect("it is in range");
+        let mut random = Pcg64::seed_from_u64(seed);
+        let index = match candidates.weights() {
+            None => random.random_range(0..candidates.len() as u32) as usize,
+            Some(weights) => {
+                let rest = random.random_range(0..candidates.weight());
+                let passed = weights.scan(rest, |rest, weight| rest.checked_sub(weight).map(|left| *rest = left));
+                passed.count()
+            }
+        };
+        let secret = candidates.get(index).expect("it is in range");
         Self::new(candidates, secret).expect("it is a candidate")
     }
 
@@ -86,12 +94,13 @@ impl Challenge {
     ///
     /// # Errors
     ///
-    /// If the guess breaks the board's rules, or the game is won.
+    /// If the guess breaks the board's rules or hard mode, or the game is won.
     pub fn guess(&mut self, guess: Code) -> Result<Reply, Error> {
         if self.is_won() {
             return Err(crate::rules::Error::AlreadyWon.into());
         }
-        let reply = self.secret.score(guess);
+        self.candidates.check_guess(guess)?;
+        let reply = self.start.board().answer(self.secret, guess);
         let breaker = Breaker::new(self.start.board());
         breaker.step(&mut self.candidates, &Clue::new(guess, reply), &mut ())?;
         Ok(reply)

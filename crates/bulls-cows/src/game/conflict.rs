@@ -68,13 +68,13 @@ impl Conflict {
             return Err(Error::TooManyClues { clues: clues.len() });
         }
         for clue in clues {
-            board.check(clue.guess())?;
+            board.check_clue(*clue)?;
         }
         let matcher = ClueMatcher::new(board, clues);
         if witnesses(&matcher, matcher.all(), &mut 0).is_some() {
             return Ok(None);
         }
-        let corrections = corrections(&matcher, clues);
+        let corrections = corrections(board, &matcher, clues);
         // If changing one clue resolves the contradiction, that clue is in every conflict.
         let forced = corrections.iter().fold(0, |set, c| set | 1 << c.index);
         let smallest = smallest(&matcher, forced, budget);
@@ -119,11 +119,12 @@ impl Conflict {
 }
 
 /// A code that breaks exactly one clue gives a correction: its own reply to that guess.
-fn corrections(matcher: &ClueMatcher, clues: &[Clue]) -> Vec<Correction> {
+fn corrections(board: &Board, matcher: &ClueMatcher, clues: &[Clue]) -> Vec<Correction> {
     struct NearMisses<'c> {
+        board: &'c Board,
         clues: &'c [Clue],
-        /// By clue, and then by [`Reply::index`].
-        counts: Vec<[usize; Reply::COUNT]>,
+        /// By clue, and then in the order of the replies.
+        counts: Vec<Vec<(Reply, usize)>>,
     }
 
     impl Visitor for NearMisses<'_> {
@@ -133,26 +134,26 @@ fn corrections(matcher: &ClueMatcher, clues: &[Clue]) -> Vec<Correction> {
 
         fn take(&mut self, code: Code, broken: Set) {
             for index in members(broken) {
-                let reply = code.score(self.clues[index].guess());
-                self.counts[index][reply.index()] += 1;
+                let reply = self.board.answer(code, self.clues[index].guess());
+                let counts = &mut self.counts[index];
+                match counts.binary_search_by_key(&reply, |count| count.0) {
+                    Ok(at) => counts[at].1 += 1,
+                    Err(at) => counts.insert(at, (reply, 1)),
+                }
             }
         }
     }
 
-    let counts = vec![[0; Reply::COUNT]; clues.len()];
-    let mut near = NearMisses { clues, counts };
+    let counts = vec![Vec::new(); clues.len()];
+    let mut near = NearMisses { board, clues, counts };
     matcher.walk(&mut near);
     let mut corrections = Vec::new();
     for (index, counts) in near.counts.iter().enumerate() {
-        for reply in Reply::up_to(Board::MAX_LENGTH) {
-            if let candidates @ 1.. = counts[reply.index()] {
-                corrections.push(Correction {
-                    index,
-                    reply,
-                    candidates,
-                });
-            }
-        }
+        corrections.extend(counts.iter().map(|&(reply, candidates)| Correction {
+            index,
+            reply,
+            candidates,
+        }));
     }
     sort_by_number(&mut corrections, |found| u64::MAX - found.candidates as u64);
     corrections

@@ -34,6 +34,11 @@ pub enum Error {
 }
 
 fn describe(board: &Board) -> String {
+    if board.has_words() {
+        let spell = |index| board.code_at(index).map(|code| board.spell(code));
+        let [first, last] = [0, board.code_count() - 1].map(|at| spell(at).unwrap_or_default());
+        return format!("{board} ({first} to {last})");
+    }
     format!("{board} ({})", String::from_iter(board.alphabet()))
 }
 

@@ -2,8 +2,8 @@
 
 use hashbrown::HashMap;
 
-use crate::greedy::Solver;
-use crate::kernel::sort_by_number;
+use crate::greedy::{Solver, Strategy};
+use crate::kernel::{ones, sort_by_number};
 use crate::rules::{Candidates, Code, Reply};
 
 /// The structures of a position, each symbol's share in it, and its separator.
@@ -48,23 +48,40 @@ impl Explanation {
     pub fn of(candidates: &Candidates) -> Self {
         let board = candidates.board();
         let mut places = vec![vec![0; board.symbols()]; board.length()];
-        let mut sets = HashMap::new();
-        for code in candidates.iter() {
-            sets.entry(code.symbol_set()).or_insert((code, 0)).1 += 1;
-            for (place, symbol) in places.iter_mut().zip(code.symbols()) {
-                place[usize::from(symbol)] += 1;
-            }
-        }
         let mut shares = vec![0; board.symbols()];
-        let mut structures = Vec::with_capacity(sets.len());
-        for (set, (first, size)) in sets {
-            let members = (0..board.symbols()).filter(|symbol| set >> symbol & 1 == 1);
-            members.clone().for_each(|symbol| shares[symbol] += size);
+        let mut structures = Vec::new();
+        let mut add = |set: &mut dyn Iterator<Item = usize>, (first, size)| {
+            let set = set.inspect(|&symbol| shares[symbol] += size);
             structures.push(Structure {
-                symbols: members.map(|symbol| board.alphabet()[symbol]).collect(),
+                symbols: set.map(|symbol| board.alphabet()[symbol]).collect(),
                 size,
                 first,
             });
+        };
+        if let Some(list) = board.list() {
+            let mut sets = HashMap::new();
+            for secret in list.indices(candidates) {
+                let set = sets.entry(list.structure(secret));
+                set.or_insert((list.code(secret), 0)).1 += 1;
+                for (place, &letter) in places.iter_mut().zip(list.letters(secret)) {
+                    place[usize::from(letter)] += 1;
+                }
+            }
+            for (set, members) in sets {
+                let later = set[1..].iter().take_while(|&&letter| letter != set[0]);
+                add(&mut set[..1].iter().chain(later).map(|&l| l.into()), members);
+            }
+        } else {
+            let mut sets = HashMap::new();
+            for code in candidates.iter() {
+                sets.entry(code.symbol_set()).or_insert((code, 0)).1 += 1;
+                for (place, symbol) in places.iter_mut().zip(code.symbols()) {
+                    place[usize::from(symbol)] += 1;
+                }
+            }
+            for (set, members) in sets {
+                add(&mut ones(set).map(usize::from), members);
+            }
         }
         // Largest first, and then by the first member. A board has at most 2²⁴ codes.
         sort_by_number(&mut structures, |structure| {
@@ -101,7 +118,8 @@ impl Explanation {
 }
 
 impl Structure {
-    /// The symbols, each once, in the order of the alphabet.
+    /// The symbols, each once, in the order of the alphabet, and as [`Board::alphabet`](crate::Board::alphabet)
+    /// gives them.
     pub fn symbols(&self) -> &[char] {
         &self.symbols
     }
@@ -119,15 +137,18 @@ impl Structure {
 
 impl Separator {
     fn find(candidates: &Candidates) -> Option<Self> {
-        if candidates.len() > candidates.board().replies().count() {
+        let board = candidates.board();
+        board.replies().nth(candidates.len() - 1)?;
+        // No guess has a smaller largest part than a separator, so minimax picks one if there is any.
+        let solver = Solver::new().strategy(Strategy::Minimax);
+        let best = solver.max_pairs(u64::MAX).choose(candidates).ok()?;
+        if best.partition().largest() > 1 {
             return None;
         }
-        // No guess has more bits than a separator, so entropy picks one if there is any.
-        let best = Solver::new().max_pairs(u64::MAX).choose(candidates).ok()?;
         let guess = best.guess();
-        let mut outcomes: Vec<_> = candidates.iter().map(|c| (c.score(guess), c)).collect();
+        let mut outcomes: Vec<_> = candidates.iter().map(|c| (board.answer(c, guess), c)).collect();
         sort_by_number(&mut outcomes, |(reply, _)| reply.ordinal());
-        (best.partition().largest() == 1).then_some(Self { guess, outcomes })
+        Some(Self { guess, outcomes })
     }
 
     /// The guess.

@@ -5,9 +5,11 @@
 //! that falls below word 0, or needs more than the places left, is broken. With `0123=1,0` and the
 //! prefix `0`, the clue lies in word 0 of both, so a `1`, `2` or `3` anywhere later breaks it, and
 //! all codes with that prefix can be skipped.
+//!
+//! The secrets of a list are matched one by one instead, once, and each walk goes over the results.
 
 use crate::kernel::ones;
-use crate::rules::{Board, Clue, Code};
+use crate::rules::{Board, Clue, Code, List};
 
 /// A set of clues, one bit for each.
 pub(super) type Set = u64;
@@ -17,6 +19,8 @@ type Needs = [Set; Board::MAX_LENGTH + 1];
 pub(super) struct ClueMatcher<'b> {
     board: &'b Board,
     all: Set,
+    /// For each secret of a list: the clues that it breaks.
+    listed: Vec<Set>,
     bulls: Needs,
     shared: Needs,
     /// By place and symbol: the clues whose guess has it there.
@@ -46,6 +50,7 @@ impl<'b> ClueMatcher<'b> {
         let mut matcher = Self {
             board,
             all: 0,
+            listed: board.list().map_or(Vec::new(), |list| broken(list, clues)),
             bulls: Needs::default(),
             shared: Needs::default(),
             placed: blank,
@@ -54,6 +59,10 @@ impl<'b> ClueMatcher<'b> {
         for (index, clue) in clues.iter().enumerate() {
             let (bit, reply) = (1 << index, clue.reply());
             matcher.all |= bit;
+            // A reply from a longer board lies in no word, so every code breaks it.
+            if board.list().is_some() || reply.bulls() + reply.cows() > board.length() {
+                continue;
+            }
             matcher.bulls[reply.bulls()] |= bit;
             matcher.shared[reply.bulls() + reply.cows()] |= bit;
             let mut times = [0; Board::MAX_SYMBOLS];
@@ -73,6 +82,14 @@ impl<'b> ClueMatcher<'b> {
 
     /// Visits the codes that `visitor` admits, in order.
     pub fn walk(&self, visitor: &mut impl Visitor) {
+        if self.board.list().is_some() {
+            for (code, &broken) in self.board.codes().zip(&self.listed) {
+                if visitor.admits(broken) {
+                    visitor.take(code, broken);
+                }
+            }
+            return;
+        }
         let mut prefix = Prefix {
             symbols: [0; Board::MAX_LENGTH],
             times: [0; Board::MAX_SYMBOLS],
@@ -109,6 +126,18 @@ impl<'b> ClueMatcher<'b> {
             }
         }
     }
+}
+
+fn broken(list: &List, clues: &[Clue]) -> Vec<Set> {
+    let mut sets = vec![0; list.secrets().len()];
+    for (index, clue) in clues.iter().enumerate() {
+        let guess = list.index(clue.guess()).expect("it keeps the rules");
+        let id = list.exact_id(clue.reply());
+        for (set, &secret) in sets.iter_mut().zip(list.secrets()) {
+            *set |= Set::from(Some(list.score(secret, guess)) != id) << index;
+        }
+    }
+    sets
 }
 
 /// Moves the clues in `hit` down one word, and gives those that `after` still holds.

@@ -8,6 +8,7 @@ mod bounded;
 mod choice;
 mod cost;
 mod grow;
+mod list;
 mod moves;
 mod options;
 mod pick;

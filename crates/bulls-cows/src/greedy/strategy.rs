@@ -66,7 +66,7 @@ impl Strategy {
         match self {
             Self::Entropy | Self::Structural => partition.bits(),
             Self::Minimax => -(partition.largest() as f64),
-            Self::Expected => -(partition.squares() as f64),
+            Self::Expected => -partition.squares(),
             Self::Parts => partition.part_count() as f64,
             Self::First => 0.0,
         }

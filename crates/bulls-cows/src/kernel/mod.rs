@@ -5,12 +5,14 @@
 //! | [`pair`] | one reply | the greedy solver, to split a set and on very small sets |
 //! | [`sliced`] | the sizes of the parts for many guesses, and no single reply | the greedy solver |
 //! | [`matrix`] | every reply of many secrets to many guesses | the exact search |
+//! | [`rows`] | the replies of many secrets to one guess, in a game with a list | both |
 //!
 //! Tests hold each to [`Code::score`](crate::rules::Code::score), which defines the reply.
 
 pub(crate) mod backend;
 pub(crate) mod matrix;
 mod pair;
+pub(crate) mod rows;
 mod sliced;
 mod sort;
 pub(crate) mod threads;

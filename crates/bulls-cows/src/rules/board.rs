@@ -3,14 +3,21 @@
 use std::fmt;
 use std::sync::Arc;
 
-use unicode_segmentation::UnicodeSegmentation;
+use fsm_core::support::plural;
+use itertools::Either;
 
-use super::notation::{excerpt, is_presentation_selector};
-use super::{Code, Error, MAX_LENGTH, Reply};
+use super::list::Scoring;
+use super::odometer::Codes;
+use super::{BoardBuilder, Clue, Code, Error, List, MAX_LENGTH, Replies, Reply};
 
-const DIGITS: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+pub(super) const DIGITS: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
-/// The rules of a game. They apply to both secrets and guesses. Cloning is cheap.
+/// The rules of a game. Cloning is cheap.
+///
+/// A game is a set of secrets, a set of guesses that holds them all, and a rule for replies. The
+/// secrets, or *codes*, are the rows of symbols that keep some rules, or a list of
+/// [`words`](BoardBuilder::words). The guesses are the same, unless
+/// [`any_guess`](BoardBuilder::any_guess) or [`guesses`](BoardBuilder::guesses) adds more.
 ///
 /// The order of the alphabet is the order of the codes, and its first symbol is the "zero" of
 /// [`leading_zero`](BoardBuilder::leading_zero).
@@ -25,143 +32,18 @@ const DIGITS: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[doc(alias = "rules")]
 pub struct Board {
-    length: usize,
-    alphabet: Arc<[char]>,
-    repeats: bool,
-    leading_zero: bool,
-}
-
-/// The options of a [`Board`]. It starts as the classic game: four different digits.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct BoardBuilder {
-    length: usize,
-    symbols: Option<usize>,
-    alphabet: Option<String>,
-    repeats: bool,
-    leading_zero: bool,
-}
-
-impl Default for BoardBuilder {
-    fn default() -> Self {
-        Board::builder()
-    }
-}
-
-impl BoardBuilder {
-    /// The number of places in a code: 4 by default.
-    pub fn length(mut self, length: usize) -> Self {
-        self.length = length;
-        self
-    }
-
-    /// The number of symbols, taken from `0-9A-Z`: by default 10, or as many as the alphabet has.
-    pub fn symbols(mut self, symbols: usize) -> Self {
-        self.symbols = Some(symbols);
-        self
-    }
-
-    /// The symbols, one character each, in their order. White space, control characters, `=` and
-    /// `,` cannot be symbols.
-    ///
-    /// The invisible selector in an emoji such as ❤️ is dropped. Any other symbol that is made of
-    /// several characters, such as a flag, is refused. To take each `char` as a symbol all the
-    /// same, give their number as [`symbols`](Self::symbols).
-    pub fn alphabet(mut self, alphabet: &str) -> Self {
-        self.alphabet = Some(alphabet.to_owned());
-        self
-    }
-
-    /// Whether a code may hold a symbol more than once: no by default.
-    pub fn repeats(mut self, repeats: bool) -> Self {
-        self.repeats = repeats;
-        self
-    }
-
-    /// Whether a code may start with the alphabet's first symbol: yes by default.
-    pub fn leading_zero(mut self, leading_zero: bool) -> Self {
-        self.leading_zero = leading_zero;
-        self
-    }
-
-    /// The characters of the given alphabet that are symbols.
-    fn letters(&self, text: &str) -> Result<Vec<char>, Error> {
-        if self.symbols == Some(text.chars().count()) {
-            return Ok(text.chars().collect());
-        }
-        let text = text.replace(is_presentation_selector, "");
-        // A line end is one cluster too, but is refused later, as white space.
-        let is_compound = |cluster: &&str| cluster.trim().chars().count() > 1;
-        match text.graphemes(true).find(is_compound) {
-            Some(cluster) => Err(Error::CompoundSymbol {
-                symbol: excerpt(cluster),
-                characters: cluster.chars().count(),
-            }),
-            None => Ok(text.chars().collect()),
-        }
-    }
-
-    /// Checks the rules. This takes no time, however large the board.
-    ///
-    /// # Errors
-    ///
-    /// If the alphabet is faulty, if the rules allow no code, or if the board is past
-    /// [`Board::MAX_LENGTH`], [`Board::MAX_SYMBOLS`] or [`Board::MAX_CODES`].
-    pub fn build(self) -> Result<Board, Error> {
-        let (length, repeats, leading_zero) = (self.length, self.repeats, self.leading_zero);
-        let given = self.alphabet.as_deref().map(|text| self.letters(text));
-        let given = given.transpose()?;
-        let letters = given.as_ref().map(Vec::len);
-        if let (Some(letters), Some(symbols)) = (letters, self.symbols)
-            && letters != symbols
-        {
-            return Err(Error::AlphabetSize { letters, symbols });
-        }
-        let symbols = letters.or(self.symbols).unwrap_or(10);
-        if length == 0 {
-            return Err(Error::ZeroLength);
-        }
-        if length > Board::MAX_LENGTH {
-            return Err(Error::TooLong { length });
-        }
-        if symbols > Board::MAX_SYMBOLS {
-            return Err(Error::TooManySymbols { symbols });
-        }
-        let alphabet = given.unwrap_or_else(|| DIGITS.chars().take(symbols).collect());
-        for (index, &symbol) in alphabet.iter().enumerate() {
-            if symbol.is_whitespace() || symbol.is_control() || "=,\u{feff}".contains(symbol) {
-                return Err(Error::ReservedSymbol { symbol });
-            }
-            if alphabet[..index].contains(&symbol) {
-                return Err(Error::DuplicateInAlphabet { symbol });
-            }
-        }
-        let needed = if repeats { 1 } else { length }.max(if leading_zero { 1 } else { 2 });
-        if symbols < needed {
-            return Err(Error::TooFewSymbols {
-                length,
-                symbols,
-                needed,
-            });
-        }
-        let board = Board {
-            length,
-            alphabet: alphabet.into(),
-            repeats,
-            leading_zero,
-        };
-        let codes = (0..length)
-            .map(|place| board.choices(place) as u64)
-            .product();
-        if codes > Board::MAX_CODES as u64 {
-            return Err(Error::TooManyCodes { codes });
-        }
-        Ok(board)
-    }
+    pub(super) length: usize,
+    pub(super) alphabet: Arc<[char]>,
+    pub(super) repeats: bool,
+    pub(super) leading_zero: bool,
+    pub(super) any_guess: bool,
+    pub(super) has_words: bool,
+    /// The guesses, if they are words or the replies are not by counts.
+    pub(super) list: Option<Arc<List>>,
 }
 
 impl Board {
-    /// The greatest length of a code.
+    /// The greatest length of a code. [Words](super::Words) have limits of their own.
     pub const MAX_LENGTH: usize = 10;
     /// The greatest size of an alphabet.
     pub const MAX_SYMBOLS: usize = 36;
@@ -170,13 +52,7 @@ impl Board {
 
     /// Starts a board of your own.
     pub fn builder() -> BoardBuilder {
-        BoardBuilder {
-            length: 4,
-            symbols: None,
-            alphabet: None,
-            repeats: false,
-            leading_zero: true,
-        }
+        BoardBuilder::default()
     }
 
     /// Bulls and Cows: four different digits, 5040 codes.
@@ -198,7 +74,71 @@ impl Board {
             alphabet: DIGITS.chars().take(symbols).collect(),
             repeats,
             leading_zero: true,
+            any_guess: false,
+            has_words: false,
+            list: None,
         }
+    }
+
+    pub(super) fn of_words(list: List) -> Self {
+        let first = |letter| list.symbol(letter as u16).chars().next();
+        Self {
+            length: list.length(),
+            alphabet: (0..list.symbols()).filter_map(first).collect(),
+            has_words: true,
+            list: Some(Arc::new(list)),
+            ..Self::classic(0, true)
+        }
+    }
+
+    /// Whether the guesses are the secrets, all codes of one kind, and the replies are by counts.
+    pub(crate) fn is_classic(&self) -> bool {
+        self.list.is_none() && !self.any_guess
+    }
+
+    #[inline]
+    pub(crate) fn list(&self) -> Option<&List> {
+        self.list.as_deref()
+    }
+
+    /// The list of this game, which is made if the board has none.
+    pub(crate) fn to_list(&self) -> Result<Arc<List>, Error> {
+        match &self.list {
+            Some(list) => Ok(list.clone()),
+            None => List::of_board(self, Scoring::default()).map(Arc::new),
+        }
+    }
+
+    /// The list, if it is one of words.
+    #[inline]
+    pub(super) fn words(&self) -> Option<&List> {
+        self.list().filter(|_| self.has_words)
+    }
+
+    /// Whether the secrets are a list of [`words`](BoardBuilder::words).
+    pub fn has_words(&self) -> bool {
+        self.has_words
+    }
+
+    /// Whether a guess may repeat symbols or start with zero where a secret may not.
+    #[inline]
+    pub fn any_guess(&self) -> bool {
+        self.any_guess
+    }
+
+    /// The rule for replies.
+    pub fn reply_kind(&self) -> Replies {
+        self.list().map_or(Replies::Counts, List::replies)
+    }
+
+    /// Whether the game is in [`hard`](BoardBuilder::hard) mode.
+    pub fn hard(&self) -> bool {
+        self.list().is_some_and(List::is_hard)
+    }
+
+    /// Whether some secrets are likelier than others.
+    pub fn is_weighted(&self) -> bool {
+        self.list().is_some_and(List::is_weighted)
     }
 
     /// The number of places in a code.
@@ -213,25 +153,33 @@ impl Board {
         self.alphabet.len()
     }
 
-    /// The symbols in their order.
+    /// The symbols in their order. A letter of several characters, which only words have, is given by
+    /// its first; [`symbol`](Self::symbol) gives it whole.
     pub fn alphabet(&self) -> &[char] {
         &self.alphabet
     }
 
-    /// Whether a code may hold a symbol more than once.
+    /// The symbol that has `index` symbols before it, or `None` past the last.
+    pub fn symbol(&self, index: usize) -> Option<String> {
+        let first = self.alphabet.get(index)?;
+        let whole = |list: &List| list.symbol(index as u16).to_owned();
+        Some(self.list().map_or_else(|| first.to_string(), whole))
+    }
+
+    /// Whether a secret may hold a symbol more than once. A word may.
     #[inline]
     pub fn repeats(&self) -> bool {
         self.repeats
     }
 
-    /// Whether a code may start with the alphabet's first symbol.
+    /// Whether a secret may start with the alphabet's first symbol. A word may.
     #[inline]
     pub fn leading_zero(&self) -> bool {
         self.leading_zero
     }
 
     /// How many symbols can stand at `place`, once those before it are fixed.
-    fn choices(&self, place: usize) -> usize {
+    pub(super) fn choices(&self, place: usize) -> usize {
         match place {
             0 => self.symbols() - usize::from(!self.leading_zero),
             _ if self.repeats => self.symbols(),
@@ -250,18 +198,29 @@ impl Board {
         }
     }
 
-    /// The number of codes.
+    /// The number of codes that can be the secret.
     pub fn code_count(&self) -> usize {
-        (0..self.length).map(|place| self.choices(place)).product()
+        match self.list() {
+            Some(list) => list.secrets().len(),
+            None => (0..self.length).map(|place| self.choices(place)).product(),
+        }
     }
 
-    /// All codes, in order.
+    /// All codes that can be the secret, in order.
     pub fn codes(&self) -> impl ExactSizeIterator<Item = Code> + Clone + use<> {
-        Codes::new(self)
+        match self.list.clone() {
+            Some(list) => {
+                Either::Left((0..list.secrets().len()).map(move |at| list.code(list.secrets()[at])))
+            }
+            None => Either::Right(Codes::new(self)),
+        }
     }
 
-    /// The code that has `index` codes before it, or `None` past the last code.
+    /// The secret that has `index` secrets before it, or `None` past the last.
     pub fn code_at(&self, index: usize) -> Option<Code> {
+        if let Some(list) = self.list() {
+            return list.secrets().get(index).map(|&secret| list.code(secret));
+        }
         let mut digits = [0; MAX_LENGTH];
         let mut rest = index;
         for place in (0..self.length).rev() {
@@ -277,9 +236,12 @@ impl Board {
         (rest == 0).then(|| Code::from_symbols(&digits[..self.length]))
     }
 
-    /// How many codes come before `code`, if it keeps this board's rules.
+    /// How many secrets come before `code`, if it can be the secret.
     pub fn index_of(&self, code: Code) -> Option<usize> {
-        if code.length() != self.length {
+        if let Some(list) = self.words() {
+            return list.secrets().binary_search(&list.index(code)?).ok();
+        }
+        if code.length() != self.length || !code.has_symbols() {
             return None;
         }
         let (mut index, mut used) = (0, 0);
@@ -294,34 +256,159 @@ impl Board {
         Some(index)
     }
 
-    /// Whether `code` keeps this board's rules.
+    /// Whether `code` can be the secret.
     pub fn contains(&self, code: Code) -> bool {
         self.index_of(code).is_some()
     }
 
+    /// The number of codes that may be guessed. Every secret may.
+    pub fn guess_count(&self) -> usize {
+        match self.list() {
+            Some(list) => list.len(),
+            None if self.any_guess => self.symbols().pow(self.length as u32),
+            None => self.code_count(),
+        }
+    }
+
+    /// All codes that may be guessed, in order.
+    pub fn guesses(&self) -> impl ExactSizeIterator<Item = Code> + Clone + use<> {
+        match self.list.clone() {
+            Some(list) => Either::Left((0..list.len() as u32).map(move |guess| list.code(guess))),
+            None => Either::Right(Codes::new(&self.guess_board())),
+        }
+    }
+
+    /// Whether `code` may be guessed, at least as the first move. For hard mode, see
+    /// [`Candidates::check_guess`](super::Candidates::check_guess).
+    pub fn is_guess(&self, code: Code) -> bool {
+        match self.list() {
+            Some(list) => list.index(code).is_some(),
+            None if self.any_guess => self.guess_board().contains(code),
+            None => self.contains(code),
+        }
+    }
+
+    /// The board of codes whose secrets are this one's guesses. This one has no words.
+    pub(crate) fn guess_board(&self) -> Self {
+        Self {
+            repeats: self.repeats || self.any_guess,
+            leading_zero: self.leading_zero || self.any_guess,
+            any_guess: false,
+            list: None,
+            ..self.clone()
+        }
+    }
+
+    /// The weight of a secret, to which its chance is in proportion, and 0 for any other code.
+    ///
+    /// The weights that were given are scaled to whole numbers with no common factor, so all are 1
+    /// unless the board [`is_weighted`](Self::is_weighted). Their sum is at most 2⁴⁸.
+    pub fn weight(&self, code: Code) -> u64 {
+        match self.list() {
+            Some(list) => list.index(code).map_or(0, |guess| list.weight(guess)),
+            None => self.contains(code).into(),
+        }
+    }
+
+    /// The symbols of a guess from left to right, as indices for [`symbol`](Self::symbol), or `None`
+    /// if it is no guess of this board.
+    pub fn symbols_of(&self, code: Code) -> Option<impl ExactSizeIterator<Item = usize> + Clone> {
+        Some(match self.list() {
+            Some(list) => Either::Left(list.letters(list.index(code)?).iter().map(|&l| l.into())),
+            None => Either::Right(self.check(code).ok()?.symbols().map(usize::from)),
+        })
+    }
+
+    /// Refuses a code that is no guess.
     pub(crate) fn check(&self, code: Code) -> Result<Code, Error> {
-        self.contains(code)
+        self.is_guess(code)
             .then_some(code)
             .ok_or(Error::ForeignCode { code })
     }
 
+    /// Refuses a code that is no secret.
+    pub(crate) fn check_secret(&self, code: Code) -> Result<Code, Error> {
+        if self.contains(self.check(code)?) {
+            return Ok(code);
+        }
+        let code = self.spell(code);
+        Err(Error::NotASecret { code })
+    }
+
+    /// Refuses a guess that may not follow `clues`.
+    pub(crate) fn check_after(&self, clues: &[Clue], guess: Code) -> Result<Code, Error> {
+        match self.list().and_then(|list| Some((list, list.index(guess)?))) {
+            Some((list, index)) => list.check_hints(clues, index).map(|()| guess),
+            None => self.check(guess),
+        }
+    }
+
+    /// Refuses a clue with a guess of another board, or a reply of another rule or length.
+    pub(crate) fn check_clue(&self, clue: Clue) -> Result<Clue, Error> {
+        let reply = clue.reply();
+        self.check(clue.guess())?;
+        let fits = reply.kind() == self.reply_kind()
+            && (reply.colours()).is_none_or(|colours| colours.count() == self.length);
+        fits.then_some(clue).ok_or(Error::ForeignReply { reply })
+    }
+
+    /// The reply that `secret` gives to `guess`, by this board's rule.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignCode`] unless both are among the [`guesses`](Self::guesses).
+    pub fn score(&self, secret: Code, guess: Code) -> Result<Reply, Error> {
+        Ok(self.answer(self.check(secret)?, self.check(guess)?))
+    }
+
+    /// As [`score`](Self::score), for codes that are known to be this board's.
+    #[inline]
+    pub(crate) fn answer(&self, secret: Code, guess: Code) -> Reply {
+        let Some(list) = self.list() else {
+            return secret.score(guess);
+        };
+        let index = |code| list.index(code).expect("the code was checked");
+        list.reply(list.score(index(secret), index(guess)))
+    }
+
+    /// Whether `secret` is a secret of this board that would have given the reply of `clue`.
+    pub fn admits(&self, clue: Clue, secret: Code) -> bool {
+        self.contains(secret) && self.score(secret, clue.guess()) == Ok(clue.reply())
+    }
+
     /// The reply to the right guess.
     pub fn winning_reply(&self) -> Reply {
-        Reply::new(self.length as u8, 0)
+        match self.list() {
+            Some(list) => list.reply(list.winning_id()),
+            None => Reply::new(self.length as u8, 0),
+        }
     }
 
     /// The replies that some secret gives to some guess, in order.
+    ///
+    /// That is exact where secrets and guesses are all codes of one kind and the replies are by
+    /// counts. In other games, these are the replies of the right form, and some may never come.
     pub fn replies(&self) -> impl Iterator<Item = Reply> + Clone {
-        Reply::up_to(self.length).filter(|r| self.why_impossible(r.bulls(), r.cows()).is_none())
+        let all = match self.list().filter(|list| list.replies() != Replies::Counts) {
+            Some(list) => Either::Left((0..=list.winning_id()).map(|id| list.reply(id))),
+            None => Either::Right(Reply::up_to(self.length)),
+        };
+        all.filter(|reply| {
+            reply.kind() == Replies::Custom
+                || self.why_impossible(reply.bulls(), reply.cows()).is_none()
+        })
     }
 
     /// The reply with these numbers of bulls and cows.
     ///
     /// # Errors
     ///
-    /// [`Error::ImpossibleReply`] if no two codes of this board give it.
+    /// [`Error::ImpossibleReply`] if no two codes of this board give it, or if its replies are not
+    /// by counts.
     pub fn reply(&self, bulls: usize, cows: usize) -> Result<Reply, Error> {
-        match self.why_impossible(bulls, cows) {
+        let other_rule = (self.reply_kind() != Replies::Counts)
+            .then_some("the replies of this game are not by counts");
+        match other_rule.or_else(|| self.why_impossible(bulls, cows)) {
             Some(reason) => Err(Error::ImpossibleReply {
                 bulls,
                 cows,
@@ -331,12 +418,14 @@ impl Board {
         }
     }
 
-    fn why_impossible(&self, bulls: usize, cows: usize) -> Option<&'static str> {
+    pub(super) fn why_impossible(&self, bulls: usize, cows: usize) -> Option<&'static str> {
         let (length, symbols) = (self.length, self.symbols());
         if bulls.saturating_add(cows) > length {
             Some("bulls and cows together cannot outnumber the places")
         } else if bulls + 1 == length && cows == 1 {
             Some("when all other places are bulls, the last symbol has nowhere else to be")
+        } else if !self.is_classic() {
+            None
         } else if self.code_count() == 1 && bulls < length {
             Some("this board has only one code")
         } else if !self.repeats && bulls + cows + symbols < 2 * length {
@@ -359,7 +448,7 @@ impl Default for Board {
 }
 
 impl fmt::Display for Board {
-    /// As in `4 × 6 with repeats`.
+    /// As in `4 × 6 with repeats`, or `2315 words of 5 letters, 12972 guesses, replies by places`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let repeats = if self.repeats { " with repeats" } else { "" };
         let zero = match self.leading_zero {
@@ -367,64 +456,27 @@ impl fmt::Display for Board {
             false => ", no leading zero",
         };
         let (length, symbols) = (self.length, self.symbols());
-        f.pad(&format!("{length} × {symbols}{repeats}{zero}"))
-    }
-}
-
-/// An odometer over a board's codes.
-#[derive(Clone)]
-struct Codes {
-    board: Board,
-    next: Code,
-    left: usize,
-    /// The symbols before each place.
-    used: [u64; MAX_LENGTH + 1],
-}
-
-impl Codes {
-    fn new(board: &Board) -> Self {
-        let mut codes = Self {
-            board: board.clone(),
-            next: Code::from_symbols(&[0; MAX_LENGTH][..board.length]),
-            left: board.code_count(),
-            used: [0; MAX_LENGTH + 1],
+        let mut text = match self.has_words {
+            true => {
+                let words = plural(self.code_count(), "word");
+                format!("{words} of {}", plural(length, "letter"))
+            }
+            false => format!("{length} × {symbols}{repeats}{zero}"),
         };
-        codes.restart(0, board.allowed(0, 0));
-        codes
-    }
-
-    /// Puts the least of `options` at `from`, and the least that can follow after it.
-    #[inline]
-    fn restart(&mut self, from: usize, mut options: u64) {
-        for place in from..self.board.length {
-            let symbol = options.trailing_zeros();
-            self.next = self.next.with(place, symbol as u8);
-            self.used[place + 1] = self.used[place] | 1 << symbol;
-            options = self.board.allowed(place + 1, self.used[place + 1]);
-        }
-    }
-}
-
-impl Iterator for Codes {
-    type Item = Code;
-
-    #[inline]
-    fn next(&mut self) -> Option<Code> {
-        self.left = self.left.checked_sub(1)?;
-        let code = self.next;
-        for place in (0..self.board.length).rev() {
-            let later = self.board.allowed(place, self.used[place]) & !1 << code.symbol(place);
-            if later != 0 {
-                self.restart(place, later);
-                break;
+        let guesses = format!("{} guesses", self.guess_count());
+        for (holds, remark) in [
+            (self.is_weighted(), "weighted"),
+            (self.any_guess, "any guess"),
+            (self.has_words && self.guess_count() > self.code_count(), &guesses),
+            (self.reply_kind() == Replies::Places, "replies by places"),
+            (self.reply_kind() == Replies::Custom, "custom replies"),
+            (self.hard(), "hard mode"),
+        ] {
+            if holds {
+                text = format!("{text}, {remark}");
             }
         }
-        Some(code)
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.left, Some(self.left))
+        f.pad(&text)
     }
 }
 
-impl ExactSizeIterator for Codes {}

@@ -59,11 +59,12 @@ impl Automaton for Breaker {
         clue: &Clue,
         out: &mut impl Sink<Learnt>,
     ) -> Result<(), Error> {
-        let before = candidates.len();
+        let (before, weight) = (candidates.len(), candidates.weight());
         *candidates = candidates.with(*clue)?;
         out.emit(Learnt {
             before,
             after: candidates.len(),
+            weights: (weight, candidates.weight()),
         });
         Ok(())
     }
@@ -79,6 +80,8 @@ impl Automaton for Breaker {
 pub struct Learnt {
     before: usize,
     after: usize,
+    /// Before and after.
+    weights: (u64, u64),
 }
 
 impl Learnt {
@@ -92,8 +95,8 @@ impl Learnt {
         self.after
     }
 
-    /// The information gained: log₂(before / after).
+    /// The information gained: log₂(before / after). With weights, their sums stand for the numbers.
     pub fn bits(self) -> f64 {
-        (self.before as f64 / self.after as f64).log2()
+        (self.weights.0 as f64 / self.weights.1 as f64).log2()
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use itertools::Either;
 
+use super::partition::entropy;
 use super::scorer::GuessScorer;
 use super::{Board, Clue, Code, Error, Partition};
 
@@ -20,7 +21,7 @@ pub struct Candidates {
 }
 
 impl Candidates {
-    /// Every code of the board.
+    /// Every secret of the board.
     pub fn all(board: &Board) -> Self {
         Self {
             board: board.clone(),
@@ -44,14 +45,23 @@ impl Candidates {
     ///
     /// # Errors
     ///
-    /// [`Error::Contradiction`] if none does, and [`Error::ForeignCode`] if the guess breaks this
-    /// board's rules.
+    /// [`Error::Contradiction`] if none does, and [`Error::ForeignCode`] or
+    /// [`Error::ForeignReply`] if the clue is not of this board. Hard mode is not asked: a clue is
+    /// true even if its guess was not [allowed](Self::check_guess).
     pub fn with(&self, clue: Clue) -> Result<Self, Error> {
-        self.board.check(clue.guess())?;
-        let (scorer, mut codes) = (GuessScorer::new(clue.guess()), Vec::new());
-        self.iter()
-            .filter(|&code| scorer.score(code) == clue.reply())
-            .for_each(|code| codes.push(code));
+        self.board.check_clue(clue)?;
+        let mut codes = Vec::new();
+        if let Some(list) = self.board.list() {
+            let guess = list.index(clue.guess()).expect("it was checked");
+            let id = list.exact_id(clue.reply());
+            let fits = |&secret: &u32| Some(list.score(secret, guess)) == id;
+            codes.extend(list.indices(self).into_iter().filter(fits).map(|s| list.code(s)));
+        } else {
+            let scorer = GuessScorer::new(clue.guess());
+            self.iter()
+                .filter(|&code| scorer.score(code) == clue.reply())
+                .for_each(|code| codes.push(code));
+        }
         if codes.is_empty() {
             return Err(Error::Contradiction {
                 number: self.clues.len() + 1,
@@ -83,9 +93,34 @@ impl Candidates {
             .map_or_else(|| self.board.code_count(), |codes| codes.len())
     }
 
-    /// What is still unknown, after Hartley: log₂ of the number of candidates.
+    /// The sum of the candidates' [weights](Board::weight): their number, if all are equally likely.
+    pub fn weight(&self) -> u64 {
+        self.weights().map_or(self.len() as u64, Iterator::sum)
+    }
+
+    /// The weights in order, unless all secrets are equally likely.
+    pub(crate) fn weights(&self) -> Option<impl Iterator<Item = u64>> {
+        let list = self.board.list().filter(|list| list.is_weighted())?;
+        Some(list.indices(self).into_iter().map(|s| list.weight(s)))
+    }
+
+    /// What is still unknown, after Hartley: log₂ of the number of candidates. With weights, it is
+    /// the entropy of their chances.
     pub fn bits(&self) -> f64 {
-        (self.len() as f64).log2()
+        match self.weights() {
+            Some(weights) => entropy(weights, self.weight()),
+            None => (self.len() as f64).log2(),
+        }
+    }
+
+    /// Whether `guess` may be played now.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ForeignCode`] if it breaks the board's rules, and [`Error::HardMode`] if it ignores
+    /// a clue that it must respect.
+    pub fn check_guess(&self, guess: Code) -> Result<(), Error> {
+        self.board.check_after(&self.clues, guess).map(drop)
     }
 
     /// Whether one of the clues was the winning guess.
@@ -116,7 +151,8 @@ impl Candidates {
 
     /// Whether `code` can be the secret.
     pub fn contains(&self, code: Code) -> bool {
-        self.board.contains(code) && self.clues.iter().all(|clue| clue.admits(code))
+        let fits = |clue: &Clue| self.board.answer(code, clue.guess()) == clue.reply();
+        self.board.contains(code) && self.clues.iter().all(fits)
     }
 
     /// The candidates as a sorted slice.
@@ -134,6 +170,10 @@ impl Candidates {
     /// [`Error::ForeignCode`] if the guess breaks this board's rules.
     pub fn partition(&self, guess: Code) -> Result<Partition, Error> {
         self.board.check(guess)?;
+        if let Some(list) = self.board.list() {
+            let guess = list.index(guess).expect("it was checked");
+            return Ok(Partition::by_definition(list, &list.indices(self), guess));
+        }
         let mut partition = Partition::empty(self.board.length());
         let (scorer, sizes) = (GuessScorer::new(guess), partition.slots_mut());
         self.iter()

@@ -1,8 +1,9 @@
-//! Codes, replies and clues, and the plain scorer that defines them.
+//! Codes and clues, and the plain scorer that defines them.
 
 use std::fmt;
 
-use super::Board;
+use super::reply::colour_places;
+use super::{Board, Replies, Reply};
 
 pub(crate) const MAX_LENGTH: usize = Board::MAX_LENGTH;
 pub(crate) const MAX_SYMBOLS: usize = Board::MAX_SYMBOLS;
@@ -11,12 +12,38 @@ pub(crate) const MAX_SYMBOLS: usize = Board::MAX_SYMBOLS;
 ///
 /// Codes come from a [`Board`], which also [spells](Board::spell) them. They are ordered as in a
 /// dictionary, by the order of the alphabet.
+///
+/// A code is eight bytes, which not every word fits. In a list with more than 10 letters to a word,
+/// more than 63 different letters, or a letter of several characters, a code is only a handle: see
+/// [`has_symbols`](Self::has_symbols). [`Board::score`], [`Board::admits`] and
+/// [`Board::symbols_of`] serve every game.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-// Six bits a place, from the top down, and the length in the low four bits.
+// Six bits a place, from the top down, and the length in the low four bits. A handle has 63 in its
+// first place, then a stamp of its list, and its index there in the 24 bits above the length.
 #[doc(alias = "codeword")]
 pub struct Code(u64);
 
 impl Code {
+    /// The largest alphabet whose symbols a code can hold.
+    pub(super) const MAX_PACKED_SYMBOLS: usize = 63;
+
+    /// The handle of a word. `stamp` tells the handles of different lists apart.
+    pub(super) fn numbered(index: usize, length: usize, stamp: u64) -> Self {
+        Self(63 << 58 | stamp << 28 | (index as u64) << 4 | length as u64)
+    }
+
+    /// The index that a handle holds.
+    #[inline]
+    pub(super) fn number(self) -> Option<usize> {
+        (!self.has_symbols()).then_some(self.0 as usize >> 4 & 0xff_ffff)
+    }
+
+    /// Whether the code holds its symbols. It does, unless it is a handle of a long or rich word.
+    #[inline]
+    pub fn has_symbols(self) -> bool {
+        self.0 >> 58 != 63
+    }
+
     /// Takes at most [`MAX_LENGTH`] symbols, each below [`Board::MAX_SYMBOLS`].
     #[inline]
     pub(crate) fn from_symbols(symbols: &[u8]) -> Self {
@@ -67,14 +94,24 @@ impl Code {
     }
 
     /// The symbols from left to right, as indices into the alphabet.
+    ///
+    /// # Panics
+    ///
+    /// Unless the code [`has_symbols`](Self::has_symbols). [`Board::symbols_of`] never does.
     #[inline]
     pub fn symbols(self) -> impl ExactSizeIterator<Item = u8> + DoubleEndedIterator + Clone {
+        assert!(self.has_symbols(), "only its board knows the letters of this word");
         (0..self.length()).map(move |place| self.symbol(place))
     }
 
-    /// The reply that this secret gives to `guess`. The two may be swapped.
+    /// The bulls and cows of this secret and `guess`. The two may be swapped. For the reply by a
+    /// board's own rule, whichever that is, ask [`Board::score`].
     ///
     /// Both should be codes of one board. If their lengths differ, the reply means nothing.
+    ///
+    /// # Panics
+    ///
+    /// As [`symbols`](Self::symbols).
     #[inline]
     pub fn score(self, guess: Code) -> Reply {
         let mut unmatched = [0u8; 64];
@@ -94,77 +131,14 @@ impl Code {
 }
 
 impl fmt::Debug for Code {
-    /// Shows the indices of the symbols as `0-9A-Z`, whatever the alphabet.
+    /// Shows the indices of the symbols as `0-9A-Z`, whatever the alphabet, and a handle as `#7`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(index) = self.number() {
+            return write!(f, "Code(#{index})");
+        }
         let digit = |symbol: u8| char::from_digit(symbol.into(), 36).unwrap_or('?');
         let text: String = self.symbols().map(digit).collect();
         write!(f, "Code({})", text.to_ascii_uppercase())
-    }
-}
-
-/// The answer to a guess. It is shown as `bulls,cows`, and ordered by bulls and then by cows.
-///
-/// Replies come from [`Code::score`], [`Board::reply`] and [`Board::parse_reply`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[doc(alias("feedback", "response"))]
-pub struct Reply {
-    bulls: u8,
-    cows: u8,
-}
-
-impl Reply {
-    /// How many values [`index`](Self::index) takes.
-    pub(crate) const COUNT: usize = Self::count(MAX_LENGTH);
-
-    /// How many values [`index`](Self::index) takes on a board of this length.
-    pub(crate) const fn count(length: usize) -> usize {
-        (length + 1) * (length + 2) / 2
-    }
-
-    #[inline]
-    pub(crate) const fn new(bulls: u8, cows: u8) -> Self {
-        Self { bulls, cows }
-    }
-
-    /// A dense number, by shared symbols and then by bulls. A board's winning reply is its last.
-    #[inline]
-    pub(crate) const fn index(self) -> usize {
-        let shared = (self.bulls + self.cows) as usize;
-        shared * (shared + 1) / 2 + self.bulls as usize
-    }
-
-    /// A number that orders replies as [`Ord`] does.
-    pub(crate) fn ordinal(self) -> u64 {
-        u64::from(self.bulls) << 8 | u64::from(self.cows)
-    }
-
-    /// All pairs whose sum is at most `length`, in order, whether or not a board can give them.
-    pub(crate) fn up_to(length: usize) -> impl Iterator<Item = Self> + Clone {
-        std::iter::successors(Some(Self::new(0, 0)), move |reply| {
-            if reply.bulls() + reply.cows() < length {
-                Some(Self::new(reply.bulls, reply.cows + 1))
-            } else {
-                (reply.bulls() < length).then(|| Self::new(reply.bulls + 1, 0))
-            }
-        })
-    }
-
-    /// The number of places where the guess agrees with the secret.
-    #[inline]
-    pub fn bulls(self) -> usize {
-        self.bulls.into()
-    }
-
-    /// The number of symbols that the two share, counted with multiplicity, less the bulls.
-    #[inline]
-    pub fn cows(self) -> usize {
-        self.cows.into()
-    }
-}
-
-impl fmt::Display for Reply {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{},{}", self.bulls, self.cows))
     }
 }
 
@@ -193,13 +167,28 @@ impl Clue {
     }
 
     /// Whether `secret` would have given this reply.
+    ///
+    /// # Panics
+    ///
+    /// If only the board can tell: under a custom rule, and unless both codes
+    /// [hold their symbols](Code::has_symbols). [`Board::admits`] never does.
     #[inline]
     pub fn admits(self, secret: Code) -> bool {
-        secret.score(self.guess) == self.reply
+        match self.reply.kind() {
+            Replies::Counts => secret.score(self.guess) == self.reply,
+            Replies::Places => self.admits_by_places(secret),
+            Replies::Custom => panic!("only the board knows its custom rule: ask Board::admits"),
+        }
+    }
+
+    fn admits_by_places(self, secret: Code) -> bool {
+        let letters = |code: Code| Vec::from_iter(code.symbols().map(u16::from));
+        let colours = colour_places(&letters(secret), &letters(self.guess));
+        Reply::of_colours(colours.into_iter().take(self.guess.length())) == self.reply
     }
 
     /// Whether the guess was the secret.
     pub fn is_win(self) -> bool {
-        self.reply.bulls() == self.guess.length()
+        self.reply.wins(self.guess.length())
     }
 }

@@ -2,19 +2,28 @@
 
 mod board;
 mod breaker;
+mod builder;
 mod candidates;
 mod code;
 mod error;
+mod list;
 mod notation;
+mod odometer;
 mod partition;
+mod reply;
 mod scorer;
+mod words;
 
-pub use board::{Board, BoardBuilder};
+pub use board::Board;
+pub use builder::BoardBuilder;
 pub use breaker::{Breaker, Learnt};
 pub use candidates::Candidates;
-pub use code::{Clue, Code, Reply};
+pub use code::{Clue, Code};
+pub use reply::{Colour, Replies, Reply};
+pub use words::Words;
+pub(crate) use list::{Features, Hint, List};
 pub(crate) use code::{MAX_LENGTH, MAX_SYMBOLS};
 pub use error::Error;
 pub(crate) use notation::excerpt;
 pub use partition::Partition;
-pub(crate) use partition::weighted_log;
+pub(crate) use partition::{Part, weighted_log};

@@ -31,9 +31,8 @@ impl TreeBuilder {
     pub fn open(&mut self, reply: Reply, guess: Code, wins: bool) -> NodeId {
         self.slots.push(Slot {
             guess,
-            span: 1,
+            span_and_win: 2 | u32::from(wins),
             reply,
-            wins,
         });
         NodeId(self.slots.len() - 1)
     }
@@ -41,7 +40,9 @@ impl TreeBuilder {
     /// Makes all nodes that were added since `node` its descendants.
     #[inline]
     pub fn close(&mut self, node: NodeId) {
-        self.slots[node.0].span = (self.slots.len() - node.0) as u32;
+        let span = (self.slots.len() - node.0) as u32;
+        let slot = &mut self.slots[node.0];
+        slot.span_and_win = span << 1 | slot.span_and_win & 1;
     }
 
     /// Adds the node that guesses the only secret left.
@@ -73,26 +74,31 @@ impl TreeBuilder {
     /// The tree, once its root is closed.
     pub fn finish(self, board: &Board, clues: &[Clue]) -> Tree {
         let Self { slots } = self;
-        debug_assert_eq!(slots[0].span as usize, slots.len());
-        let mut distribution = Vec::new();
+        debug_assert_eq!(slots[0].span(), slots.len());
+        let (mut distribution, mut weights) = (Vec::new(), (0, 0));
+        let is_weighted = board.is_weighted();
         // Where the subtree of each ancestor ends.
         let mut ends: Vec<usize> = Vec::new();
         for (index, slot) in slots.iter().enumerate() {
             while ends.last() == Some(&index) {
                 ends.pop();
             }
-            if slot.wins {
+            if slot.wins() {
                 let depth = clues.len() + ends.len();
                 distribution.resize(distribution.len().max(depth + 1), 0);
                 distribution[depth] += 1;
+                let weight = if is_weighted { board.weight(slot.guess) } else { 1 };
+                weights.0 += weight;
+                weights.1 += u128::from(weight) * (depth as u128 + 1);
             }
-            ends.push(index + slot.span as usize);
+            ends.push(index + slot.span());
         }
         Tree {
             board: board.clone(),
             clues: clues.to_vec(),
             slots,
             distribution,
+            weights,
         }
     }
 }
@@ -105,12 +111,12 @@ impl TreeBuilder {
     }
 
     pub(super) fn mark_winning(&mut self, node: NodeId) {
-        self.slots[node.0].wins = true;
+        self.slots[node.0].span_and_win |= 1;
     }
 
     /// The children of a closed node.
     pub(super) fn children(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let after = |NodeId(at)| at + self.slots[at].span as usize;
+        let after = |NodeId(at)| at + self.slots[at].span();
         let end = after(node);
         let within = move |at| (at < end).then_some(NodeId(at));
         std::iter::successors(within(node.0 + 1), move |&child| within(after(child)))
@@ -119,10 +125,8 @@ impl TreeBuilder {
     /// Copies the subtree at `node` to `out`, with children sorted by reply and only those that
     /// `keep` marks by position.
     pub(super) fn copy_sorted(&self, node: NodeId, keep: &[bool], out: &mut Self) {
-        let Slot {
-            guess, reply, wins, ..
-        } = self.slots[node.0];
-        let copy = out.open(reply, guess, wins);
+        let slot = self.slots[node.0];
+        let copy = out.open(slot.reply, slot.guess, slot.wins());
         let mut children: Vec<_> = self.children(node).filter(|child| keep[child.0]).collect();
         crate::kernel::sort_by_number(&mut children, |child| self.slots[child.0].reply.ordinal());
         for child in children {

@@ -8,7 +8,7 @@ pub mod file;
 
 use std::fmt;
 
-pub(crate) use builder::TreeBuilder;
+pub(crate) use builder::{NodeId, TreeBuilder};
 
 use crate::rules::{Board, Clue, Code, Reply};
 
@@ -22,18 +22,30 @@ pub struct Tree {
     clues: Vec<Clue>,
     slots: Vec<Slot>,
     distribution: Vec<u64>,
+    /// The sum of the secrets' weights, and of each weight times the guesses that its secret takes.
+    weights: (u64, u128),
 }
 
 /// A node as stored. Nodes lie in preorder, with siblings in the order of their replies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Slot {
     guess: Code,
-    /// The number of nodes in this subtree, this one included.
-    span: u32,
+    /// Twice the [`span`](Self::span), plus 1 if it [`wins`](Self::wins). This keeps a slot to 16 bytes.
+    span_and_win: u32,
     /// The reply that leads here. The root's is [`TreeBuilder::ROOT`].
     reply: Reply,
+}
+
+impl Slot {
+    /// The number of nodes in this subtree, this one included.
+    fn span(&self) -> usize {
+        (self.span_and_win >> 1) as usize
+    }
+
     /// Whether the guess is a candidate here.
-    wins: bool,
+    fn wins(&self) -> bool {
+        self.span_and_win & 1 == 1
+    }
 }
 
 impl Tree {
@@ -76,9 +88,15 @@ impl Tree {
             .sum()
     }
 
-    /// The mean number of guesses in a game.
+    /// The sum over all secrets of the [weight](Board::weight) times the number of guesses, or
+    /// `u64::MAX` if that is more. Without weights, it is the [`total`](Self::total).
+    pub fn weighted_total(&self) -> u64 {
+        u64::try_from(self.weights.1).unwrap_or(u64::MAX)
+    }
+
+    /// The mean number of guesses in a game, with each secret as likely as its weight makes it.
     pub fn mean(&self) -> f64 {
-        self.total() as f64 / self.secrets() as f64
+        self.weights.1 as f64 / self.weights.0 as f64
     }
 
     /// The number of guesses in the longest game.
@@ -91,7 +109,7 @@ impl Tree {
         let mut node = self.root();
         let mut guesses = vec![node.guess()];
         while node.guess() != secret {
-            node = node.next(secret.score(node.guess()))?;
+            node = node.next(self.board.score(secret, node.guess()).ok()?)?;
             guesses.push(node.guess());
         }
         node.can_win().then_some(guesses)
@@ -124,19 +142,19 @@ impl<'t> Node<'t> {
 
     /// Whether the guess can be the secret.
     pub fn can_win(self) -> bool {
-        self.slots[0].wins
+        self.slots[0].wins()
     }
 
     /// The number of secrets that lead here. This walks the subtree.
     pub fn secrets(self) -> u64 {
-        self.slots.iter().filter(|slot| slot.wins).count() as u64
+        self.slots.iter().filter(|slot| slot.wins()).count() as u64
     }
 
     /// The replies that can come, in order, and where each leads. The winning reply is left out.
     pub fn children(self) -> impl Iterator<Item = (Reply, Node<'t>)> + Clone {
         let mut rest = &self.slots[1..];
         std::iter::from_fn(move || {
-            let (slots, later) = rest.split_at(rest.first()?.span as usize);
+            let (slots, later) = rest.split_at(rest.first()?.span());
             rest = later;
             Some((slots[0].reply, Node { slots }))
         })

@@ -41,7 +41,7 @@ impl Miss {
 }
 
 impl Check {
-    pub(super) fn play(draft: Draft) -> Self {
+    pub(super) fn play(draft: Draft) -> Result<Self, Error> {
         let Draft {
             board,
             clues,
@@ -50,18 +50,24 @@ impl Check {
         } = draft;
         let mut reached = vec![false; nodes.slots.len()];
         let (mut missed, mut misses, mut game) = (0, Vec::new(), Vec::new());
-        let fits = |&secret: &Code| clues.iter().all(|clue| clue.admits(secret));
+        let fits = |&secret: &Code| clues.iter().all(|clue| board.answer(secret, clue.guess()) == clue.reply());
         for secret in board.codes().filter(fits) {
             game.clear();
             let mut node = Some(NodeId(0));
             while let Some(at) = node {
-                reached[at.0] = true;
                 let guess = nodes.slots[at.0].guess;
+                if !std::mem::replace(&mut reached[at.0], true) && board.hard() {
+                    let known = [&clues[..], &game[..]].concat();
+                    board.check_after(&known, guess).map_err(|cause| {
+                        let after = known.iter().map(|&c| board.spell_clue(c)).join(" ");
+                        Error::Illegal { after, cause }
+                    })?;
+                }
                 if guess == secret {
                     nodes.mark_winning(at);
                     break;
                 }
-                let reply = secret.score(guess);
+                let reply = board.answer(secret, guess);
                 game.push(Clue::new(guess, reply));
                 node = nodes
                     .children(at)
@@ -79,12 +85,12 @@ impl Check {
         if unreached > 0 || !is_sorted {
             std::mem::take(&mut nodes).copy_sorted(NodeId(0), &reached, &mut nodes);
         }
-        Self {
+        Ok(Self {
             tree: nodes.finish(&board, &clues),
             missed,
             misses,
             unreached,
-        }
+        })
     }
 
     /// The rules.
@@ -120,6 +126,11 @@ impl Check {
     /// The number of guesses, summed over the games that were won.
     pub fn total(&self) -> u64 {
         self.tree.total()
+    }
+
+    /// The mean number of guesses in the games that were won, with the secrets' weights.
+    pub fn mean(&self) -> f64 {
+        self.tree.mean()
     }
 
     /// The number of guesses in the longest game that was won.

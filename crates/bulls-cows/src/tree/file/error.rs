@@ -24,13 +24,27 @@ pub enum Error {
         reason: String,
     },
     /// A version of the format that this one cannot read.
-    #[error("the file has format {found}, but this version reads only format {FORMAT}")]
+    #[error("the file has format {found}, but this version reads only formats 1 to {FORMAT}")]
     #[non_exhaustive]
     UnknownFormat { found: u64 },
     /// The rules make no board, or one past the limits.
     #[error("in \"rules\": {cause}")]
     #[non_exhaustive]
     Rules { cause: crate::rules::Error },
+    /// A list of words in the rules is faulty. The cause counts each word as a line.
+    #[error("in \"{key}\", counting each word as a line: {cause}")]
+    #[non_exhaustive]
+    List { key: &'static str, cause: crate::rules::Error },
+    /// The replies follow a custom rule, and no board was given that has it.
+    #[error("the replies follow a custom rule, which only the program that wrote the file knows")]
+    CustomRule,
+    /// The file is not of the board that was given.
+    #[error("the file's rules are not those of the board")]
+    OtherRules,
+    /// A game reaches a guess that hard mode forbids.
+    #[error("after {after}: {cause}")]
+    #[non_exhaustive]
+    Illegal { after: String, cause: crate::rules::Error },
     /// A clue is faulty, or the clues leave nothing to play.
     #[error("in \"clues\": {cause}")]
     #[non_exhaustive]
@@ -77,7 +91,7 @@ impl Error {
     ///
     /// [`MAX_DEPTH`] is a rule of the format, so a file that is too deep is malformed instead.
     pub fn is_limit(&self) -> bool {
-        matches!(self, Self::Rules { cause } if cause.is_limit())
+        matches!(self, Self::Rules { cause } | Self::List { cause, .. } if cause.is_limit())
     }
 
     /// Whether no secret fits the file's clues.

@@ -11,6 +11,11 @@
 //! `clues` lists what was known before `root`, each as `"GUESS=REPLY"`. `next` maps a reply to the
 //! guess that follows it, and has no entry for the winning reply.
 //!
+//! Format 2 is for a game with other guesses than secrets, with words, or with other replies than
+//! counts. Its `rules` add `any_guess`, `replies` (`counts`, `places` or `custom`) and `hard`. A game
+//! of words has, in place of the first five, `words`, their `weights` if they differ, and the further
+//! `guesses`. A custom rule is code, so its file opens only with [`read_for`] or [`check_for`].
+//!
 //! A file holds no totals, and nothing in it is trusted: [`read`] and [`check`] play every secret.
 //!
 //! ```
@@ -29,6 +34,7 @@
 mod check;
 mod error;
 mod parse;
+mod rules;
 
 use std::io::{self, BufWriter, Write};
 
@@ -40,8 +46,8 @@ use crate::tree::{Node, Tree};
 pub use check::{Check, Miss};
 pub use error::Error;
 
-/// The version of the format that [`write()`] gives.
-const FORMAT: u64 = 1;
+/// The latest version of the format. [`write()`] gives the earliest that can hold the game.
+const FORMAT: u64 = 2;
 
 /// The most guesses in a row that a file may hold, its clues not counted.
 // Each takes two levels of JSON, and the JSON reader stops at 128.
@@ -63,9 +69,27 @@ pub fn read(text: &str) -> Result<Tree, Error> {
 ///
 /// # Errors
 ///
-/// If the text is not a strategy file, breaks its own rules, or is deeper than [`MAX_DEPTH`].
+/// If the text is not a strategy file, breaks its own rules (hard mode too), or is deeper than [`MAX_DEPTH`].
 pub fn check(text: &str) -> Result<Check, Error> {
-    parse::parse(text).map(Check::play)
+    parse::parse(text, None).and_then(Check::play)
+}
+
+/// As [`read`], for a file that must be of `board`. It may have a custom rule, which `board` brings.
+///
+/// # Errors
+///
+/// As [`read`] and [`check_for`].
+pub fn read_for(board: &Board, text: &str) -> Result<Tree, Error> {
+    check_for(board, text)?.into_tree()
+}
+
+/// As [`check`], for a file that must be of `board`.
+///
+/// # Errors
+///
+/// As [`check`], and [`Error::OtherRules`] if the file's rules are not the board's.
+pub fn check_for(board: &Board, text: &str) -> Result<Check, Error> {
+    parse::parse(text, Some(board)).and_then(Check::play)
 }
 
 /// Writes a strategy, one guess to a line. This buffers `out`, and flushes it.
@@ -91,15 +115,7 @@ fn write_file(tree: &Tree, out: &mut dyn Write) -> io::Result<()> {
         .iter()
         .map(|&clue| quoted(board.spell_clue(clue)))
         .join(", ");
-    writeln!(out, "{{\"format\": {FORMAT},")?;
-    writeln!(
-        out,
-        r#" "rules": {{"length": {}, "alphabet": {}, "repeats": {}, "leading_zero": {}}},"#,
-        board.length(),
-        quoted(board.alphabet().iter().collect()),
-        board.repeats(),
-        board.leading_zero()
-    )?;
+    rules::write(board, out)?;
     write!(out, " \"clues\": [{clues}],\n \"root\": ")?;
     write_node(board, tree.root(), 2, out)?;
     writeln!(out, "}}")

@@ -8,6 +8,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 
+use super::rules::{Format1, Format2};
 use super::{Error, FORMAT, MAX_DEPTH};
 use crate::rules::{Board, Candidates, Clue, Code, Reply};
 use crate::tree::TreeBuilder;
@@ -23,9 +24,10 @@ pub(super) struct Draft {
 
 #[derive(Deserialize)]
 #[serde(expecting = "a strategy: an object with \"format\", \"rules\", \"clues\" and \"root\"")]
-struct Header {
-    format: u64,
-    rules: Rules,
+struct Header<R> {
+    #[serde(rename = "format")]
+    _format: u64,
+    rules: R,
     #[serde(default)]
     clues: Vec<String>,
     #[serde(rename = "root")]
@@ -37,31 +39,13 @@ struct Version {
     format: u64,
 }
 
-// An unknown rule is refused: ignoring it would silently change the game.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "the rules, as an object")]
-struct Rules {
-    length: usize,
-    alphabet: String,
-    repeats: bool,
-    leading_zero: bool,
-}
-
-pub(super) fn parse(text: &str) -> Result<Draft, Error> {
+pub(super) fn parse(text: &str, expected: Option<&Board>) -> Result<Draft, Error> {
     let text = fsm_core::support::without_bom(text);
     if text.trim().is_empty() {
         return Err(Error::Empty);
     }
     let header = header(text)?;
-    let board = Board::builder()
-        .length(header.rules.length)
-        .alphabet(&header.rules.alphabet)
-        // A file lists exactly its symbols, whatever they look like side by side.
-        .symbols(header.rules.alphabet.chars().count())
-        .repeats(header.rules.repeats)
-        .leading_zero(header.rules.leading_zero)
-        .build()
-        .map_err(|cause| Error::Rules { cause })?;
+    let board = header.rules.board(expected)?;
     let clues = clues(&board, &header.clues).map_err(|cause| Error::Clues { cause })?;
 
     let mut reader = Reader {
@@ -83,16 +67,23 @@ pub(super) fn parse(text: &str) -> Result<Draft, Error> {
     })
 }
 
-fn header(text: &str) -> Result<Header, Error> {
-    match serde_json::from_str::<Header>(text) {
-        Ok(header) if header.format == FORMAT => Ok(header),
-        Ok(Header { format: found, .. }) => Err(Error::UnknownFormat { found }),
-        // Another format may have another shape, so an unknown format number is reported first.
-        Err(error) => Err(match serde_json::from_str(text) {
-            Ok(Version { format: found }) if found != FORMAT => Error::UnknownFormat { found },
-            _ => locate(text, &error, None),
-        }),
-    }
+fn header(text: &str) -> Result<Header<Format2>, Error> {
+    // Another format may have another shape, so an unknown format number is reported first.
+    let header = match serde_json::from_str(text) {
+        Ok(Version { format: FORMAT }) => serde_json::from_str(text),
+        // Rules of format 2 in a broken file would be blamed before the break.
+        Err(error) if !error.is_data() => Err(error),
+        Ok(Version { format: 1 }) | Err(_) => {
+            serde_json::from_str(text).map(|header: Header<Format1>| Header {
+                rules: header.rules.into(),
+                clues: header.clues,
+                _format: header._format,
+                _root: IgnoredAny,
+            })
+        }
+        Ok(Version { format: found }) => return Err(Error::UnknownFormat { found }),
+    };
+    header.map_err(|error| locate(text, &error, None))
 }
 
 fn clues(board: &Board, texts: &[String]) -> Result<Vec<Clue>, crate::rules::Error> {
@@ -233,8 +224,8 @@ impl<'de> Visitor<'de> for Subtree<'_, '_> {
             }
         }
         let guess = guess.ok_or_else(|| de::Error::missing_field("guess"))?;
-        if u32::try_from(reader.nodes.slots.len()).is_err() {
-            return Err(de::Error::custom("the strategy has 2³² nodes or more"));
+        if i32::try_from(reader.nodes.slots.len()).is_err() {
+            return Err(de::Error::custom("the strategy has 2³¹ nodes or more"));
         }
         reader.nodes.set_guess(node, guess);
         reader.nodes.close(node);
@@ -255,14 +246,15 @@ impl<'de> Visitor<'de> for Branches<'_, '_> {
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<(), M::Error> {
         let Self(reader, depth) = self;
 
-        let mut replies = Vec::new();
+        let (mut replies, mut is_sorted) = (Vec::new(), true);
         while let Some(key) = map.next_key::<String>()? {
             let reply = reader.board.parse_reply(&key);
             let reply = reply.map_err(|cause| reader.bad_move(cause))?;
             if reply == reader.board.winning_reply() {
                 return Err(reader.fail(|line, column| Error::PlaysOn { line, column }));
             }
-            if replies.contains(&reply) {
+            is_sorted &= replies.last().is_none_or(|&last| last < reply);
+            if !is_sorted && replies.contains(&reply) {
                 return Err(reader.fail(move |line, column| Error::DuplicateReply {
                     line,
                     column,
@@ -272,7 +264,7 @@ impl<'de> Visitor<'de> for Branches<'_, '_> {
             replies.push(reply);
             map.next_value_seed(Object(Subtree(reader, reply, depth + 1)))?;
         }
-        reader.is_sorted &= replies.is_sorted();
+        reader.is_sorted &= is_sorted;
         Ok(())
     }
 }

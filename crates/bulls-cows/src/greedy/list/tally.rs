@@ -1,0 +1,116 @@
+//! From a row of replies to the parts that it makes, and to their merit.
+
+use hashbrown::HashMap;
+
+use super::ListSolver;
+use crate::greedy::Strategy;
+use crate::kernel::rows::Lane;
+use crate::rules::{List, Part, Partition};
+
+/// With more ids than this, those of a row are numbered afresh, so that the counters stay few.
+const MOST_COUNTERS: usize = (1 << 16) + 1;
+
+/// The secrets that give one reply: its id, their number and their weight.
+pub(super) type Group = (u32, u32, u64);
+
+#[derive(Default)]
+pub(super) struct Tally {
+    /// By id. Both are all 0 between calls.
+    sizes: Vec<u32>,
+    weights: Vec<u64>,
+    /// For long words: the position of each id among the `groups`.
+    positions: HashMap<u32, usize>,
+    groups: Vec<Group>,
+}
+
+impl Tally {
+    /// The parts of `row`, in no promised order. `weights` are the secrets', or none for all 1.
+    #[inline(never)]
+    pub fn groups<T: Lane>(&mut self, list: &List, row: &[T], weights: &[u64]) -> &[Group] {
+        let ids = list.id_count();
+        if ids > MOST_COUNTERS {
+            return self.groups_by_hash(&mut row.iter().map(|&id| id.into()), weights);
+        }
+        self.sizes.resize(ids, 0);
+        self.weights.resize(ids, 0);
+        let (sizes, sums) = (&mut self.sizes[..], &mut self.weights[..]);
+        for &id in row {
+            sizes[id.into() as usize] += 1;
+        }
+        for (&id, weight) in row.iter().zip(weights) {
+            sums[id.into() as usize] += weight;
+        }
+        // Each group is written, and kept only if it has a size: a branch would be mispredicted.
+        let room = row.len().min(ids) + 1;
+        if self.groups.len() < room {
+            self.groups.resize(room, (0, 0, 0));
+        }
+        let (groups, mut count) = (&mut self.groups[..], 0);
+        let mut take = |id: u32| {
+            let size = std::mem::take(&mut sizes[id as usize]);
+            let weight = match weights {
+                [] => size.into(),
+                _ => std::mem::take(&mut sums[id as usize]),
+            };
+            groups[count] = (id, size, weight);
+            count += usize::from(size > 0);
+        };
+        if row.len() < ids {
+            row.iter().for_each(|&id| take(id.into()));
+        } else {
+            (0..ids as u32).for_each(take);
+        }
+        &self.groups[..count]
+    }
+
+    fn groups_by_hash(&mut self, row: &mut dyn Iterator<Item = u32>, weights: &[u64]) -> &[Group] {
+        let (groups, positions) = (&mut self.groups, &mut self.positions);
+        groups.clear();
+        for (at, id) in row.enumerate() {
+            let position = *positions.entry(id).or_insert(groups.len());
+            if position == groups.len() {
+                groups.push((id, 0, 0));
+            }
+            groups[position].1 += 1;
+            groups[position].2 += weights.get(at).unwrap_or(&1);
+        }
+        // Clearing would cost as much as the largest row so far.
+        for group in groups.iter() {
+            positions.remove(&group.0);
+        }
+        groups
+    }
+}
+
+impl ListSolver<'_> {
+    pub(super) fn partition(&self, groups: &[Group]) -> Partition {
+        let part = |&(id, size, weight): &Group| Part {
+            reply: self.list.reply(id),
+            size,
+            weight,
+        };
+        Partition::of_parts(self.list, groups.iter().map(part).collect())
+    }
+
+    /// What the strategy maximises, without making a [`Partition`] unless a user's measure needs it.
+    #[inline(never)]
+    pub(super) fn merit(&self, groups: &[Group]) -> f64 {
+        if self.options.measure.is_some() {
+            return self.options.merit(&self.partition(groups));
+        }
+        match self.options.strategy {
+            Strategy::Entropy | Strategy::Structural | Strategy::First => {
+                let (total, sum) = groups.iter().fold((0, 0.0), |(total, sum), group| {
+                    (total + group.2, sum + self.weighted_log(group.2))
+                });
+                (self.weighted_log(total) - sum) / total as f64
+            }
+            Strategy::Minimax => -f64::from(groups.iter().fold(0, |most, g| g.1.max(most))),
+            Strategy::Expected => {
+                let product = |group: &Group| u128::from(group.1) * u128::from(group.2);
+                -(groups.iter().map(product).sum::<u128>() as f64)
+            }
+            Strategy::Parts => groups.len() as f64,
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Word lists, checked and put in order.
+
+mod read;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use itertools::Either;
+use unicode_normalization::UnicodeNormalization;
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::notation::{excerpt, is_presentation_selector};
+use super::Error;
+
+pub(crate) const MAX_LETTERS: usize = Words::MAX_LENGTH;
+
+/// Words of one length, with their weights, for [`BoardBuilder::words`](super::BoardBuilder::words)
+/// and [`guesses`](super::BoardBuilder::guesses). Cloning is cheap.
+///
+/// Words are put in lower case, in Unicode's composed form (NFC) and in the order of their code
+/// points, and a repeated word counts once. A *letter* is a character with its combining marks
+/// (a grapheme cluster), in any script.
+///
+/// ```
+/// use bulls_cows::Words;
+///
+/// let words = Words::parse("word,count\nСлово,30\nбуква,10\n")?;
+/// assert_eq!(Vec::from_iter(words.iter()), ["буква", "слово"]);
+///
+/// let error = Words::parse("crane\nslate\ncat\n").unwrap_err();
+/// assert_eq!(error.to_string(), r#"line 3: "cat" has 3 letters, but "crane" has 5"#);
+/// # Ok::<(), bulls_cows::Error>(())
+/// ```
+#[derive(Clone)]
+#[doc(alias("WordList", "dictionary"))]
+pub struct Words {
+    length: usize,
+    words: Arc<Vec<Word>>,
+}
+
+#[derive(Clone)]
+struct Word {
+    text: Box<str>,
+    weight: Option<f64>,
+    line: usize,
+    length: u8,
+}
+
+impl Words {
+    /// The most letters in a word.
+    pub const MAX_LENGTH: usize = 15;
+    /// The most guesses, secrets included, in a game of words, of replies by places or of a
+    /// custom rule.
+    pub const MAX_WORDS: usize = 1 << 21;
+    /// The most different letters in a game.
+    pub const MAX_SYMBOLS: usize = 1 << 16;
+
+    /// Words that are equally likely. In an error, the first word is on line 1.
+    ///
+    /// # Errors
+    ///
+    /// If there is no word, if the lengths differ, if a word has white space, a control character,
+    /// `=` or `,`, or past [`MAX_LENGTH`](Self::MAX_LENGTH) or [`MAX_WORDS`](Self::MAX_WORDS).
+    pub fn new(words: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
+        let words = words.into_iter().zip(1..);
+        Self::collect(&mut words.map(|(word, line)| Word::new(word.as_ref(), None, line)))
+    }
+
+    /// Words whose chances are in proportion to their weights.
+    ///
+    /// # Errors
+    ///
+    /// As [`new`](Self::new), if a weight is not a number above 0, and if a word has two weights.
+    pub fn weighted(
+        words: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
+    ) -> Result<Self, Error> {
+        let words = words.into_iter().zip(1..);
+        let word = |((word, weight), line): ((_, f64), _)| {
+            Word::new(AsRef::<str>::as_ref(&word), Some(weight), line)
+        };
+        Self::collect(&mut words.map(word))
+    }
+
+    fn collect(given: &mut dyn Iterator<Item = Result<Word, Error>>) -> Result<Self, Error> {
+        let (mut words, mut lengths) = (Vec::new(), [0usize; 256]);
+        for word in given {
+            let word = word?;
+            lengths[usize::from(word.length)] += 1;
+            words.push(word);
+            // Repeats do not count towards the limit, but they must not fill the memory.
+            if words.len() == 2 * Self::MAX_WORDS {
+                merge_repeats(&mut words)?;
+            }
+        }
+        // The odd word is the one to blame, even if it comes first.
+        let most = lengths.into_iter().max();
+        let is_usual = |word: &&Word| Some(lengths[usize::from(word.length)]) == most;
+        let usual = words.iter().find(is_usual).ok_or(Error::NoWords)?;
+        let length = usize::from(usual.length);
+        if let Some(odd) = words.iter().find(|word| word.length != usual.length) {
+            return Err(Error::UnequalWords {
+                line: odd.line,
+                word: excerpt(&odd.text),
+                found: letters(&odd.text).count(),
+                other: excerpt(&usual.text),
+                expected: letters(&usual.text).count(),
+            });
+        }
+        if length > Self::MAX_LENGTH {
+            return Err(Error::WordTooLong {
+                line: usual.line,
+                word: excerpt(&usual.text),
+                length: letters(&usual.text).count(),
+            });
+        }
+        merge_repeats(&mut words)?;
+        let words = Arc::new(words);
+        Ok(Self { length, words })
+    }
+
+    /// The number of letters in each word.
+    pub fn length(&self) -> usize {
+        self.length
+    }
+
+    /// The number of words.
+    #[expect(clippy::len_without_is_empty, reason = "there is always a word")]
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    /// The words, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
+        self.words.iter().map(|word| &*word.text)
+    }
+
+    /// The weights as whole numbers with no common factor, whose sum is at most 2⁴⁸.
+    ///
+    /// Decimal fractions keep their exact ratios if that sum allows it, so that equal chances stay
+    /// equal. Otherwise they are rounded, to no less than 1.
+    pub(super) fn whole_weights(&self) -> Vec<u64> {
+        const MOST: f64 = (1u64 << 48) as f64;
+        let given = || self.words.iter().map(|word| word.weight.unwrap_or(1.0));
+        let sum: f64 = given().sum();
+        let is_whole = |scaled: f64| (scaled - scaled.round()).abs() <= scaled * 4e-16;
+        let exact = (0..=22)
+            .map(|digits| 10f64.powi(digits))
+            .take_while(|scale| sum * scale <= MOST)
+            .find(|scale| given().all(|weight| is_whole(weight * scale)));
+        let mut weights: Vec<u64> = match exact {
+            Some(scale) => given().map(|w| (w * scale).round() as u64).collect(),
+            None => {
+                // Dividing by the largest first keeps the sum finite.
+                let largest = given().fold(0.0, f64::max);
+                let scale = MOST / 2.0 / given().map(|w| w / largest).sum::<f64>();
+                let whole = |weight: f64| ((weight / largest * scale).round() as u64).max(1);
+                given().map(whole).collect()
+            }
+        };
+        let common = weights.iter().fold(0, |mut a, &(mut b)| {
+            while b != 0 {
+                (a, b) = (b, a % b);
+            }
+            a
+        });
+        if common > 1 {
+            weights.iter_mut().for_each(|weight| *weight /= common);
+        }
+        weights
+    }
+}
+
+impl fmt::Debug for Words {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Words")
+            .field("length", &self.length)
+            .field("len", &self.len())
+            .finish()
+    }
+}
+
+impl Word {
+    fn new(text: &str, weight: Option<f64>, line: usize) -> Result<Self, Error> {
+        let word = normalise(text);
+        let is_reserved = |c: char| c.is_whitespace() || c.is_control() || c == '=' || c == ',';
+        if word.is_empty() || word.contains(is_reserved) {
+            let word = excerpt(text);
+            return Err(Error::BadWord { line, word });
+        }
+        if let Some(weight) = weight.filter(|weight| !(weight.is_finite() && *weight > 0.0)) {
+            let text = format!("{weight:?}");
+            return Err(Error::BadWeight { line, text });
+        }
+        Ok(Self {
+            length: letters(&word).count().min(255) as u8,
+            text: word.into(),
+            weight,
+            line,
+        })
+    }
+}
+
+/// Sorts the words, and leaves one of each.
+fn merge_repeats(words: &mut Vec<Word>) -> Result<(), Error> {
+    words.sort_unstable_by(|a, b| (&a.text, a.line).cmp(&(&b.text, b.line)));
+    let mut clash = None;
+    words.dedup_by(|later, first| {
+        if later.text != first.text {
+            return false;
+        }
+        match (first.weight, later.weight) {
+            (Some(a), Some(b)) if a != b => {
+                clash.get_or_insert_with(|| Error::TwoWeights {
+                    line: later.line,
+                    word: excerpt(&later.text),
+                    first: first.line,
+                });
+            }
+            (None, Some(_)) => (first.weight, first.line) = (later.weight, later.line),
+            _ => {}
+        }
+        true
+    });
+    let too_many = (words.len() > Words::MAX_WORDS).then_some(Error::TooManyWords);
+    clash.or(too_many).map_or(Ok(()), Err)
+}
+
+/// A word as lists hold it: in lower case, composed, and without invisible characters.
+pub(super) fn normalise(text: &str) -> Cow<'_, str> {
+    if text.bytes().all(|b| b.is_ascii() && !b.is_ascii_uppercase()) {
+        return text.into();
+    }
+    let is_seen = |&c: &char| !is_presentation_selector(c) && !"\u{feff}\u{200b}".contains(c);
+    let lower = text.to_lowercase();
+    lower.chars().filter(is_seen).nfc().collect()
+}
+
+/// The letters of a word.
+pub(super) fn letters(word: &str) -> impl Iterator<Item = &str> {
+    if word.is_ascii() {
+        Either::Left((0..word.len()).map(|at| &word[at..=at]))
+    } else {
+        Either::Right(word.graphemes(true))
+    }
+}
