@@ -7,11 +7,13 @@ use fsm_draw::page::{Align, Colour, Figure, Frame, Scene, Shape};
 use itertools::Itertools;
 
 use crate::greedy::Turn;
-use crate::rules::{Candidates, Reply};
+use crate::kernel::sort_by_number;
+use crate::rules::{self, Board, Candidates, Replies, Reply};
 
-const INTRO: &str = "A bull is a right symbol in the right place, and a cow is one in the wrong \
-    place. A guess splits the possible secrets by the reply that each would give, and the reply \
-    rules out all parts but one.";
+const INTRO: &str = "A guess splits the possible secrets by the reply that each would give, and \
+    the reply rules out all parts but one.";
+/// The most replies that get a bar, unless they are by counts.
+const MOST_BARS: usize = 16;
 const WIDTH: f64 = 360.0;
 /// The most dots in the field of secrets. On a larger board a dot stands for several codes.
 const MOST_DOTS: usize = 5040;
@@ -40,7 +42,7 @@ impl Candidates {
         title: impl Into<String>,
         turns: &[Turn],
     ) -> Result<Scene, fsm_draw::Error> {
-        let mut left = self.clone();
+        let (mut left, mut bits) = (self.clone(), vec![self.bits()]);
         for (number, turn) in (1..).zip(turns) {
             let sizes = (turn.choice().partition().total(), turn.learnt().after());
             left = (left.with(turn.clue()).ok())
@@ -48,13 +50,25 @@ impl Candidates {
                 .ok_or_else(|| {
                     fsm_draw::Error::foreign_run(format!("turn {number} is of another game"))
                 })?;
+            bits.push(left.bits());
         }
         let game = Game {
             start: self,
             turns,
+            bits,
             field: Field::new(self, turns),
         };
-        let mut scene = Scene::new(title).intro(INTRO);
+        let key = match self.board().reply_kind() {
+            Replies::Counts => {
+                "A bull is a right symbol in the right place, and a cow is one in the wrong place. "
+            }
+            Replies::Places => {
+                "Green (g) is a right letter in the right place, yellow (y) is one in the wrong \
+                 place, and black (b) is one that the secret has no more of. "
+            }
+            Replies::Custom => "",
+        };
+        let mut scene = Scene::new(title).intro(format!("{key}{INTRO}"));
         let caption = format!(
             "{} possible: {:.2} bits to learn.",
             secrets(self.len()),
@@ -95,6 +109,9 @@ fn secrets(count: usize) -> String {
 }
 
 fn in_words(reply: Reply) -> String {
+    if reply.kind() != Replies::Counts {
+        return reply.to_string();
+    }
     format!(
         "{}, {}",
         plural(reply.bulls(), "bull"),
@@ -102,9 +119,16 @@ fn in_words(reply: Reply) -> String {
     )
 }
 
+fn symbols(board: &Board, turn: &Turn) -> impl Iterator<Item = String> {
+    let symbols = board.symbols_of(turn.clue().guess()).into_iter().flatten();
+    symbols.filter_map(|symbol| board.symbol(symbol))
+}
+
 struct Game<'a> {
     start: &'a Candidates,
     turns: &'a [Turn],
+    /// What is unknown at the start, and after each turn.
+    bits: Vec<f64>,
     field: Field,
 }
 
@@ -113,11 +137,11 @@ impl Game<'_> {
     fn frame(&self, label: &str, caption: String, asked: usize, answered: usize) -> Frame {
         let left =
             (self.turns[..answered].last()).map_or(self.start.len(), |turn| turn.learnt().after());
-        let bits = (left as f64).log2();
+        let bits = self.bits[answered];
         Frame::new(label, caption)
             .hold(Duration::from_millis(1600))
             .value("Possible secrets", left.to_string())
-            .value("Bits learnt", format!("{:.2}", self.start.bits() - bits))
+            .value("Bits learnt", format!("{:.2}", self.bits[0] - bits))
             .value("Bits left", format!("{bits:.2}"))
             .figure(self.guesses(asked, answered))
             .figure(self.secrets(answered, left))
@@ -140,14 +164,21 @@ impl Game<'_> {
                 (false, false) => (Colour::Faint, Colour::Ink),
             };
             let guess = board.spell(clue.guess());
-            for (place, symbol) in guess.chars().enumerate() {
+            let mut colours = clue.reply().colours().filter(|_| is_answered);
+            for (place, symbol) in symbols(board, turn).enumerate() {
+                let (face, ink) = match colours.as_mut().and_then(Iterator::next) {
+                    Some(rules::Colour::Green) => (Colour::Green, Colour::Paper),
+                    Some(rules::Colour::Yellow) => (Colour::Yellow, Colour::Paper),
+                    Some(rules::Colour::Black) => (Colour::Muted, Colour::Paper),
+                    None => (face, ink),
+                };
                 let x = 2.0 + step * place as f64;
                 let tile = Shape::rect(x, y - pitch / 2.0 + 4.0, 0.9 * step, pitch - 8.0);
                 let symbol = Shape::text(
                     x + 0.45 * step,
                     y + 0.2 * step,
                     0.56 * step,
-                    symbol.to_string(),
+                    symbol,
                 );
                 figure.extend([
                     tile.rounded(step / 6.0).fill(face),
@@ -175,7 +206,7 @@ impl Game<'_> {
     }
 
     fn secrets(&self, answered: usize, left: usize) -> Figure {
-        let (full, bits) = (self.start.bits().max(1.0), (left as f64).log2());
+        let (full, bits) = (self.bits.iter().fold(1.0, |most, bits| bits.max(most)), self.bits[answered]);
         let mut figure = Figure::new("The secrets that are left", WIDTH, 290.0)
             .description(format!("{} left: {bits:.2} bits.", secrets(left)));
         self.field.draw(&mut figure, answered);
@@ -198,16 +229,16 @@ impl Game<'_> {
 
     /// How the latest guess splits the secrets.
     fn replies(&self, asked: usize, is_answered: bool) -> Figure {
-        let replies: Vec<Reply> = self.start.board().replies().collect();
-        let pitch = (290.0 / replies.len() as f64).clamp(16.0, 30.0);
         let turn = self.turns[..asked].last();
+        let (replies, rows) = self.bars(turn);
+        let pitch = (290.0 / rows as f64).clamp(16.0, 30.0);
         let title = turn.map_or("The replies".into(), |turn| {
             format!(
                 "The secrets by their reply to {}",
                 self.start.board().spell(turn.clue().guess())
             )
         });
-        let mut figure = Figure::new(title, WIDTH, pitch * replies.len() as f64);
+        let mut figure = Figure::new(title, WIDTH, pitch * rows as f64);
         let size = |reply| turn.map_or(0, |turn| turn.choice().partition().size(reply));
         let largest = replies.iter().map(|&reply| size(reply)).fold(1, usize::max);
         let mut told = Vec::new();
@@ -237,7 +268,32 @@ impl Game<'_> {
                 told.push(format!("{}: {size}.", in_words(reply)));
             }
         }
+        let parts = turn.map_or(0, |turn| turn.choice().partition().part_count());
+        if let more @ 1.. = parts.saturating_sub(replies.len()) {
+            let (y, text) = (pitch * (rows as f64 - 0.5), format!("and {more} more"));
+            figure.add_shape(Shape::text(110.0, y + 4.0, 12.0, &text).fill(Colour::Muted));
+            told.push(text);
+        }
         figure.description(told.join(" "))
+    }
+
+    /// The replies that get a bar, and the rows that the figure has in every frame. Where a board has
+    /// too many replies, they are the largest parts and the one that the secret is in.
+    fn bars(&self, turn: Option<&Turn>) -> (Vec<Reply>, usize) {
+        let board = self.start.board();
+        if board.reply_kind() == Replies::Counts {
+            return (board.replies().collect(), board.replies().count());
+        }
+        let Some(turn) = turn else {
+            return (Vec::new(), MOST_BARS + 1);
+        };
+        let mut parts = Vec::from_iter(turn.choice().partition().parts());
+        sort_by_number(&mut parts, |part| u64::MAX - part.1 as u64);
+        let mut replies = Vec::from_iter(parts.iter().take(MOST_BARS).map(|part| part.0));
+        if !replies.contains(&turn.clue().reply()) {
+            replies[MOST_BARS - 1] = turn.clue().reply();
+        }
+        (replies, MOST_BARS + 1)
     }
 }
 
@@ -265,7 +321,7 @@ impl Field {
         for code in start.iter() {
             let depth = 1 + turns
                 .iter()
-                .take_while(|turn| turn.clue().admits(code))
+                .take_while(|turn| board.answer(code, turn.clue().guess()) == turn.clue().reply())
                 .count();
             if let Some(index) = board.index_of(code) {
                 depths[index / codes_a_dot] = depth.max(depths[index / codes_a_dot]);

@@ -139,7 +139,7 @@ impl TreeJob<'_> {
         scratch.solved += u64::from(wins);
         let node = tree.open(reply, guess, wins);
 
-        let pairs = candidates.len() as u64 * self.search.board.code_count() as u64;
+        let pairs = candidates.len() as u64 * self.search.board.guess_count() as u64;
         let parallel = pairs >= PAIRS_FOR_THREADS && threads::count() > 1;
         let (history, mut jobs) = (history.after(guess), Vec::new());
         let (mut parts, mut spares) = (spare, candidates);

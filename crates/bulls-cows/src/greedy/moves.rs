@@ -242,13 +242,12 @@ impl Greedy<'_> {
         let mut symbols = Vec::new();
         for draw in 0..size - guesses.len() {
             if draw % ARRANGEMENTS == 0 {
-                let code = self
-                    .board
-                    .code_at(random.random_range(0..self.board.code_count()));
+                let board = self.board.guess_board();
+                let code = board.code_at(random.random_range(0..board.code_count()));
                 symbols = code.into_iter().flat_map(Code::symbols).collect();
             }
             symbols.shuffle(random);
-            if self.board.leading_zero() || symbols[0] != 0 {
+            if self.board.leading_zero() || self.board.any_guess() || symbols[0] != 0 {
                 guesses.push(self.packer.entry(Code::from_symbols(&symbols)));
             }
         }

@@ -1,6 +1,7 @@
 //! The settings of a [`Solver`](super::Solver), as the search reads them.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::Strategy;
 use crate::kernel::Backend;
@@ -17,6 +18,7 @@ pub(super) struct Options<'a> {
     pub backend: Backend,
     pub seed: u64,
     pub max_pairs: u64,
+    pub move_time: Option<Duration>,
 }
 
 impl Options<'_> {

@@ -76,7 +76,7 @@ impl Pick<'_> {
         }
 
         let (guesses, guess_count) = match scope {
-            Scope::All => (search.all(), board.code_count()),
+            Scope::All => (search.all(), board.guess_count()),
             Scope::Candidates => (listed.fill(candidates), candidates.len()),
             Scope::Listed(entries) => (listed.fill(entries), entries.len()),
         };

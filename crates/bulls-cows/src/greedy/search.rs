@@ -97,7 +97,7 @@ impl<'a> Greedy<'a> {
     }
 
     pub fn all(&self) -> &Families {
-        self.all.get_or_init(|| Families::all(self.board))
+        self.all.get_or_init(|| Families::all(&self.board.guess_board()))
     }
 
     pub fn cost(&self) -> &Cost {
@@ -107,7 +107,7 @@ impl<'a> Greedy<'a> {
 
     /// The candidates, grouped by family and sorted within each.
     pub fn entries(&self, candidates: &Candidates) -> Vec<Entry> {
-        if candidates.clues().is_empty() {
+        if candidates.clues().is_empty() && !self.board.any_guess() {
             self.all().entries()
         } else {
             self.packer.entries(candidates.iter())
@@ -140,6 +140,7 @@ impl<'a> Greedy<'a> {
     /// Before the first clue: one guess from each orbit.
     pub fn openings(&self, history: History) -> Option<Vec<Entry>> {
         let codes = (history.guesses == 0).then(|| symmetry::openings(self.board))??;
-        Some(self.packer.entries(codes.into_iter()))
+        let may_play = |&code: &Code| !self.options.candidates_only || self.board.contains(code);
+        Some(self.packer.entries(codes.into_iter().filter(may_play)))
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use fsm_core::Runner;
 use fsm_core::support::Control;
 
+use super::list::ListSolver;
 use super::options::Options;
 use super::search::Greedy;
 use super::{Choice, Progress, Strategy, Turn};
@@ -47,6 +48,7 @@ impl<'a> Solver<'a> {
             backend: Backend::default(),
             seed: 0,
             max_pairs: Self::DEFAULT_MAX_PAIRS,
+            move_time: None,
         };
         Self {
             options,
@@ -143,12 +145,20 @@ impl<'a> Solver<'a> {
         self
     }
 
+    /// The search for a board that lists its guesses. All others go to [`Greedy`].
+    fn on_list<'s>(&'s self, board: &'s Board) -> Option<ListSolver<'s>> {
+        Some(ListSolver::new(&self.options, board.list()?))
+    }
+
     /// The guess to make now.
     ///
     /// # Errors
     ///
     /// [`Error::ForeignCode`] if the opening breaks the board's rules.
     pub fn choose(&self, candidates: &Candidates) -> Result<Choice, Error> {
+        if let Some(search) = self.on_list(candidates.board()) {
+            return search.choose(candidates);
+        }
         Greedy::new(&self.options, candidates.board()).choose(candidates)
     }
 
@@ -158,6 +168,9 @@ impl<'a> Solver<'a> {
     /// [`Sample`](crate::Sample) lists no more guesses than [`max_pairs`](Self::max_pairs) can
     /// score against all the candidates.
     pub fn rank(&self, candidates: &Candidates, top: usize) -> Vec<Choice> {
+        if let Some(search) = self.on_list(candidates.board()) {
+            return search.rank(candidates, top);
+        }
         Greedy::new(&self.options, candidates.board()).rank(candidates, top)
     }
 
@@ -165,7 +178,8 @@ impl<'a> Solver<'a> {
     ///
     /// # Errors
     ///
-    /// [`Error::ForeignCode`] if one breaks the board's rules.
+    /// [`Error::ForeignCode`] if one breaks the board's rules, and [`Error::HardMode`] if one may
+    /// not follow the clues.
     pub fn rank_among(
         &self,
         candidates: &Candidates,
@@ -174,12 +188,15 @@ impl<'a> Solver<'a> {
         let board = candidates.board();
         let guesses: Result<Vec<_>, _> = guesses
             .into_iter()
-            .map(|guess| board.check(guess))
+            .map(|guess| board.check_after(candidates.clues(), guess))
             .collect();
+        if let Some(search) = self.on_list(board) {
+            return Ok(search.rank_among(candidates, &guesses?));
+        }
         Ok(Greedy::new(&self.options, board).rank_among(candidates, &guesses?, None))
     }
 
-    /// Gives `visit` the partition of every code of the board, in no promised order.
+    /// Gives `visit` the partition of every guess that may be played, in no promised order.
     ///
     /// This is the bare kernel, on one thread: every pair is scored, whatever the strategy and
     /// [`max_pairs`](Self::max_pairs).
@@ -188,6 +205,9 @@ impl<'a> Solver<'a> {
         candidates: &Candidates,
         mut visit: impl FnMut(Code, &Partition),
     ) {
+        if let Some(search) = self.on_list(candidates.board()) {
+            return search.for_each_partition(candidates, &mut visit);
+        }
         Greedy::new(&self.options, candidates.board()).for_each_partition(candidates, &mut visit);
     }
 
@@ -195,15 +215,19 @@ impl<'a> Solver<'a> {
     ///
     /// # Errors
     ///
-    /// [`Error::ForeignCode`] if the secret or the opening breaks the board's rules.
+    /// [`Error::ForeignCode`] if the secret or the opening breaks the board's rules, and
+    /// [`Error::NotASecret`] if the secret may only be guessed.
     pub fn solve(&self, board: &Board, secret: Code) -> Result<Vec<Turn>, Error> {
-        board.check(secret)?;
+        board.check_secret(secret)?;
         let search = Greedy::new(&self.options, board);
         let mut turns = Vec::new();
         let mut breaker = Runner::new(Breaker::new(board), &mut |_| {});
         while !breaker.is_final() {
-            let choice = search.choose(breaker.state())?;
-            let clue = Clue::new(choice.guess, secret.score(choice.guess));
+            let choice = match self.on_list(board) {
+                Some(search) => search.choose(breaker.state())?,
+                None => search.choose(breaker.state())?,
+            };
+            let clue = Clue::new(choice.guess, board.answer(secret, choice.guess));
             breaker.step(&clue, &mut |learnt| {
                 turns.push(Turn {
                     choice: choice.clone(),
@@ -220,11 +244,15 @@ impl<'a> Solver<'a> {
     /// # Errors
     ///
     /// [`Error::AlreadyWon`] if the clues hold the winning guess, [`Error::ForeignCode`] if the
-    /// opening breaks the board's rules, and [`Error::Stopped`] at the time limit or on
+    /// opening breaks the board's rules, [`Error::HardMode`] if it may not follow the clues, and
+    /// [`Error::Stopped`] at the time limit or on
     /// cancellation.
     pub fn tree(&self, candidates: &Candidates) -> Result<Tree, Error> {
         if candidates.is_won() {
             return Err(Error::AlreadyWon);
+        }
+        if let Some(search) = self.on_list(candidates.board()) {
+            return search.tree(candidates, &self.control);
         }
         Greedy::new(&self.options, candidates.board()).tree(candidates, &self.control)
     }

@@ -112,6 +112,10 @@ impl<'a> Optimizer<'a> {
         if candidates.is_won() {
             return Err(Error::AlreadyWon);
         }
+        if !candidates.board().is_classic() {
+            let reason = "the exact search takes only boards whose guesses are their secrets";
+            return Err(Error::Incompatible { reason });
+        }
         let clues = candidates.clues().len();
         let guesses = self.max_guesses.map_or(SearchLimits::UNLIMITED, |guesses| {
             u32::try_from(guesses.saturating_sub(clues)).unwrap_or(SearchLimits::UNLIMITED)

@@ -126,6 +126,12 @@ impl Board {
         self.any_guess
     }
 
+    /// Whether a guess may hold a symbol more than once.
+    #[inline]
+    pub(crate) fn guesses_repeat(&self) -> bool {
+        self.repeats || self.any_guess
+    }
+
     /// The rule for replies.
     pub fn reply_kind(&self) -> Replies {
         self.list().map_or(Replies::Counts, List::replies)
@@ -291,7 +297,7 @@ impl Board {
     /// The board of codes whose secrets are this one's guesses. This one has no words.
     pub(crate) fn guess_board(&self) -> Self {
         Self {
-            repeats: self.repeats || self.any_guess,
+            repeats: self.guesses_repeat(),
             leading_zero: self.leading_zero || self.any_guess,
             any_guess: false,
             list: None,

@@ -21,6 +21,7 @@ pub use candidates::Candidates;
 pub use code::{Clue, Code};
 pub use reply::{Colour, Replies, Reply};
 pub use words::Words;
+#[allow(unused_imports, reason = "for the exact search")]
 pub(crate) use list::{Features, Hint, List};
 pub(crate) use code::{MAX_LENGTH, MAX_SYMBOLS};
 pub use error::Error;

@@ -24,7 +24,7 @@ impl Symmetry {
         // A zero that may not lead is unlike any other symbol.
         let alike = board.allowed(0, 0);
         let absent = alike & !present;
-        let needless = if board.repeats() {
+        let needless = if board.guesses_repeat() {
             absent & absent.wrapping_sub(1)
         } else {
             0
@@ -72,7 +72,7 @@ pub(crate) fn openings(board: &Board) -> Option<Vec<Code>> {
         }
     }
     let mut found = Vec::new();
-    let longest = if board.repeats() { board.length() } else { 1 };
+    let longest = if board.guesses_repeat() { board.length() } else { 1 };
     extend(board, &mut Vec::new(), longest, &mut found);
     board.leading_zero().then_some(found)
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::dialogue::{self, Dialogue};
 use super::flags::{GameFlags, Setup};
 use super::json::{Contradiction, Left};
-use super::request::{HELP, Request};
+use super::request::{HELP, Request, reply_help};
 use super::show;
 use super::{explain, position};
 use crate::context::Context;
@@ -116,9 +116,10 @@ impl Session<'_> {
         let board = self.setup.board();
         writeln!(
             self.dialogue.out,
-            "The secret is {}.\nAfter each guess type its reply, bulls then cows, as in 01 or 0,1.\n\
+            "The secret is {}.\nAfter each guess type its reply, {}.\n\
              {DIM}Also: GUESS=REPLY, try GUESS, explain, list, undo, help, quit.{DIM:#}",
-            show::rules(board)
+            show::rules(board),
+            reply_help(board)[0]
         )?;
         self.advise()?;
         while !self.is_won() {
@@ -157,6 +158,9 @@ impl Session<'_> {
             }
             Request::Clue(clue) => self.enter(clue)?,
             Request::Try(guess) => {
+                if let Err(error) = candidates.check_guess(guess) {
+                    return Ok(self.dialogue.object(error)?);
+                }
                 let split = candidates.partition(guess)?;
                 self.at_prompt = Some(guess);
                 self.weigh("Your guess", guess, &split)?;
@@ -211,7 +215,10 @@ impl Session<'_> {
                 }
                 None => self.dialogue.object("there is no move to take back")?,
             },
-            Request::Help => self.dialogue.help(HELP)?,
+            Request::Help => {
+                let reply = [("REPLY", reply_help(board)[1])];
+                self.dialogue.help(&[&reply, HELP].concat())?;
+            }
             Request::Quit => {}
         }
         Ok(())

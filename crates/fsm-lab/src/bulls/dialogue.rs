@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
-use bulls_cows::{Board, Clue};
+use bulls_cows::{Board, Clue, Colour};
 use fsm_core::support::without_bom;
 
 use crate::context::Context;
@@ -103,8 +103,17 @@ pub fn symbols_in(board: &Board, line: &str) -> usize {
     line.chars().filter(is_symbol).count()
 }
 
-/// A full peg for each bull, a hollow one for each cow, and a dot for each miss.
+/// A full peg for each bull, a hollow one for each cow, and a dot for each miss. By places, each
+/// stands at the place of its letter.
 pub fn pegs(clue: Clue) -> String {
+    if let Some(colours) = clue.reply().colours() {
+        let peg = |colour| match colour {
+            Colour::Green => format!("{GOOD}●{GOOD:#}"),
+            Colour::Yellow => format!("{WARN}○{WARN:#}"),
+            Colour::Black => format!("{DIM}·{DIM:#}"),
+        };
+        return colours.map(peg).collect();
+    }
     let (bulls, cows) = (clue.reply().bulls(), clue.reply().cows());
     format!(
         "{GOOD}{}{GOOD:#}{WARN}{}{WARN:#}{DIM}{}{DIM:#}",

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use bulls_cows::game::{Explanation, Separator};
-use bulls_cows::{Board, Candidates};
+use bulls_cows::{Board, Candidates, Code};
 use fsm_core::support::plural;
 use itertools::Itertools;
 
@@ -22,7 +22,7 @@ pub fn write(
     write_structures(out, board, explanation)?;
     write_shares(out, candidates, explanation)?;
     write!(out, "{HEADING}Separator.{HEADING:#} ")?;
-    let replies = board.replies().count();
+    let replies = board.replies().take(candidates.len()).count();
     match (explanation.separator(), candidates.len()) {
         (_, 1) => writeln!(out, "None is needed: one candidate is left."),
         (Some(separator), _) => write_separator(out, board, separator),
@@ -50,7 +50,7 @@ fn write_structures(out: &mut dyn Write, board: &Board, found: &Explanation) -> 
     let mut table = Table::new(&["Symbols", "Such as", ">Candidates", ""]);
     for structure in structures.iter().take(STRUCTURES) {
         table.row(&[
-            &structure.symbols().iter().join(" "),
+            &symbols(board, structure.first()),
             &board.spell(structure.first()),
             &structure.size(),
             &bar(structure.size() as f64, largest.max(10) as f64, 20),
@@ -61,6 +61,12 @@ fn write_structures(out: &mut dyn Write, board: &Board, found: &Explanation) -> 
         let (more, size) = (structures.len() - STRUCTURES, next.size());
         writeln!(out, "  {DIM}and {more} more, of at most {size} each{DIM:#}")
     })
+}
+
+/// The symbols of a code, each once and in order.
+fn symbols(board: &Board, code: Code) -> String {
+    let symbols = board.symbols_of(code).into_iter().flatten().sorted_unstable().dedup();
+    symbols.filter_map(|index| board.symbol(index)).join(" ")
 }
 
 fn write_shares(
@@ -75,19 +81,15 @@ fn write_shares(
     )?;
     let mut table = Table::new(&["Symbol", ">In", ">Not in", "Places", ""]);
     let mut absent = Vec::new();
-    for (index, (symbol, &share)) in board
-        .alphabet()
-        .iter()
-        .zip(explanation.shares())
-        .enumerate()
-    {
+    for (index, &share) in explanation.shares().iter().enumerate() {
+        let symbol = &board.symbol(index).unwrap_or_default();
         if share == 0 {
             absent.push(symbol.to_string());
             continue;
         }
         let places: String = explanation
             .shares_by_place()
-            .map(|place| if place[index] > 0 { *symbol } else { '·' })
+            .map(|place| if place[index] > 0 { symbol } else { "·" })
             .collect();
         let certain = if share == total { " certain" } else { "" };
         let bar = bar(share as f64, total as f64, 20) + certain;

@@ -1,9 +1,9 @@
 //! The flags that name a board and a strategy.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bulls_cows::game::Assistant;
-use bulls_cows::{Backend, Board, Candidates, Code, Solver, Strategy, Tree, file};
+use bulls_cows::{Backend, Board, BoardBuilder, Candidates, Code, Replies, Solver, Strategy, Tree, Words, file};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 
@@ -31,6 +31,29 @@ pub struct BoardFlags {
     /// Let no code start with the first symbol
     #[arg(long)]
     no_leading_zero: bool,
+    /// Let a guess repeat symbols and start with zero, whatever binds the secret
+    #[arg(long)]
+    any_guess: bool,
+    /// The secrets: one word a line, with an optional weight after it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["preset", "symbols", "alphabet", "repeats", "no_leading_zero"])]
+    words: Option<PathBuf>,
+    /// More words that may be guessed; a secret always may
+    #[arg(long = "guesses", value_name = "FILE", id = "guess_list")]
+    guesses: Option<PathBuf>,
+    /// How a guess is answered [default: counts]
+    #[arg(long, value_name = "RULE", ignore_case = true)]
+    replies: Option<Rule>,
+    /// Wordle's hard mode: a guess must keep the greens and use the yellows
+    #[arg(long)]
+    hard: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Rule {
+    /// Bulls and cows, as in 0123=01
+    Counts,
+    /// Wordle's colour for each place, as in crane=bygbb or crane=01200
+    Places,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -48,6 +71,48 @@ impl BoardFlags {
 
     /// The board that the flags make of `base`, unless they name a preset to start from.
     fn change(&self, base: &Board) -> Result<Board, Failure> {
+        let replies = self.replies.map_or(base.reply_kind(), |rule| match rule {
+            Rule::Counts => Replies::Counts,
+            Rule::Places => Replies::Places,
+        });
+        if self.hard && replies != Replies::Places {
+            return Err(Failure::bad_input(
+                "--hard needs --replies places; to guess only what can be the secret, use \
+                 --candidates-only",
+            ));
+        }
+        let mut builder = match &self.words {
+            Some(path) => self.shape(Board::builder().words(words(path)?)),
+            None if base.has_words() && self.preset.is_none() => {
+                let weighted = |code| (base.spell(code), base.weight(code) as f64);
+                self.shape(Board::builder().words(Words::weighted(base.codes().map(weighted))?))
+            }
+            None => self.codes(base),
+        };
+        if let Some(path) = &self.guesses {
+            builder = builder.guesses(words(path)?);
+        } else if base.has_words() && self.preset.is_none() {
+            builder = builder.guesses(Words::new(base.guesses().map(|code| base.spell(code)))?);
+        }
+        let builder = builder.any_guess(self.any_guess || base.any_guess());
+        Ok(builder.replies(replies).hard(self.hard || base.hard()).build()?)
+    }
+
+    /// Passes on the flags that were given, for the builder to hold against its words.
+    fn shape(&self, mut builder: BoardBuilder) -> BoardBuilder {
+        if let Some(length) = self.length {
+            builder = builder.length(length);
+        }
+        if let Some(symbols) = self.symbols {
+            builder = builder.symbols(symbols);
+        }
+        if let Some(alphabet) = &self.alphabet {
+            builder = builder.alphabet(alphabet);
+        }
+        builder.repeats(self.repeats).leading_zero(!self.no_leading_zero)
+    }
+
+    fn codes(&self, base: &Board) -> BoardBuilder {
         let preset = match self.preset {
             None => base.clone(),
             Some(Preset::Bulls) => Board::bulls(),
@@ -57,16 +122,23 @@ impl BoardFlags {
             .length(self.length.unwrap_or(preset.length()))
             .repeats(self.repeats || preset.repeats())
             .leading_zero(!self.no_leading_zero && preset.leading_zero());
-        let builder = match (&self.alphabet, self.symbols) {
+        match (&self.alphabet, self.symbols) {
             (Some(alphabet), Some(symbols)) => builder.alphabet(alphabet).symbols(symbols),
             (Some(alphabet), None) => builder.alphabet(alphabet),
             (None, Some(symbols)) if symbols != preset.symbols() => builder.symbols(symbols),
             (None, _) => builder
                 .alphabet(&String::from_iter(preset.alphabet()))
                 .symbols(preset.symbols()),
-        };
-        Ok(builder.build()?)
+        }
     }
+}
+
+/// Reads a word list. An error names the file.
+fn words(path: &Path) -> Result<Words, Failure> {
+    Words::parse(&crate::files::read_text(path)?).map_err(|error| {
+        let exit = super::exit_for(error.is_limit(), false);
+        Failure::new(exit, format_args!("{}: {error}", path.display()))
+    })
 }
 
 #[derive(Debug, clap::Args)]

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use bulls_cows::game::{Challenge, Review};
-use bulls_cows::{Board, Clue, Code, Turn};
+use bulls_cows::{Board, Clue, Code, Replies, Turn};
 use fsm_core::support::plural;
 use serde::Serialize;
 
@@ -132,9 +132,13 @@ pub fn run(args: Args, context: &Context) -> Outcome {
 
 fn play(setup: &Setup, game: &mut Challenge, dialogue: &mut Dialogue) -> Result<(), Failure> {
     let board = setup.board();
+    let key = match board.reply_kind() {
+        Replies::Counts => "A bull ● is a symbol in its place; a cow ○ is one in another place.",
+        _ => "Green ● is a letter in its place, yellow ○ is one in another place, and · is a miss.",
+    };
     writeln!(
         dialogue.out,
-        "I have a secret: {}.\nA bull ● is a symbol in its place; a cow ○ is one in another place.\n\
+        "I have a secret: {}.\n{key}\n\
          {DIM}Type a guess, or hint, moves, help, quit.{DIM:#}\n",
         show::rules(board)
     )?;
@@ -185,7 +189,10 @@ fn reply(game: &mut Challenge, guess: Code, dialogue: &mut Dialogue) -> Result<(
         let words = show::in_words(clue.reply());
         return Ok(dialogue.object(format_args!("that was guess {number}: {words}"))?);
     }
-    let clue = Clue::new(guess, game.guess(guess)?);
+    let clue = match game.guess(guess) {
+        Ok(reply) => Clue::new(guess, reply),
+        Err(error) => return Ok(dialogue.object(error)?),
+    };
     let (pegs, words) = (dialogue::pegs(clue), show::in_words(clue.reply()));
     match game.is_won() {
         true => writeln!(dialogue.out, "  {pegs}  {words}")?,

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use bulls_cows::game::Conflict;
-use bulls_cows::{Board, Candidates, Clue};
+use bulls_cows::{Board, Candidates, Clue, Replies};
 use fsm_core::support::plural;
 
 use super::json::Contradiction;
@@ -13,7 +13,11 @@ use crate::terminal::{DIM, Table, busy};
 
 /// The help of a list of clues.
 pub const CLUES: &str = "Guesses with their replies, such as 0123=01. A reply is bulls then cows: \
-                         01 or 0,1 or 0b1c or 0A1B";
+                         01 or 0,1 or 0b1c or 0A1B, or pegs such as BBW. With --replies places it \
+                         is colours, as in crane=bygbb";
+
+/// Replies by places allow hundreds of corrections, of which so many are listed.
+const MOST_CORRECTIONS: usize = 12;
 
 pub fn clues(board: &Board, texts: &[String]) -> Result<Vec<Clue>, Failure> {
     let read = |(text, number): (&String, usize)| {
@@ -78,7 +82,8 @@ pub fn write_conflict(
         "Any one of these corrections mends it, the likeliest first:"
     )?;
     let mut table = Table::new(&["", "", ""]);
-    for correction in conflict.corrections() {
+    let shown = if board.reply_kind() == Replies::Counts { usize::MAX } else { MOST_CORRECTIONS };
+    for correction in conflict.corrections().iter().take(shown) {
         let (number, reply) = (correction.index() + 1, correction.reply());
         let clue = clues[correction.index()];
         let guess = board.spell(clue.guess());
@@ -91,5 +96,9 @@ pub fn write_conflict(
         let left = format!("leaves {}", plural(correction.candidates(), "candidate"));
         table.row(&[&label, &change, &left]);
     }
-    write!(out, "{table}")
+    write!(out, "{table}")?;
+    match conflict.corrections().len().saturating_sub(shown) {
+        0 => Ok(()),
+        more => writeln!(out, "  {DIM}and {more} more{DIM:#}"),
+    }
 }

@@ -1,6 +1,6 @@
 //! `bulls rank`.
 
-use bulls_cows::{Choice, Partition};
+use bulls_cows::{Choice, Partition, Replies};
 use serde::{Serialize, Serializer};
 
 use super::flags::{self, BoardFlags, StrategyFlags};
@@ -70,7 +70,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         .map(|text| flags::code(&board, "--guess", text))
         .collect::<Result<_, _>>()?;
     let top = args.top.unwrap_or(guesses.len().max(10));
-    if top.min(board.code_count()) > MAX_TOP {
+    if top.min(board.guess_count()) > MAX_TOP {
         let message = format_args!("--top {top} is past the limit of {MAX_TOP} guesses");
         return Err(Failure::limit(message));
     }
@@ -110,7 +110,11 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             write!(out, "{}", show::ranking(&board, &ranked))?;
             show::write_sample(out, "They are", sample)?;
             let guess = board.spell(best.guess());
-            writeln!(out, "\nHow {guess} splits them, by bulls,cows:")?;
+            let key = match board.reply_kind() {
+                Replies::Counts => "bulls,cows",
+                _ => "colours",
+            };
+            writeln!(out, "\nHow {guess} splits them, by {key}:")?;
             show::write_split(out, &board, best.partition())
         },
     )?;

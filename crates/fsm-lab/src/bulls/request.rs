@@ -1,14 +1,24 @@
 //! The lines that a person can type in `bulls assist`.
 
-use bulls_cows::{Board, Clue, Code, Error, Reply};
+use bulls_cows::{Board, Clue, Code, Error, Replies, Reply};
 
 use super::dialogue;
 
+/// How to write a reply, at the start of a game and in the help.
+pub fn reply_help(board: &Board) -> [&'static str; 2] {
+    match board.reply_kind() {
+        Replies::Counts => [
+            "bulls then cows, as in 01 or 0,1",
+            "bulls then cows, for the guess at the prompt: 01 or 0,1 or 0b1c, or pegs: BBW",
+        ],
+        _ => [
+            "a colour for each place: b (black), y (yellow) or g (green)",
+            "colours for the guess at the prompt: b, y and g, or 0, 1 and 2",
+        ],
+    }
+}
+
 pub const HELP: &[(&str, &str)] = &[
-    (
-        "REPLY",
-        "bulls then cows, for the guess at the prompt: 01 or 0,1 or 0b1c",
-    ),
     (
         "GUESS=REPLY",
         "any other guess that you played, with its reply",
@@ -92,15 +102,24 @@ impl Request {
             .map(|(guess, reply)| board.parse_clue(&format!("{guess}={reply}")));
         match (pair, board.parse_reply(line), board.parse_code(line)) {
             (Some(Ok(clue)), ..) => Ok(Self::Clue(clue)),
+            // Where B and W are symbols, a whole row of them is a guess and not pegs.
+            (_, Ok(reply), Ok(guess))
+                if reply.kind() == Replies::Counts && line.chars().all(char::is_alphabetic) =>
+            {
+                Ok(Self::Try(guess))
+            }
             (_, Ok(reply), _) => Ok(Self::Reply(reply)),
             // Two characters are always meant as a reply, even where codes are as short.
-            (_, Err(error @ Error::ImpossibleReply { .. }), _) if line.len() == 2 => {
+            (_, Err(error @ Error::ImpossibleReply { .. }), _) if line.len() == 2 && line.starts_with(|c: char| c.is_ascii_digit()) => {
                 Err(text(error))
             }
             (.., Ok(guess)) => Ok(Self::Try(guess)),
             (Some(Err(error)), ..)
             | (_, Err(error @ Error::ImpossibleReply { .. }), _)
             | (.., Err(error @ (Error::RepeatedSymbol { .. } | Error::LeadingZero { .. }))) => {
+                Err(text(error))
+            }
+            (_, Err(error @ Error::WrongReplyForm { .. }), _) if resembles_colours(line) => {
                 Err(text(error))
             }
             (.., Err(error)) if resembles_a_code(board, line) => Err(text(error)),
@@ -116,6 +135,10 @@ impl Request {
 fn resembles_a_code(board: &Board, line: &str) -> bool {
     let symbols = dialogue::symbols_in(board, line);
     symbols >= 2 && !line.contains(',') && symbols.abs_diff(board.length()) <= 1
+}
+
+fn resembles_colours(line: &str) -> bool {
+    line.chars().all(|letter| "bygBYG012-._ ⬛⬜🟨🟩".contains(letter))
 }
 
 fn text(error: impl ToString) -> String {

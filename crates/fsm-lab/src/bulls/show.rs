@@ -2,12 +2,19 @@
 
 use std::io::{self, Write};
 
-use bulls_cows::{Board, Candidates, Choice, Clue, Partition, Reply, Sample};
+use bulls_cows::{Board, Candidates, Choice, Clue, Partition, Replies, Reply, Sample};
 use fsm_core::support::plural;
+use unicode_width::UnicodeWidthStr;
 
 use crate::terminal::{DIM, GOOD, Table, bar};
 
+/// Replies by places make hundreds of parts, of which the largest get a bar.
+const MOST_BARS: usize = 16;
+
 pub fn in_words(reply: Reply) -> String {
+    if reply.kind() != Replies::Counts {
+        return reply.to_string();
+    }
     let (bulls, cows) = (plural(reply.bulls(), "bull"), plural(reply.cows(), "cow"));
     format!("{bulls}, {cows}")
 }
@@ -18,6 +25,12 @@ pub fn spell_clues(board: &Board, clues: &[Clue]) -> Vec<String> {
 
 /// As in `4 of 0123456789, all different`.
 pub fn rules(board: &Board) -> String {
+    let hard = if board.hard() { ", in hard mode" } else { "" };
+    if board.has_words() {
+        let (words, length) = (plural(board.code_count(), "word"), board.length());
+        return format!("one of {words} of {}{hard}", plural(length, "letter"));
+    }
+    let free = if board.any_guess() { "; any guess is allowed" } else { "" };
     let alphabet = String::from_iter(board.alphabet());
     let repeats = match board.repeats() {
         true => "repeats allowed",
@@ -27,7 +40,7 @@ pub fn rules(board: &Board) -> String {
         true => String::new(),
         false => format!(", no leading {}", board.alphabet()[0]),
     };
-    format!("{} of {alphabet}, {repeats}{zero}", board.length())
+    format!("{} of {alphabet}, {repeats}{zero}{hard}{free}", board.length())
 }
 
 /// As in `1440 candidates, 10.49 bits left`.
@@ -36,11 +49,11 @@ pub fn left(candidates: &Candidates) -> String {
     format!("{number}, {:.2} bits left", candidates.bits())
 }
 
-/// Indented words, in lines of at most 80 characters.
+/// Indented words, in lines of at most 80 columns.
 pub fn write_words(out: &mut dyn Write, words: impl Iterator<Item = String>) -> io::Result<()> {
     let mut line = String::new();
     for word in words {
-        if line.chars().count() + word.chars().count() + 2 > 80 {
+        if line.width() + word.width() + 2 > 80 {
             writeln!(out, "{}", std::mem::take(&mut line))?;
         }
         line.extend(["  ", &word]);
@@ -50,8 +63,15 @@ pub fn write_words(out: &mut dyn Write, words: impl Iterator<Item = String>) -> 
 
 /// A bar for each reply, in two columns if there are many.
 pub fn write_split(out: &mut dyn Write, board: &Board, partition: &Partition) -> io::Result<()> {
-    let parts: Vec<_> = partition.parts().collect();
+    let mut parts: Vec<_> = partition.parts().collect();
+    let mut rest = Vec::new();
+    let is_cut = board.reply_kind() != Replies::Counts && parts.len() > MOST_BARS;
+    if is_cut {
+        parts.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
+        rest = parts.split_off(MOST_BARS);
+    }
     let (rows, width) = match parts.len() {
+        _ if is_cut => (MOST_BARS / 2, 20),
         rows @ ..=16 => (rows, 40),
         many => (many.div_ceil(2), 20),
     };
@@ -71,7 +91,11 @@ pub fn write_split(out: &mut dyn Write, board: &Board, partition: &Partition) ->
         let ([a, b, c], [d, e, f]) = (cells(parts.get(row)), cells(parts.get(rows + row)));
         table.row(&[&a, &b, &c, &d, &e, &f]);
     }
-    write!(out, "{table}")
+    write!(out, "{table}")?;
+    rest.first().map_or(Ok(()), |(_, size)| {
+        let more = rest.len();
+        writeln!(out, "  {DIM}and {more} more, of at most {size} each{DIM:#}")
+    })
 }
 
 pub fn ranking(board: &Board, choices: &[Choice]) -> Table {

@@ -26,16 +26,24 @@ pub struct ScoreArgs {
 struct Score {
     bulls: usize,
     cows: usize,
+    /// The colours, by places.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reply: Option<String>,
 }
 
 pub fn score(args: ScoreArgs, context: &Context) -> Outcome {
     let board = args.board.board()?;
     let secret = flags::code(&board, "the secret", &args.secret)?;
-    let reply = secret.score(flags::code(&board, "the guess", &args.guess)?);
+    // A word that is only a guess can be scored, though no game has it as its secret.
+    if !board.has_words() {
+        board.parse_secret(&args.secret)?;
+    }
+    let reply = board.score(secret, flags::code(&board, "the guess", &args.guess)?)?;
     context.report(
         || Score {
             bulls: reply.bulls(),
             cows: reply.cows(),
+            reply: reply.colours().map(|_| reply.to_string()),
         },
         |out| writeln!(out, "{}", show::in_words(reply)),
     )?;
@@ -84,6 +92,16 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         Ok(scene.map_err(|error| refusal(&error, ""))?.html())
     })?;
     let given = setup.start.clues();
+    let mut left = setup.start.clone();
+    let mut unknown = Vec::new();
+    for turn in &turns {
+        if board.is_weighted() {
+            left = left.with(turn.clue())?;
+            unknown.push(left.bits());
+        } else {
+            unknown.push((turn.learnt().after() as f64).log2());
+        }
+    }
     context.report(
         || {
             let clues = given.iter().copied().chain(turns.iter().map(Turn::clue));
@@ -116,8 +134,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             for (clue, number) in given.iter().zip(1..) {
                 table.row(&[&number, &board.spell(clue.guess()), &clue.reply(), &"given"]);
             }
-            for (turn, number) in turns.iter().zip(given.len() + 1..) {
-                let bits = (turn.learnt().after() as f64).log2();
+            for ((turn, &bits), number) in turns.iter().zip(&unknown).zip(given.len() + 1..) {
                 table.row(&[
                     &number,
                     &board.spell(turn.clue().guess()),

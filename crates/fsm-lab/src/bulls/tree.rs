@@ -80,10 +80,11 @@ pub fn write_report(out: &mut dyn Write, name: &str, tree: &Tree) -> io::Result<
     write_heading(out, name, tree.board(), tree.clues())?;
     writeln!(
         out,
-        "{} in {HEADING}{}{HEADING:#}: {:.4} a game, {} at worst. It {} {}.",
+        "{} in {HEADING}{}{HEADING:#}: {:.4} a game{}, {} at worst. It {} {}.",
         plural(tree.secrets(), "secret"),
         plural(tree.total(), "guess"),
         tree.mean(),
+        if tree.board().is_weighted() { " by weight" } else { "" },
         tree.worst(),
         if tree.clues().is_empty() {
             "opens with"

@@ -187,10 +187,11 @@ impl<'a> TreeJob<'a> {
             node.guesses = earlier.filter(|&g| hint.allows(list.letters(g))).collect();
         }
         let narrow = solver.narrow_scope(self.clues + node.level, secrets);
+        let is_all = narrow.is_none() && node.guesses.len() > secrets.len();
         let position = Position {
             secrets,
             weights: &weights,
-            guesses: (narrow.as_deref()).map_or([secrets, &node.guesses], |some| [some, &[]]),
+            guesses: [narrow.as_deref().unwrap_or(secrets), if is_all { &node.guesses } else { &[] }],
             candidates: secrets,
             must_split: true,
             is_stopped: &|| self.stop.is_stopped(),

@@ -107,6 +107,7 @@ impl ListSolver<'_> {
         let (candidates, clues) = (&self.list.indices(position), position.clues());
         let narrow = self.narrow_scope(clues.len(), candidates);
         let others = narrow.is_none().then(|| self.list.legal_guesses(clues));
+        let others = others.filter(|others| others.len() > candidates.len());
         let request = Request {
             candidates,
             guesses: [
