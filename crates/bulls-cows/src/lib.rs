@@ -69,7 +69,8 @@ pub use fsm_core::StopReason;
 pub use greedy::{Choice, Progress, Sample, Solver, Strategy, Turn};
 pub use kernel::Backend;
 pub use rules::{
-    Board, BoardBuilder, Breaker, Candidates, Clue, Code, Colour, Error, Learnt, Partition, Replies, Reply, Words,
+    Board, BoardBuilder, Breaker, Candidates, Clue, Code, Colour, Error, Learnt, Partition,
+    Replies, Reply, Words,
 };
 #[cfg(feature = "json")]
 #[doc(inline)]

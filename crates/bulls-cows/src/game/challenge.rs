@@ -62,7 +62,9 @@ impl Challenge {
             None => random.random_range(0..candidates.len() as u32) as usize,
             Some(weights) => {
                 let rest = random.random_range(0..candidates.weight());
-                let passed = weights.scan(rest, |rest, weight| rest.checked_sub(weight).map(|left| *rest = left));
+                let passed = weights.scan(rest, |rest, weight| {
+                    rest.checked_sub(weight).map(|left| *rest = left)
+                });
                 passed.count()
             }
         };

@@ -145,7 +145,11 @@ fn corrections(board: &Board, matcher: &ClueMatcher, clues: &[Clue]) -> Vec<Corr
     }
 
     let counts = vec![Vec::new(); clues.len()];
-    let mut near = NearMisses { board, clues, counts };
+    let mut near = NearMisses {
+        board,
+        clues,
+        counts,
+    };
     matcher.walk(&mut near);
     let mut corrections = Vec::new();
     for (index, counts) in near.counts.iter().enumerate() {

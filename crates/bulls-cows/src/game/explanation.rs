@@ -69,7 +69,10 @@ impl Explanation {
             }
             for (set, members) in sets {
                 let later = set[1..].iter().take_while(|&&letter| letter != set[0]);
-                add(&mut set[..1].iter().chain(later).map(|&l| l.into()), members);
+                add(
+                    &mut set[..1].iter().chain(later).map(|&l| l.into()),
+                    members,
+                );
             }
         } else {
             let mut sets = HashMap::new();
@@ -146,7 +149,10 @@ impl Separator {
             return None;
         }
         let guess = best.guess();
-        let mut outcomes: Vec<_> = candidates.iter().map(|c| (board.answer(c, guess), c)).collect();
+        let mut outcomes: Vec<_> = candidates
+            .iter()
+            .map(|c| (board.answer(c, guess), c))
+            .collect();
         sort_by_number(&mut outcomes, |(reply, _)| reply.ordinal());
         Some(Self { guess, outcomes })
     }

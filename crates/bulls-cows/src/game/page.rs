@@ -174,12 +174,7 @@ impl Game<'_> {
                 };
                 let x = 2.0 + step * place as f64;
                 let tile = Shape::rect(x, y - pitch / 2.0 + 4.0, 0.9 * step, pitch - 8.0);
-                let symbol = Shape::text(
-                    x + 0.45 * step,
-                    y + 0.2 * step,
-                    0.56 * step,
-                    symbol,
-                );
+                let symbol = Shape::text(x + 0.45 * step, y + 0.2 * step, 0.56 * step, symbol);
                 figure.extend([
                     tile.rounded(step / 6.0).fill(face),
                     symbol
@@ -206,7 +201,10 @@ impl Game<'_> {
     }
 
     fn secrets(&self, answered: usize, left: usize) -> Figure {
-        let (full, bits) = (self.bits.iter().fold(1.0, |most, bits| bits.max(most)), self.bits[answered]);
+        let (full, bits) = (
+            self.bits.iter().fold(1.0, |most, bits| bits.max(most)),
+            self.bits[answered],
+        );
         let mut figure = Figure::new("The secrets that are left", WIDTH, 290.0)
             .description(format!("{} left: {bits:.2} bits.", secrets(left)));
         self.field.draw(&mut figure, answered);

@@ -257,7 +257,11 @@ impl Greedy<'_> {
 }
 
 /// `size` different indices below `count`, in order: one from each of `size` equal ranges.
-pub(super) fn spread(size: usize, count: usize, random: &mut Pcg64Mcg) -> impl Iterator<Item = usize> {
+pub(super) fn spread(
+    size: usize,
+    count: usize,
+    random: &mut Pcg64Mcg,
+) -> impl Iterator<Item = usize> {
     let edge = move |index: usize| (index as u64 * count as u64 / size as u64) as usize;
     (0..size).map(move |index| random.random_range(edge(index)..edge(index + 1)))
 }

@@ -97,7 +97,8 @@ impl<'a> Greedy<'a> {
     }
 
     pub fn all(&self) -> &Families {
-        self.all.get_or_init(|| Families::all(&self.board.guess_board()))
+        self.all
+            .get_or_init(|| Families::all(&self.board.guess_board()))
     }
 
     pub fn cost(&self) -> &Cost {

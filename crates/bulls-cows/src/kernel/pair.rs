@@ -28,7 +28,11 @@ impl Packer {
         Self {
             length: board.length(),
             symbols: board.symbols(),
-            occurrences: if board.guesses_repeat() { board.length() } else { 1 },
+            occurrences: if board.guesses_repeat() {
+                board.length()
+            } else {
+                1
+            },
         }
     }
 

@@ -15,7 +15,9 @@ pub(crate) const BLOCK: usize = 32;
 const BUDGET: usize = 1 << 25;
 
 /// A number that holds a reply's id. A byte serves up to 256 ids.
-pub(crate) trait Lane: Copy + Default + Add<Output = Self> + Into<u32> + Send + Sync {
+pub(crate) trait Lane:
+    Copy + Default + Add<Output = Self> + Into<u32> + Send + Sync
+{
     fn of(id: u32) -> Self;
 }
 
@@ -148,7 +150,8 @@ impl<'l, T: Lane> Rows<'l, T> {
             }
         }
         cursors[Features::NONE as usize] = 0;
-        held.iter().for_each(|&key| cursors[key as u32 as usize] = 0);
+        held.iter()
+            .for_each(|&key| cursors[key as u32 as usize] = 0);
     }
 
     /// For each letter that some secret has: its features, and the secrets by where they have it.

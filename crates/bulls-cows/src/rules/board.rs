@@ -343,7 +343,10 @@ impl Board {
 
     /// Refuses a guess that may not follow `clues`.
     pub(crate) fn check_after(&self, clues: &[Clue], guess: Code) -> Result<Code, Error> {
-        match self.list().and_then(|list| Some((list, list.index(guess)?))) {
+        match self
+            .list()
+            .and_then(|list| Some((list, list.index(guess)?)))
+        {
             Some((list, index)) => list.check_hints(clues, index).map(|()| guess),
             None => self.check(guess),
         }
@@ -473,7 +476,10 @@ impl fmt::Display for Board {
         for (holds, remark) in [
             (self.is_weighted(), "weighted"),
             (self.any_guess, "any guess"),
-            (self.has_words && self.guess_count() > self.code_count(), &guesses),
+            (
+                self.has_words && self.guess_count() > self.code_count(),
+                &guesses,
+            ),
             (self.reply_kind() == Replies::Places, "replies by places"),
             (self.reply_kind() == Replies::Custom, "custom replies"),
             (self.hard(), "hard mode"),
@@ -485,4 +491,3 @@ impl fmt::Display for Board {
         f.pad(&text)
     }
 }
-

@@ -193,10 +193,8 @@ impl BoardBuilder {
 
     fn incompatibility(&self) -> Option<&'static str> {
         let (scoring, words) = (&self.scoring, self.words.as_ref());
-        let shapes_codes = self.symbols.is_some()
-            || self.alphabet.is_some()
-            || self.repeats
-            || !self.leading_zero;
+        let shapes_codes =
+            self.symbols.is_some() || self.alphabet.is_some() || self.repeats || !self.leading_zero;
         let other_length = |(words, length): (&Words, usize)| words.length() != length;
         Some(if scoring.hard && scoring.replies != Replies::Places {
             "hard mode needs replies by places, as it speaks of greens and yellows"
@@ -278,4 +276,3 @@ impl BoardBuilder {
         Ok(board)
     }
 }
-

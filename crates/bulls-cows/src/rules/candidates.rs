@@ -55,7 +55,12 @@ impl Candidates {
             let guess = list.index(clue.guess()).expect("it was checked");
             let id = list.exact_id(clue.reply());
             let fits = |&secret: &u32| Some(list.score(secret, guess)) == id;
-            codes.extend(list.indices(self).into_iter().filter(fits).map(|s| list.code(s)));
+            codes.extend(
+                list.indices(self)
+                    .into_iter()
+                    .filter(fits)
+                    .map(|s| list.code(s)),
+            );
         } else {
             let scorer = GuessScorer::new(clue.guess());
             self.iter()

@@ -100,7 +100,10 @@ impl Code {
     /// Unless the code [`has_symbols`](Self::has_symbols). [`Board::symbols_of`] never does.
     #[inline]
     pub fn symbols(self) -> impl ExactSizeIterator<Item = u8> + DoubleEndedIterator + Clone {
-        assert!(self.has_symbols(), "only its board knows the letters of this word");
+        assert!(
+            self.has_symbols(),
+            "only its board knows the letters of this word"
+        );
         (0..self.length()).map(move |place| self.symbol(place))
     }
 

@@ -103,7 +103,11 @@ pub enum Error {
     /// Text that is not a clue.
     #[error("{text:?} is not a clue; write GUESS=REPLY, as in {example}={reply}")]
     #[non_exhaustive]
-    MalformedClue { text: String, example: String, reply: String },
+    MalformedClue {
+        text: String,
+        example: String,
+        reply: String,
+    },
     /// A name that no strategy has.
     #[error(
         "no strategy is called {name:?}; there are entropy, structural, minimax, expected, parts and first"
@@ -130,36 +134,60 @@ pub enum Error {
     #[non_exhaustive]
     Incompatible { reason: &'static str },
     /// A board on which any guess is allowed, and that has more than [`Board::MAX_CODES`] of them.
-    #[error("with any guess allowed there are {guesses} guesses, past the limit of {}", Board::MAX_CODES)]
+    #[error(
+        "with any guess allowed there are {guesses} guesses, past the limit of {}",
+        Board::MAX_CODES
+    )]
     #[non_exhaustive]
     TooManyGuesses { guesses: u64 },
     /// A board whose guesses must be listed, and are more than [`Words::MAX_WORDS`].
-    #[error("this needs a list of the board's {guesses} guesses, past the limit of {}", Words::MAX_WORDS)]
+    #[error(
+        "this needs a list of the board's {guesses} guesses, past the limit of {}",
+        Words::MAX_WORDS
+    )]
     #[non_exhaustive]
     TooManyToList { guesses: usize },
     /// More than [`Words::MAX_WORDS`] words.
     #[error("the number of words is past the limit of {}", Words::MAX_WORDS)]
     TooManyWords,
     /// Words with more than [`Words::MAX_SYMBOLS`] different letters.
-    #[error("the number of different letters is past the limit of {}", Words::MAX_SYMBOLS)]
+    #[error(
+        "the number of different letters is past the limit of {}",
+        Words::MAX_SYMBOLS
+    )]
     TooManyLetters,
     /// A list with no word.
     #[error("the list has no words")]
     NoWords,
     /// Words longer than [`Words::MAX_LENGTH`].
-    #[error("line {line}: {word:?} has {length} letters, past the limit of {}", Words::MAX_LENGTH)]
+    #[error(
+        "line {line}: {word:?} has {length} letters, past the limit of {}",
+        Words::MAX_LENGTH
+    )]
     #[non_exhaustive]
-    WordTooLong { line: usize, word: String, length: usize },
+    WordTooLong {
+        line: usize,
+        word: String,
+        length: usize,
+    },
     /// A word whose length is not that of most others.
     #[error("line {line}: {word:?} has {}, but {other:?} has {expected}", plural(*.found, "letter"))]
     #[non_exhaustive]
-    UnequalWords { line: usize, word: String, found: usize, other: String, expected: usize },
+    UnequalWords {
+        line: usize,
+        word: String,
+        found: usize,
+        other: String,
+        expected: usize,
+    },
     /// Guesses of another length than the secrets.
     #[error("the secrets have {}, but the further guesses have {guesses}", plural(*.secrets, "letter"))]
     #[non_exhaustive]
     UnequalLists { secrets: usize, guesses: usize },
     /// An empty word, or one with white space, a control character, `=` or `,`.
-    #[error("line {line}: {word:?} is not a word; a word has letters, and no white space, control character, '=' or ','")]
+    #[error(
+        "line {line}: {word:?} is not a word; a word has letters, and no white space, control character, '=' or ','"
+    )]
     #[non_exhaustive]
     BadWord { line: usize, word: String },
     /// A weight that is not a number above 0.
@@ -169,7 +197,11 @@ pub enum Error {
     /// A repeated word with another weight than it had before.
     #[error("line {line}: {word:?} has another weight on line {first}")]
     #[non_exhaustive]
-    TwoWeights { line: usize, word: String, first: usize },
+    TwoWeights {
+        line: usize,
+        word: String,
+        first: usize,
+    },
     /// A word of the right length that is neither a secret nor a further guess.
     #[error("{word:?} is not in the word list")]
     #[non_exhaustive]

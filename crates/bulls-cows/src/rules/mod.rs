@@ -15,16 +15,16 @@ mod scorer;
 mod words;
 
 pub use board::Board;
-pub use builder::BoardBuilder;
 pub use breaker::{Breaker, Learnt};
+pub use builder::BoardBuilder;
 pub use candidates::Candidates;
 pub use code::{Clue, Code};
-pub use reply::{Colour, Replies, Reply};
-pub use words::Words;
-#[allow(unused_imports, reason = "for the exact search")]
-pub(crate) use list::{Features, Hint, List};
 pub(crate) use code::{MAX_LENGTH, MAX_SYMBOLS};
 pub use error::Error;
+#[allow(unused_imports, reason = "for the exact search")]
+pub(crate) use list::{Features, Hint, List};
 pub(crate) use notation::excerpt;
 pub use partition::Partition;
 pub(crate) use partition::{Part, weighted_log};
+pub use reply::{Colour, Replies, Reply};
+pub use words::Words;

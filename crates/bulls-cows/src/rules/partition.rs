@@ -133,7 +133,9 @@ impl Partition {
     /// The sizes of the parts, in no promised order. This is quicker than [`parts`](Self::parts).
     #[inline]
     pub fn sizes(&self) -> impl Iterator<Item = usize> + Clone {
-        self.all_sizes().filter(|&size| size > 0).map(|size| size as usize)
+        self.all_sizes()
+            .filter(|&size| size > 0)
+            .map(|size| size as usize)
     }
 
     /// The sizes, perhaps with empty parts among them.
@@ -171,7 +173,11 @@ impl Partition {
                 let product = |part: &Part| u128::from(part.size) * u128::from(part.weight);
                 parts.iter().map(product).sum::<u128>() as f64
             }
-            None => self.slots().iter().map(|&size| u64::from(size).pow(2)).sum::<u64>() as f64,
+            None => self
+                .slots()
+                .iter()
+                .map(|&size| u64::from(size).pow(2))
+                .sum::<u64>() as f64,
         }
     }
 
@@ -200,7 +206,9 @@ impl Partition {
     #[inline]
     pub fn can_win(&self) -> bool {
         match self.listed.as_deref() {
-            Some(parts) => parts.last().is_some_and(|part| part.reply.wins(self.length.into())),
+            Some(parts) => parts
+                .last()
+                .is_some_and(|part| part.reply.wins(self.length.into())),
             None => self.slots().last().is_some_and(|&size| size > 0),
         }
     }

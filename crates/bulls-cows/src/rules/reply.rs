@@ -173,7 +173,8 @@ impl Reply {
 
     /// The colours from the left, if the reply is by places.
     pub fn colours(self) -> Option<impl Iterator<Item = Colour> + Clone> {
-        let colour = move |at: usize| Some(Colour::ALL[(self.0 >> (2 * at) & 3).checked_sub(1)? as usize]);
+        let colour =
+            move |at: usize| Some(Colour::ALL[(self.0 >> (2 * at) & 3).checked_sub(1)? as usize]);
         (self.kind() == Replies::Places).then(|| (0..MAX_LETTERS).rev().map_while(colour))
     }
 

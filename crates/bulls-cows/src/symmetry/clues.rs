@@ -72,7 +72,11 @@ pub(crate) fn openings(board: &Board) -> Option<Vec<Code>> {
         }
     }
     let mut found = Vec::new();
-    let longest = if board.guesses_repeat() { board.length() } else { 1 };
+    let longest = if board.guesses_repeat() {
+        board.length()
+    } else {
+        1
+    };
     extend(board, &mut Vec::new(), longest, &mut found);
     board.leading_zero().then_some(found)
 }

@@ -87,7 +87,11 @@ impl TreeBuilder {
                 let depth = clues.len() + ends.len();
                 distribution.resize(distribution.len().max(depth + 1), 0);
                 distribution[depth] += 1;
-                let weight = if is_weighted { board.weight(slot.guess) } else { 1 };
+                let weight = if is_weighted {
+                    board.weight(slot.guess)
+                } else {
+                    1
+                };
                 weights.0 += weight;
                 weights.1 += u128::from(weight) * (depth as u128 + 1);
             }

@@ -65,7 +65,12 @@ fn write_structures(out: &mut dyn Write, board: &Board, found: &Explanation) -> 
 
 /// The symbols of a code, each once and in order.
 fn symbols(board: &Board, code: Code) -> String {
-    let symbols = board.symbols_of(code).into_iter().flatten().sorted_unstable().dedup();
+    let symbols = board
+        .symbols_of(code)
+        .into_iter()
+        .flatten()
+        .sorted_unstable()
+        .dedup();
     symbols.filter_map(|index| board.symbol(index)).join(" ")
 }
 

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use bulls_cows::game::Assistant;
-use bulls_cows::{Backend, Board, BoardBuilder, Candidates, Code, Replies, Solver, Strategy, Tree, Words, file};
+use bulls_cows::{
+    Backend, Board, BoardBuilder, Candidates, Code, Replies, Solver, Strategy, Tree, Words, file,
+};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 
@@ -95,7 +97,10 @@ impl BoardFlags {
             builder = builder.guesses(Words::new(base.guesses().map(|code| base.spell(code)))?);
         }
         let builder = builder.any_guess(self.any_guess || base.any_guess());
-        Ok(builder.replies(replies).hard(self.hard || base.hard()).build()?)
+        Ok(builder
+            .replies(replies)
+            .hard(self.hard || base.hard())
+            .build()?)
     }
 
     /// Passes on the flags that were given, for the builder to hold against its words.
@@ -109,7 +114,9 @@ impl BoardFlags {
         if let Some(alphabet) = &self.alphabet {
             builder = builder.alphabet(alphabet);
         }
-        builder.repeats(self.repeats).leading_zero(!self.no_leading_zero)
+        builder
+            .repeats(self.repeats)
+            .leading_zero(!self.no_leading_zero)
     }
 
     fn codes(&self, base: &Board) -> BoardBuilder {

@@ -82,7 +82,11 @@ pub fn write_conflict(
         "Any one of these corrections mends it, the likeliest first:"
     )?;
     let mut table = Table::new(&["", "", ""]);
-    let shown = if board.reply_kind() == Replies::Counts { usize::MAX } else { MOST_CORRECTIONS };
+    let shown = if board.reply_kind() == Replies::Counts {
+        usize::MAX
+    } else {
+        MOST_CORRECTIONS
+    };
     for correction in conflict.corrections().iter().take(shown) {
         let (number, reply) = (correction.index() + 1, correction.reply());
         let clue = clues[correction.index()];

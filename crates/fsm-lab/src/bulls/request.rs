@@ -110,7 +110,9 @@ impl Request {
             }
             (_, Ok(reply), _) => Ok(Self::Reply(reply)),
             // Two characters are always meant as a reply, even where codes are as short.
-            (_, Err(error @ Error::ImpossibleReply { .. }), _) if line.len() == 2 && line.starts_with(|c: char| c.is_ascii_digit()) => {
+            (_, Err(error @ Error::ImpossibleReply { .. }), _)
+                if line.len() == 2 && line.starts_with(|c: char| c.is_ascii_digit()) =>
+            {
                 Err(text(error))
             }
             (.., Ok(guess)) => Ok(Self::Try(guess)),
@@ -138,7 +140,8 @@ fn resembles_a_code(board: &Board, line: &str) -> bool {
 }
 
 fn resembles_colours(line: &str) -> bool {
-    line.chars().all(|letter| "bygBYG012-._ ⬛⬜🟨🟩".contains(letter))
+    line.chars()
+        .all(|letter| "bygBYG012-._ ⬛⬜🟨🟩".contains(letter))
 }
 
 fn text(error: impl ToString) -> String {

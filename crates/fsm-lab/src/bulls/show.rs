@@ -30,7 +30,11 @@ pub fn rules(board: &Board) -> String {
         let (words, length) = (plural(board.code_count(), "word"), board.length());
         return format!("one of {words} of {}{hard}", plural(length, "letter"));
     }
-    let free = if board.any_guess() { "; any guess is allowed" } else { "" };
+    let free = if board.any_guess() {
+        "; any guess is allowed"
+    } else {
+        ""
+    };
     let alphabet = String::from_iter(board.alphabet());
     let repeats = match board.repeats() {
         true => "repeats allowed",
@@ -40,7 +44,10 @@ pub fn rules(board: &Board) -> String {
         true => String::new(),
         false => format!(", no leading {}", board.alphabet()[0]),
     };
-    format!("{} of {alphabet}, {repeats}{zero}{hard}{free}", board.length())
+    format!(
+        "{} of {alphabet}, {repeats}{zero}{hard}{free}",
+        board.length()
+    )
 }
 
 /// As in `1440 candidates, 10.49 bits left`.

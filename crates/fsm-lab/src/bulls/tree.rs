@@ -84,7 +84,11 @@ pub fn write_report(out: &mut dyn Write, name: &str, tree: &Tree) -> io::Result<
         plural(tree.secrets(), "secret"),
         plural(tree.total(), "guess"),
         tree.mean(),
-        if tree.board().is_weighted() { " by weight" } else { "" },
+        if tree.board().is_weighted() {
+            " by weight"
+        } else {
+            ""
+        },
         tree.worst(),
         if tree.clues().is_empty() {
             "opens with"

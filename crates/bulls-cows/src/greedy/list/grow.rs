@@ -159,7 +159,9 @@ impl<'a> TreeJob<'a> {
                 unheeded: list.is_hard().then_some((guess, id)),
             }
         };
-        keys.chunk_by(|a, b| a >> 32 == b >> 32).map(child).collect()
+        keys.chunk_by(|a, b| a >> 32 == b >> 32)
+            .map(child)
+            .collect()
     }
 
     /// If this returns before it has heeded the node's hint, no node below needs a list of guesses.
@@ -191,7 +193,10 @@ impl<'a> TreeJob<'a> {
         let position = Position {
             secrets,
             weights: &weights,
-            guesses: [narrow.as_deref().unwrap_or(secrets), if is_all { &node.guesses } else { &[] }],
+            guesses: [
+                narrow.as_deref().unwrap_or(secrets),
+                if is_all { &node.guesses } else { &[] },
+            ],
             candidates: secrets,
             must_split: true,
             is_stopped: &|| self.stop.is_stopped(),

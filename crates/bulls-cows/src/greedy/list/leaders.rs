@@ -22,7 +22,11 @@ pub(super) struct Leaders {
 
 /// A number that falls as the merit rises. It is its own inverse, on the bits of the merit.
 fn key(bits: u64) -> u64 {
-    if bits >> 63 == 0 { bits ^ (u64::MAX >> 1) } else { bits }
+    if bits >> 63 == 0 {
+        bits ^ (u64::MAX >> 1)
+    } else {
+        bits
+    }
 }
 
 impl Leaders {
@@ -45,12 +49,16 @@ impl Leaders {
     /// Takes a guess that has cleared the [`bar`](Self::bar).
     pub fn add(&mut self, list: &List, guess: u32, merit: f64, cannot_win: bool) {
         let guess = list.code(guess);
-        self.held.push((merit, Preference { cannot_win, guess }, ()));
+        self.held
+            .push((merit, Preference { cannot_win, guess }, ()));
         self.highest.push(key(merit.to_bits()));
         if self.highest.len() > self.top {
             self.highest.pop();
         }
-        let lowest = self.highest.peek().filter(|_| self.highest.len() == self.top);
+        let lowest = self
+            .highest
+            .peek()
+            .filter(|_| self.highest.len() == self.top);
         self.bar = lowest.map(|&lowest| f64::from_bits(key(lowest)));
     }
 

@@ -37,7 +37,10 @@ impl<'a> ListSolver<'a> {
     /// w·log₂ w, and 0 for 0.
     #[inline(always)]
     fn weighted_log(&self, weight: u64) -> f64 {
-        match usize::try_from(weight).ok().and_then(|at| self.logs.get(at)) {
+        match usize::try_from(weight)
+            .ok()
+            .and_then(|at| self.logs.get(at))
+        {
             Some(&term) => term,
             None => weight as f64 * (weight as f64).log2(),
         }

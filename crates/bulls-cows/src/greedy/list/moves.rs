@@ -137,7 +137,12 @@ impl ListSolver<'_> {
     }
 
     /// The best guesses that `budget` pairs can find, unless the deadline comes first.
-    fn within(&self, asked: &Request, budget: u64, deadline: Option<Instant>) -> Option<Vec<Choice>> {
+    fn within(
+        &self,
+        asked: &Request,
+        budget: u64,
+        deadline: Option<Instant>,
+    ) -> Option<Vec<Choice>> {
         let is_stopped = &|| deadline.is_some_and(|deadline| Instant::now() >= deadline);
         if is_stopped() {
             return None;

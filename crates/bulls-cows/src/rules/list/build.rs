@@ -48,7 +48,9 @@ impl List {
             let pack = |word: &[u16]| Code::collect(word.iter().map(|&letter| letter as u8));
             spelt.chunks(length).map(pack).collect()
         } else {
-            let text = symbols.iter().flat_map(|symbol| symbol.chars().map(u64::from));
+            let text = symbols
+                .iter()
+                .flat_map(|symbol| symbol.chars().map(u64::from));
             let content = text.chain(spelt.iter().map(|&letter| letter.into()));
             let stamp = content.fold(0, |stamp, next| mix(stamp ^ next));
             let number = |index| Code::numbered(index, length, stamp);

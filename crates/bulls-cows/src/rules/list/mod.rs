@@ -145,7 +145,10 @@ impl List {
         let letters = self.letters(guess);
         let mut set = [letters.iter().copied().min().unwrap_or(0); MAX_LETTERS];
         for at in 1..self.length {
-            let later = letters.iter().copied().filter(|&letter| letter > set[at - 1]);
+            let later = letters
+                .iter()
+                .copied()
+                .filter(|&letter| letter > set[at - 1]);
             let Some(next) = later.min() else { break };
             set[at] = next;
         }
@@ -256,7 +259,13 @@ impl List {
 
 impl Hash for List {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.len(), self.secrets.len(), self.codes[0], self.replies()).hash(state);
+        (
+            self.len(),
+            self.secrets.len(),
+            self.codes[0],
+            self.replies(),
+        )
+            .hash(state);
     }
 }
 

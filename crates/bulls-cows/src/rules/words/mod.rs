@@ -10,8 +10,8 @@ use itertools::Either;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::notation::{excerpt, is_presentation_selector};
 use super::Error;
+use super::notation::{excerpt, is_presentation_selector};
 
 pub(crate) const MAX_LETTERS: usize = Words::MAX_LENGTH;
 
@@ -228,7 +228,10 @@ fn merge_repeats(words: &mut Vec<Word>) -> Result<(), Error> {
 
 /// A word as lists hold it: in lower case, composed, and without invisible characters.
 pub(super) fn normalise(text: &str) -> Cow<'_, str> {
-    if text.bytes().all(|b| b.is_ascii() && !b.is_ascii_uppercase()) {
+    if text
+        .bytes()
+        .all(|b| b.is_ascii() && !b.is_ascii_uppercase())
+    {
         return text.into();
     }
     let is_seen = |&c: &char| !is_presentation_selector(c) && !"\u{feff}\u{200b}".contains(c);

@@ -56,8 +56,13 @@ fn fields(line: &str) -> (&str, &str) {
     let (word, rest) = line.split_once(is_separator).unwrap_or((line, ""));
     let rest = rest.trim_start_matches(is_blank);
     let is_spaced = line[word.len()..].starts_with(is_blank);
-    let rest = rest.strip_prefix([',', ';']).filter(|_| is_spaced).unwrap_or(rest);
-    let rest = rest.trim_start_matches(is_blank).trim_end_matches(is_separator);
+    let rest = rest
+        .strip_prefix([',', ';'])
+        .filter(|_| is_spaced)
+        .unwrap_or(rest);
+    let rest = rest
+        .trim_start_matches(is_blank)
+        .trim_end_matches(is_separator);
     let is_two_columns = line[word.len()..].starts_with(',') && !rest.starts_with('"');
     if is_two_columns && rest.contains(',') {
         // A third column. With the separator in front, it cannot pass for a decimal fraction.

@@ -50,7 +50,11 @@ impl Check {
         } = draft;
         let mut reached = vec![false; nodes.slots.len()];
         let (mut missed, mut misses, mut game) = (0, Vec::new(), Vec::new());
-        let fits = |&secret: &Code| clues.iter().all(|clue| board.answer(secret, clue.guess()) == clue.reply());
+        let fits = |&secret: &Code| {
+            clues
+                .iter()
+                .all(|clue| board.answer(secret, clue.guess()) == clue.reply())
+        };
         for secret in board.codes().filter(fits) {
             game.clear();
             let mut node = Some(NodeId(0));

@@ -34,7 +34,10 @@ pub enum Error {
     /// A list of words in the rules is faulty. The cause counts each word as a line.
     #[error("in \"{key}\", counting each word as a line: {cause}")]
     #[non_exhaustive]
-    List { key: &'static str, cause: crate::rules::Error },
+    List {
+        key: &'static str,
+        cause: crate::rules::Error,
+    },
     /// The replies follow a custom rule, and no board was given that has it.
     #[error("the replies follow a custom rule, which only the program that wrote the file knows")]
     CustomRule,
@@ -44,7 +47,10 @@ pub enum Error {
     /// A game reaches a guess that hard mode forbids.
     #[error("after {after}: {cause}")]
     #[non_exhaustive]
-    Illegal { after: String, cause: crate::rules::Error },
+    Illegal {
+        after: String,
+        cause: crate::rules::Error,
+    },
     /// A clue is faulty, or the clues leave nothing to play.
     #[error("in \"clues\": {cause}")]
     #[non_exhaustive]

@@ -86,7 +86,10 @@ impl Format2 {
             ((Some(length), Some(alphabet), Some(repeats), Some(leading_zero)), None, None) => {
                 // A file lists exactly its symbols, whatever they look like side by side.
                 let builder = builder.alphabet(alphabet).symbols(alphabet.chars().count());
-                Ok(builder.length(length).repeats(repeats).leading_zero(leading_zero))
+                Ok(builder
+                    .length(length)
+                    .repeats(repeats)
+                    .leading_zero(leading_zero))
             }
             ((None, None, None, None), Some(words), None) => {
                 Ok(builder.words(list("words", Words::new(words))?))
