@@ -72,4 +72,4 @@ pub use engine::{
 };
 pub use export::{Chart, Spice};
 pub use model::{Link, PartId, PartKind, Path, UnknownPart, Value};
-pub use syntax::{Diagnostic, Diagnostics, Netlist, PartOptions, Script, Step};
+pub use syntax::{Condition, Diagnostic, Diagnostics, Netlist, PartOptions, Script, Step};

@@ -28,7 +28,8 @@ macro_rules! entries {
     };
 }
 
-/// All circuits: `starter`, `reversing`, `staircase`, `divider`, `counter`, `adder`, `flasher` and `bridge`.
+/// All circuits: `starter`, `reversing`, `staircase`, `divider`, `counter`, `adder`, `flasher`, `bridge`,
+/// `stardelta`, `traffic` and `register`.
 pub fn all() -> &'static [Entry] {
     entries![
         "starter",
@@ -38,7 +39,10 @@ pub fn all() -> &'static [Entry] {
         "counter",
         "adder",
         "flasher",
-        "bridge"
+        "bridge",
+        "stardelta",
+        "traffic",
+        "register"
     ]
 }
 

@@ -91,7 +91,11 @@ pub fn read_text(path: &Path) -> Result<String, Failure> {
 /// Claims `path` as an output, and refuses at once what [`write()`] would refuse after long work.
 pub fn reserve(path: &Path) -> Result<(), Failure> {
     let target = Target::find(path).map_err(|error| refusal(path, error))?;
-    if is_stdout(path) && !terminal::yield_stdout() {
+    let is_kept = match is_stdout(path) {
+        true => !terminal::yield_stdout(),
+        false => target.is_stdout() && terminal::is_stdout_kept(),
+    };
+    if is_kept {
         let cause = "--json keeps it for the report; name a file";
         return Err(refusal(path, io::Error::other(cause)));
     }

@@ -56,6 +56,15 @@ impl Target {
         }
     }
 
+    /// Whether this is standard output under any name, such as `/dev/stdout`.
+    pub fn is_stdout(&self) -> bool {
+        match self {
+            Self::Stream(stream) => matches!(stream, Stream::Out),
+            Self::Special(path) => path.ends_with("1") && is_descriptor(path),
+            Self::File(_) => false,
+        }
+    }
+
     /// `None` for a device, which several outputs may share.
     pub fn identity(&self) -> Option<Identity> {
         match self {

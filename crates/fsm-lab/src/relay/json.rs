@@ -23,6 +23,8 @@ pub struct Run<'a> {
     pub ok: bool,
     pub time: f64,
     pub r#final: serde_json::Map<String, serde_json::Value>,
+    #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
+    pub positions: serde_json::Map<String, serde_json::Value>,
     pub unmet: Vec<Unmet<'a>>,
     pub warnings: Vec<Warning<'a>>,
     pub why: Vec<Why<'a>>,
@@ -75,6 +77,8 @@ pub fn unmet<'a>(circuit: &'a Circuit, unmet: &relay_sim::Unmet) -> Unmet<'a> {
 
 #[derive(Serialize)]
 pub struct Warning<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    file: Option<String>,
     line: usize,
     message: &'a str,
     hint: &'a str,
@@ -82,6 +86,7 @@ pub struct Warning<'a> {
 
 pub fn warning(warning: &Diagnostic) -> Warning<'_> {
     Warning {
+        file: warning.file().map(|file| file.display().to_string()),
         line: warning.line(),
         message: warning.message(),
         hint: warning.hint(),
@@ -91,19 +96,31 @@ pub fn warning(warning: &Diagnostic) -> Warning<'_> {
 #[derive(Serialize)]
 pub struct Why<'a> {
     part: &'a str,
+    #[serde(flatten)]
+    coil: Coil,
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    second_coil: Option<Coil>,
+}
+
+#[derive(Serialize)]
+struct Coil {
     volts: f64,
     path: Option<Vec<Link>>,
     open: Vec<Link>,
-    text: String,
 }
 
 pub fn why<'a>(run: &Simulation<'a>, part: PartId) -> Why<'a> {
     let why = run.why(part);
-    Why {
-        part: run.circuit().name(part),
+    let coil = |why: &relay_sim::Why| Coil {
         volts: why.volts(),
         path: why.path().map(|path| links(path.links())),
         open: links(why.open_contacts()),
+    };
+    Why {
+        part: run.circuit().name(part),
+        coil: coil(&why),
+        second_coil: why.second_coil().map(coil),
         text: why.to_string(),
     }
 }
@@ -112,6 +129,8 @@ pub fn why<'a>(run: &Simulation<'a>, part: PartId) -> Why<'a> {
 pub struct Link {
     part: String,
     contact: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    number: Option<u32>,
     from: String,
     to: String,
 }
@@ -122,6 +141,7 @@ pub fn links(links: &[relay_sim::Link]) -> Vec<Link> {
         Link {
             part: link.name().into(),
             contact: link.is_contact(),
+            number: link.number(),
             from,
             to,
         }

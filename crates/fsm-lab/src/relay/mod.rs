@@ -101,7 +101,7 @@ fn show_library(args: &LibraryArgs, context: &Context) -> Outcome {
 
 fn exit_for(error: &RunError) -> Exit {
     match error {
-        RunError::Short(_) => Exit::Fails,
+        RunError::Short(_) | RunError::WaitedInVain { .. } => Exit::Fails,
         _ if error.is_limit() => Exit::Limit,
         _ => Exit::BadInput,
     }

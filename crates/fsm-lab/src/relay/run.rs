@@ -95,6 +95,13 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
         asked.flatten_ok().collect::<Result<Vec<_>, _>>()?,
         find(&args.show)?,
     );
+    // A switch of several positions is charted by them.
+    let with_positions = |&part: &PartId| {
+        let own = (circuit.kind(part) != PartKind::Selector).then_some(part);
+        own.into_iter()
+            .chain(circuit.positions(part).iter().copied())
+    };
+    let shown = shown.iter().flat_map(with_positions).collect_vec();
     if let Some(&part) = shown.iter().find(|&&part| !circuit.kind(part).has_value()) {
         let (name, kind) = (circuit.name(part), circuit.kind(part));
         return Err(Failure::bad_input(format_args!(
@@ -214,7 +221,12 @@ impl Report<'_> {
             changes.len()
         };
         let last = |part| (circuit.name(part).into(), json::value(self.run.value(part)));
+        let position = |part| {
+            let name = circuit.short_name(self.run.position(part)?);
+            Some((circuit.name(part).into(), name.into()))
+        };
         json::Run {
+            positions: circuit.parts().filter_map(position).collect(),
             ok: stop.is_none() && self.unmet.is_empty(),
             time: seconds(self.run.now()),
             r#final: self.with_values().map(last).collect(),
@@ -268,8 +280,7 @@ impl Report<'_> {
             self.with_values()
                 .filter(|&part| self.run.value(part) != Value::Off)
         };
-        let values =
-            notable().map(|part| format!("{} {}", self.circuit.name(part), self.run.value(part)));
+        let values = notable().map(|part| self.circuit.describe(part, self.run.value(part)));
         let summary = match notable().count() {
             0 => "all is off".into(),
             count => self.list(values, count),
@@ -283,7 +294,7 @@ impl Report<'_> {
             .iter()
             .try_for_each(|&part| writeln!(out, "{}", self.run.why(part)))?;
         let mut kinds = self.circuit.parts().map(|part| self.circuit.kind(part));
-        if !self.has_steps && kinds.any(PartKind::is_manual) {
+        if !self.has_steps && kinds.any(|kind| kind.is_manual() || kind == PartKind::Selector) {
             let why = match self.args.script {
                 Some(_) => "the script has no steps",
                 None => "--script FILE works the buttons and switches",
@@ -310,7 +321,13 @@ impl Report<'_> {
             .rows()
             .iter()
             .for_each(|part| is_shown[part.index()] = true);
-        let shown = |change: &&Change| is_shown[change.part().index()];
+        // That a switch reaches a position says that it has left the last, unless that one is not shown.
+        let is_implied = |change: &Change| {
+            self.args.show.is_empty()
+                && change.value() == Value::Off
+                && self.circuit.whole(change.part()).is_some()
+        };
+        let shown = |change: &&Change| is_shown[change.part().index()] && !is_implied(change);
         let instants = self.trace.changes().chunk_by(|a, b| a.time() == b.time());
         let mut instants = instants.filter(|changes| changes.iter().any(|change| shown(&change)));
         let most = if self.args.all {
@@ -328,7 +345,7 @@ impl Report<'_> {
             let texts = changes
                 .iter()
                 .filter(shown)
-                .map(|change| format!("{} {}", self.circuit.name(change.part()), change.value()));
+                .map(|change| self.circuit.describe(change.part(), change.value()));
             let texts = self.list(texts, changes.iter().filter(shown).count());
             writeln!(out, "  {:>width$.6}  {texts}", seconds(changes[0].time()))?;
         }

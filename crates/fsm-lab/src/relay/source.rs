@@ -32,9 +32,10 @@ pub fn load(file: &Path) -> Result<Circuit, Failure> {
     }
 }
 
-/// Compiles a netlist that messages call `origin`. Warnings go to standard error.
+/// Compiles the netlist from `origin`, beside which its includes lie. Warnings go to standard error.
 pub fn compile(origin: &str, text: &str) -> Result<Circuit, Failure> {
-    let circuit = Circuit::parse(text).map_err(|errors| refusal(origin, &errors))?;
+    let circuit = Circuit::parse_with(text, origin, read_included)
+        .map_err(|errors| refusal(origin, &errors))?;
     if circuit.parts().len() == 0 {
         return Err(Failure::bad_input(format_args!("{origin} has no parts")));
     }
@@ -48,6 +49,14 @@ pub fn compile(origin: &str, text: &str) -> Result<Circuit, Failure> {
         ));
     }
     Ok(circuit)
+}
+
+/// A netlist may not make the program wait for a pipe, or read a device.
+fn read_included(path: &Path) -> Result<String, String> {
+    match path.metadata() {
+        Ok(found) if !found.is_file() => Err(format!("{} is not a plain file", path.display())),
+        _ => files::read_text(path).map_err(|failure| failure.to_string()),
+    }
 }
 
 pub fn warn(message: impl Display) {
@@ -92,9 +101,10 @@ fn refusal(origin: &str, errors: &Diagnostics) -> Failure {
 }
 
 fn render(level: Level<'static>, origin: &str, found: &Diagnostic) -> String {
+    let included = found.file().map(|file| file.display().to_string());
     let snippet = Snippet::source(found.text())
         .line_start(found.line())
-        .path(escape(origin))
+        .path(escape(included.as_deref().unwrap_or(origin)))
         .annotation(
             AnnotationKind::Primary
                 .span(found.span())

@@ -132,6 +132,10 @@ pub fn keep_stdout() {
     HOLDS_A_FILE.get_or_init(|| false);
 }
 
+pub fn is_stdout_kept() -> bool {
+    HOLDS_A_FILE.get() == Some(&false)
+}
+
 /// Leaves standard output to a file, unless it is [kept](keep_stdout). Says whether it did.
 pub fn yield_stdout() -> bool {
     *HOLDS_A_FILE.get_or_init(|| true)

@@ -130,7 +130,7 @@ impl Exploit {
                 }
                 Step::Wait(time) => film.watch(&story, time)?,
                 Step::Zero(part) => film.run.zero(part)?,
-                Step::Expect(..) => {}
+                Step::Expect(..) | Step::Until(..) => {}
             }
         }
         film.script = Some(self.script().to_text(machine.circuit()));

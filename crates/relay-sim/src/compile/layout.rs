@@ -88,6 +88,8 @@ pub(crate) struct Layout {
     pub counters: Vec<PartId>,
     pub motors: Vec<PartId>,
     pub capacitors: Vec<PartId>,
+    /// The parts that are on when power comes on.
+    pub starting_on: Vec<PartId>,
     /// For each part that is an element of some block, the outermost such block.
     pub homes: Vec<Option<BlockId>>,
 }
@@ -127,7 +129,9 @@ impl Law {
             },
             Spec::Capacitor { farads } => Self::Capacitor { farads },
             Spec::Diode => Self::Diode,
-            Spec::Supply { .. } | Spec::Manual => unreachable!("the part is not passive"),
+            Spec::Supply { .. } | Spec::Manual | Spec::Selector | Spec::Position => {
+                unreachable!("the part is not passive")
+            }
         }
     }
 }
@@ -252,6 +256,7 @@ impl Layout {
             while let Some(&(_, target)) = rest.next_if(|(owner, _)| *owner == id) {
                 self.fanout.push(target);
             }
+            self.starting_on.extend(part.starts_on.then_some(id));
             let list = match part.kind {
                 PartKind::Counter => Some(&mut self.counters),
                 PartKind::Motor => Some(&mut self.motors),

@@ -202,7 +202,7 @@ impl Cutter<'_> {
         // A contact worked by hand is the likeliest to stay closed.
         contacts.sort_by_key(|&(contact, ..)| {
             let part = self.wiring.contacts[contact as usize].part;
-            !self.wiring.parts[part.index()].kind.is_manual()
+            !(self.wiring.kind(part).is_manual() || self.wiring.is_selectable(part))
         });
         let mut reached: HashMap<NetId, (u32, NetId, usize)> = HashMap::new();
         for length in 1..=LONGEST_GATE {

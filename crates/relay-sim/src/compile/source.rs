@@ -45,11 +45,14 @@ impl Netlist {
 
 impl Script {
     /// Reads the text of a `.script` file. Each line is one of `press NAME`, `release NAME`,
-    /// `wait TIME`, `zero COUNTER` and `expect NAME on|off|COUNT`. A time without a unit is in seconds.
+    /// `wait TIME`, `zero COUNTER`, `expect NAME on|off|COUNT|POSITION`, `turn SELECTOR POSITION`,
+    /// `pulse NAME [TIME]`, `wait until CONDITION [within TIME]`, and `repeat COUNT` up to an `end`.
+    /// A time without a unit is in seconds. Pulses and repeats are written out as plain steps.
     ///
     /// # Errors
     ///
-    /// All the mistakes in the text, such as a part that `circuit` lacks; or waits of over 100 years in all.
+    /// All the mistakes in the text, such as a part that `circuit` lacks; or waits of over 100 years
+    /// in all, or repeats of over a million steps.
     pub fn parse(text: &str, circuit: &Circuit) -> Result<Self, Diagnostics> {
         Self::read(text, circuit.wiring())
     }
@@ -63,7 +66,17 @@ impl Script {
         self.steps()
             .iter()
             .map(|step| match *step {
-                Step::Press(part) => format!("press {}\n", circuit.name(part)),
+                Step::Press(part) => match circuit.whole(part) {
+                    Some(selector) => {
+                        let position = circuit.wiring.short_name(part);
+                        format!("turn {} {position}\n", circuit.name(selector))
+                    }
+                    None => format!("press {}\n", circuit.name(part)),
+                },
+                Step::Until(condition, within) => {
+                    let condition = condition.text(&circuit.wiring);
+                    format!("wait until {condition} within {}\n", time_text(within))
+                }
                 Step::Release(part) => format!("release {}\n", circuit.name(part)),
                 Step::Wait(time) => format!("wait {}\n", time_text(time)),
                 Step::Zero(part) => format!("zero {}\n", circuit.name(part)),

@@ -31,13 +31,18 @@ impl<'a> DeltaCycle<'a> {
         self.circuit
             .regions()
             .for_each(|block| self.mark_stale(block));
-        for &motor in &self.layout.motors {
-            if self
-                .circuit
-                .disc(motor)
-                .is_some_and(|disc| disc.starts_on())
-            {
-                self.flip(motor);
+        for &part in &self.layout.starting_on {
+            self.flip(part);
+            // So that a coil without current is news, and starts the timer.
+            if self.layout.parts[part.index()].kind != PartKind::Motor {
+                self.state.armatures[part.index()].drive = Drive::Hold;
+            }
+        }
+        for (slot, &counter) in self.layout.counters.iter().enumerate() {
+            let count = self.circuit.wiring().parts[counter.index()].starts_at as u64;
+            if count > 0 {
+                self.state.counts[slot] = count;
+                self.emit(counter, Value::Count(count));
             }
         }
         self.solve_stale();
@@ -50,8 +55,28 @@ impl<'a> DeltaCycle<'a> {
         }
     }
 
+    /// Turns a selector to this position.
+    pub fn select(mut self, position: PartId) {
+        if !self.state.is_on(position) {
+            self.flip_followers(position, false);
+            self.work_by_hand(position, true);
+        }
+    }
+
     /// A disc is turned on to its next edge; one without edges stays as it is.
-    pub fn force(self, part: PartId, on: bool) {
+    pub fn force(mut self, part: PartId, on: bool) {
+        let wiring = self.circuit.wiring();
+        // A stepper that is put back takes its wiper along.
+        let positions = wiring.positions(part);
+        if self.state.is_on(part) != on
+            && on != wiring.parts[part.index()].advances_when
+            && let Some(at) = positions
+                .iter()
+                .position(|&position| self.state.is_on(position))
+        {
+            self.flip(positions[at]);
+            self.flip(positions[(at + positions.len() - 1) % positions.len()]);
+        }
         if let Some(disc) = self.circuit.disc(part)
             && self.state.is_on(part) != on
         {
@@ -81,8 +106,10 @@ impl<'a> DeltaCycle<'a> {
                 continue;
             }
             self.flip(PartId(slot));
-            if self.layout.parts[slot as usize].kind == PartKind::Motor {
-                self.turn(PartId(slot), Drive::On);
+            match self.layout.parts[slot as usize].kind {
+                PartKind::Motor => self.turn(PartId(slot), Drive::On),
+                PartKind::Stepper => self.flip_followers(PartId(slot), true),
+                _ => {}
             }
         }
         self.solve_stale();
@@ -122,6 +149,15 @@ impl<'a> DeltaCycle<'a> {
         }
     }
 
+    #[inline(never)]
+    fn flip_followers(&mut self, part: PartId, has_flipped: bool) {
+        let state = &*self.state;
+        let was_on = |other| state.is_on(other) ^ (has_flipped && other == part);
+        for position in self.circuit.wiring().followers(part, was_on) {
+            self.flip(position);
+        }
+    }
+
     #[inline]
     fn solve_stale(&mut self) {
         let mut done = 0;
@@ -149,6 +185,25 @@ impl<'a> DeltaCycle<'a> {
             }
         }
         self.state.stale.clear();
+        if !self.state.coupled.is_empty() {
+            self.time_coupled();
+        }
+    }
+
+    /// Waits until both coils are solved, so that a change from one to the other restarts no timer.
+    #[inline(never)]
+    fn time_coupled(&mut self) {
+        let state = &mut *self.state;
+        while let Some(relay) = state.coupled.pop() {
+            let drive = state.goal(self.circuit, relay);
+            let goal = drive == Drive::On;
+            if drive == Drive::Hold || goal == state.is_on(relay) {
+                state.timers.cancel(relay.0);
+            } else if state.deadline(relay).is_none() {
+                let delay = self.layout.parts[relay.index()].delays[usize::from(goal)];
+                state.timers.set(relay.0, state.now + delay, None);
+            }
+        }
     }
 
     /// A block is solved while the gates above it are closed and its own is not.
@@ -323,6 +378,8 @@ impl<'a> DeltaCycle<'a> {
         if entry.kind == PartKind::Lamp {
             armature.on = goal;
             self.emit(load, goal.into());
+        } else if entry.kind.has_two_coils() || entry.kind == PartKind::Winding {
+            self.couple(load);
         } else if drive != Drive::Hold && goal != armature.on {
             self.state.timers.set(
                 load.0,
@@ -332,6 +389,11 @@ impl<'a> DeltaCycle<'a> {
         } else {
             self.state.timers.cancel(load.0);
         }
+    }
+
+    #[inline(never)]
+    fn couple(&mut self, coil: PartId) {
+        (self.state.coupled).push(self.circuit.whole(coil).unwrap_or(coil));
     }
 
     /// Notes where a motor's disc is, and lets it turn on to its next edge or stop.

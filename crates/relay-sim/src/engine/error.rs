@@ -45,6 +45,18 @@ pub enum RunError {
         /// The limit, in words.
         limit: &'static str,
     },
+    /// The condition of a `wait until` did not come true. The run can go on.
+    #[error("waited in vain for {condition}: {}", match within {
+        Some(within) => format!("{} passed", time_text(*within)),
+        None => "the circuit has settled".into(),
+    })]
+    #[non_exhaustive]
+    WaitedInVain {
+        /// The condition, as a script writes it.
+        condition: String,
+        /// The time that was allowed, or `None` if the circuit settled before it was up.
+        within: Option<Duration>,
+    },
     /// The automaton refused the event, and nothing has changed.
     #[error(transparent)]
     Rejected(Rejection),

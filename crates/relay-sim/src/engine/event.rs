@@ -8,7 +8,7 @@ use crate::model::{PartId, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Event {
-    /// A button or a switch is turned on, if it is not yet.
+    /// A button or a switch is turned on, if it is not yet, or a selector is turned to this position.
     Press(PartId),
     /// A button or a switch is turned off, if it is not yet.
     Release(PartId),
@@ -42,6 +42,7 @@ pub enum Rejection {
 }
 
 /// A part took a new value. Before its first change, a part is off and a counter is at 0.
+/// One that starts otherwise has a change at time 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Change {
     pub(crate) nanos: u64,

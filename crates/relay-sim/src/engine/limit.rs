@@ -64,7 +64,7 @@ impl Tally {
         })?;
         let (kind, name) = (circuit.kind(part), circuit.name(part));
         let verb = match kind {
-            PartKind::Relay | PartKind::Polar => "buzzes",
+            _ if kind.is_relay() => "buzzes",
             PartKind::Motor => "keeps turning",
             _ => "keeps changing",
         };

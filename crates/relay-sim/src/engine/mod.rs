@@ -9,6 +9,7 @@ mod limit;
 mod simulation;
 mod timers;
 mod trace;
+mod until;
 
 use std::time::Duration;
 
@@ -50,6 +51,8 @@ pub struct State {
     solving: (u64, BlockId),
     /// The blocks to solve in the present instant.
     stale: Vec<BlockId>,
+    /// The relays with two coils, one of which has a new drive in the present instant.
+    coupled: Vec<PartId>,
     large_blocks: HashMap<BlockId, LargeBlock>,
     transient: Transient,
     cycles: CycleDetector,
@@ -136,9 +139,17 @@ impl State {
         self.timers.due(part.0)
     }
 
-    /// Where the part's voltage sends it. A motor turns while this is `On`.
+    /// Where the voltage on the part's own coil sends it. A motor turns while this is `On`.
     pub(crate) fn drive(&self, part: PartId) -> Drive {
         self.armatures[part.index()].drive
+    }
+
+    /// Where the part is sent by its coil, or by both of its coils.
+    pub(crate) fn goal(&self, circuit: &Circuit, part: PartId) -> Drive {
+        let own = self.drive(part);
+        (circuit.wiring().winding(part)).map_or(own, |winding| {
+            circuit.kind(part).combine(own, self.drive(winding))
+        })
     }
 
     pub(crate) fn count(&self, circuit: &Circuit, part: PartId) -> Option<u64> {
@@ -200,12 +211,16 @@ impl Automaton for Circuit {
             phase: self.disc(motor).map_or(0, |disc| disc.start_phase()),
             since: 0,
         };
+        let charge = |capacitor: &PartId| Charge {
+            waveform: ExponentialSum::constant(self.wiring().parts[capacitor.index()].starts_at),
+            ..Charge::default()
+        };
         let mut state = State {
             now: 0,
             armatures: vec![at_rest; layout.parts.len()],
             counts: vec![0; layout.counters.len()],
             rotors: layout.motors.iter().map(rotor).collect(),
-            charges: vec![Charge::default(); layout.capacitors.len()],
+            charges: layout.capacitors.iter().map(charge).collect(),
             settings: vec![0; layout.setting_words],
             flags: vec![BlockFlags::default(); layout.blocks.len()],
             timers: Timers::new(layout.parts.len() + layout.blocks.len()),
@@ -214,6 +229,7 @@ impl Automaton for Circuit {
             solving: (0, BlockId(0)),
             large_blocks: HashMap::new(),
             stale: Vec::new(),
+            coupled: Vec::new(),
             transient: Transient::default(),
             cycles: CycleDetector::default(),
         };
@@ -233,6 +249,9 @@ impl Automaton for Circuit {
         }
         let out = &mut |change| out.emit(change);
         match *event {
+            Event::Press(part) if self.wiring().is_selectable(part) => {
+                DeltaCycle::new(self, state, out).select(part);
+            }
             Event::Press(part) | Event::Release(part) => {
                 if !self.is_kind(part, PartKind::is_manual) {
                     return Err(Rejection::NotManual(part));

@@ -20,7 +20,7 @@ use crate::syntax::{Script, Step};
 pub struct Simulation<'c> {
     runner: Runner<&'c Circuit>,
     trace: Option<Trace<'c>>,
-    max_events: u64,
+    pub(super) max_events: u64,
     max_changes: usize,
 }
 
@@ -71,7 +71,7 @@ impl<'c> Simulation<'c> {
         self
     }
 
-    /// Turns a button or a switch on. No time passes.
+    /// Turns a button or a switch on, or a selector to this position. No time passes.
     ///
     /// # Errors
     ///
@@ -187,7 +187,7 @@ impl<'c> Simulation<'c> {
         })
     }
 
-    fn take(
+    pub(super) fn take(
         &mut self,
         step: Step,
         line: usize,
@@ -198,6 +198,7 @@ impl<'c> Simulation<'c> {
             Step::Press(part) => self.work_by_hand(Event::Press(part), out)?,
             Step::Release(part) => self.work_by_hand(Event::Release(part), out)?,
             Step::Wait(time) => self.pass(time, fast_forward, out)?,
+            Step::Until(condition, within) => self.await_condition(condition, within, out)?,
             Step::Zero(part) => self.step(Event::Zero(part), out)?,
             Step::Expect(part, expected) => {
                 let found = self.value(part);
@@ -219,7 +220,7 @@ impl<'c> Simulation<'c> {
         self.pass(Duration::ZERO, false, out)
     }
 
-    fn pass(
+    pub(super) fn pass(
         &mut self,
         time: Duration,
         fast_forward: bool,
@@ -284,7 +285,7 @@ impl<'c> Simulation<'c> {
     }
 
     /// Moves the clock to `until`, before which nothing is due.
-    fn idle(&mut self, until: u64) -> Result<(), RunError> {
+    pub(super) fn idle(&mut self, until: u64) -> Result<(), RunError> {
         match until - self.state().now {
             0 => Ok(()),
             rest => self.step(Event::Advance(Duration::from_nanos(rest)), &mut |_| {}),
@@ -292,7 +293,11 @@ impl<'c> Simulation<'c> {
     }
 
     #[inline]
-    fn step(&mut self, event: Event, out: &mut dyn FnMut(Change)) -> Result<(), RunError> {
+    pub(super) fn step(
+        &mut self,
+        event: Event,
+        out: &mut dyn FnMut(Change),
+    ) -> Result<(), RunError> {
         if let Some(trace) = &self.trace
             && trace.changes.len() > self.max_changes
         {
@@ -368,6 +373,12 @@ impl<'c> Simulation<'c> {
             .map_or(self.is_on(part).into(), Value::Count)
     }
 
+    /// The position at which a selector or a stepper stands; `None` for any other part.
+    pub fn position(&self, switch: PartId) -> Option<PartId> {
+        let mut positions = self.circuit().positions(switch).iter().copied();
+        positions.find(|&position| self.is_on(position))
+    }
+
     /// Where a motor's brush is, in degrees from 0 up to 360; 0 for any other part.
     pub fn angle(&self, motor: PartId) -> f64 {
         let circuit = self.circuit();
@@ -379,7 +390,7 @@ impl<'c> Simulation<'c> {
 
     /// The voltage on a part, from its first net to its second.
     ///
-    /// It is 0 for a button or a switch, and NaN for a part that shares in a short. That on a blocking
+    /// It is 0 for a part without nets, and NaN for a part that shares in a short. That on a blocking
     /// diode means little where an end floats.
     pub fn volts(&self, part: PartId) -> f64 {
         let circuit = self.circuit();
@@ -389,7 +400,7 @@ impl<'c> Simulation<'c> {
                 .is_some_and(|half| self.state().is_reversed(half));
             return if reversed { -volts } else { volts };
         }
-        if circuit.kind(part).is_manual() {
+        if circuit.wiring().parts[part.index()].nets.is_none() {
             return 0.0;
         }
         let mut branches = self.branches_around(part).into_iter().flatten();

@@ -86,7 +86,7 @@ impl Search<'_> {
                 }
                 return Ok(());
             }
-            Step::Zero(_) | Step::Expect(..) => return Ok(()),
+            Step::Zero(_) | Step::Expect(..) | Step::Until(..) => return Ok(()),
         }
         self.check();
         Ok(())
@@ -140,5 +140,5 @@ fn would_lose_drive(
     } else {
         Drive::Off
     };
-    Ok(run.is_on(part) == was_on && run.state().drive(part) != mover)
+    Ok(run.is_on(part) == was_on && run.state().goal(run.circuit(), part) != mover)
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Disc, fold, natural};
+use super::{Disc, PartKind, fold, natural};
 
 /// A part of one [`Circuit`](crate::Circuit). Parts are numbered in the order of their names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -22,101 +22,6 @@ pub(crate) struct NetId(pub u32);
 impl NetId {
     pub fn index(self) -> usize {
         self.0 as usize
-    }
-}
-
-/// What a part is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum PartKind {
-    /// An ideal source of DC or of a square wave.
-    Supply,
-    /// A relay that picks up on current either way round.
-    Relay,
-    /// A relay that current one way turns on and the other way turns off, and that stays put without.
-    Polar,
-    /// A button, worked by hand.
-    Button,
-    /// A switch, worked by hand.
-    Switch,
-    /// A motor that turns a disc. It is on while its brush is in a sector, whether or not it turns.
-    Motor,
-    /// A lamp.
-    Lamp,
-    /// A coil that adds one each time that it picks up.
-    Counter,
-    /// A resistor.
-    Resistor,
-    /// A capacitor.
-    Capacitor,
-    /// An ideal diode.
-    Diode,
-}
-
-impl PartKind {
-    pub(crate) const ALL: [Self; 11] = [
-        Self::Supply,
-        Self::Relay,
-        Self::Polar,
-        Self::Button,
-        Self::Switch,
-        Self::Motor,
-        Self::Lamp,
-        Self::Counter,
-        Self::Resistor,
-        Self::Capacitor,
-        Self::Diode,
-    ];
-
-    /// Whether the part is pressed and released by hand.
-    pub fn is_manual(self) -> bool {
-        matches!(self, Self::Button | Self::Switch)
-    }
-
-    /// Whether the part is on or off, or has a count.
-    pub fn has_value(self) -> bool {
-        !matches!(
-            self,
-            Self::Supply | Self::Resistor | Self::Capacitor | Self::Diode
-        )
-    }
-
-    /// What such a part shows before its first change.
-    pub(crate) fn first_value(self) -> Value {
-        match self {
-            Self::Counter => Value::Count(0),
-            _ => Value::Off,
-        }
-    }
-
-    pub(crate) fn takes_contacts(self) -> bool {
-        self.has_value() && !matches!(self, Self::Lamp | Self::Counter)
-    }
-
-    pub(crate) fn keyword(self) -> &'static str {
-        match self {
-            Self::Supply => "supply",
-            Self::Relay => "relay",
-            Self::Polar => "polar",
-            Self::Button => "button",
-            Self::Switch => "switch",
-            Self::Motor => "motor",
-            Self::Lamp => "lamp",
-            Self::Counter => "counter",
-            Self::Resistor => "resistor",
-            Self::Capacitor => "capacitor",
-            Self::Diode => "diode",
-        }
-    }
-}
-
-impl fmt::Display for PartKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Polar {
-            "polar relay"
-        } else {
-            self.keyword()
-        })
     }
 }
 
@@ -150,6 +55,7 @@ impl fmt::Display for Value {
 }
 
 /// A load that answers to its voltage. For a lamp or a motor, `drop` is `pull` and the times are 0.
+/// For a fuse and the coils of a latch, `drop` is 0: no voltage sends them off.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Coil {
     pub ohms: f64,
@@ -176,7 +82,7 @@ pub(crate) enum Spec {
         volts: f64,
         hz: f64,
     },
-    /// A relay, a polar relay, a counter or a lamp.
+    /// Any load that answers to its voltage, but for a motor.
     Coil(Coil),
     Motor(Coil, Box<Disc>),
     Manual,
@@ -187,6 +93,8 @@ pub(crate) enum Spec {
         farads: f64,
     },
     Diode,
+    Selector,
+    Position,
 }
 
 impl Spec {
@@ -211,8 +119,18 @@ pub(crate) struct Part {
     pub name: String,
     pub kind: PartKind,
     pub spec: Spec,
-    /// `None` for a button or a switch.
+    /// `None` for a button, a switch, a selector or a position.
     pub nets: Option<[NetId; 2]>,
+    /// Its second coil, or its positions in order.
+    pub members: Vec<PartId>,
+    /// The part that it is a member of.
+    pub whole: Option<PartId>,
+    /// Whether it is on when power comes on.
+    pub starts_on: bool,
+    /// The volts of a capacitor, or the reading of a counter, when power comes on.
+    pub starts_at: f64,
+    /// A stepper moves on as its magnet takes this value.
+    pub advances_when: bool,
 }
 
 /// A `no` or `nc` contact. A changeover is one of each.
@@ -221,6 +139,8 @@ pub(crate) struct Contact {
     pub part: PartId,
     pub closed_when: bool,
     pub nets: [NetId; 2],
+    /// The 2 of `K1/2`.
+    pub number: Option<u32>,
 }
 
 /// A flat circuit. All three lists are sorted, so it does not depend on the order of the lines.
@@ -255,6 +175,18 @@ impl Wiring {
 
     pub fn kind(&self, part: PartId) -> PartKind {
         self.parts[part.index()].kind
+    }
+
+    pub fn starts_on(&self, part: PartId) -> bool {
+        self.parts[part.index()].starts_on
+    }
+
+    /// As the contact's line has it: `K1`, or `K1/2`.
+    #[allow(dead_code)]
+    pub fn contact_name(&self, index: u32) -> String {
+        let Contact { part, number, .. } = self.contacts[index as usize];
+        let name = self.name(part);
+        number.map_or_else(|| name.into(), |number| format!("{name}/{number}"))
     }
 
     /// Whether the part is a motor that is never on.

@@ -13,6 +13,7 @@ pub struct Link {
     name: String,
     kind: PartKind,
     closed_when: Option<bool>,
+    number: Option<u32>,
     nets: [String; 2],
 }
 
@@ -32,13 +33,18 @@ impl Link {
         self.closed_when.is_some()
     }
 
+    /// The number that the netlist gives this contact: 2 for `K1/2`.
+    pub fn number(&self) -> Option<u32> {
+        self.number
+    }
+
     /// The net from which the current comes, and the net to which it goes.
     pub fn nets(&self) -> [&str; 2] {
         self.nets.each_ref().map(String::as_str)
     }
 }
 
-/// As the netlist's line begins: `no K1`, `supply BAT`.
+/// As the netlist's line begins: `no K1`, `nc K1/2`, `supply BAT`.
 impl fmt::Display for Link {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let keyword = match self.closed_when {
@@ -46,7 +52,8 @@ impl fmt::Display for Link {
             Some(false) => "nc",
             None => self.kind.keyword(),
         };
-        write!(f, "{keyword} {}", self.name)
+        write!(f, "{keyword} {}", self.name)?;
+        self.number.map_or(Ok(()), |number| write!(f, "/{number}"))
     }
 }
 
@@ -74,19 +81,28 @@ impl Path {
         };
         let first = source(PartKind::Supply).or_else(|| source(PartKind::Capacitor));
         steps.rotate_left(first.map_or(0, |(_, at)| at));
+        // A fuse is shown once, for its contact, which is also what a blown one has open.
+        steps.retain(|&(element, _)| {
+            !matches!(element, Element::Part(part) if wiring.kind(part) == PartKind::Fuse)
+        });
         let links = steps.into_iter().map(|(element, forward)| {
             let part = wiring.owner(element);
-            let [a, b] = wiring
-                .ends(element)
+            let contact = match element {
+                Element::Contact(index) if !wiring.is_fuse_link(index) => {
+                    Some(wiring.contacts[index as usize])
+                }
+                _ => None,
+            };
+            let nets = contact.map_or_else(|| wiring.terminals(part), |contact| Some(contact.nets));
+            let [a, b] = nets
+                .unwrap_or(wiring.ends(element))
                 .map(|net| wiring.nets[net.index()].clone());
             Link {
                 part,
                 name: wiring.name(part).into(),
                 kind: wiring.kind(part),
-                closed_when: match element {
-                    Element::Contact(index) => Some(wiring.contacts[index as usize].closed_when),
-                    Element::Part(_) => None,
-                },
+                closed_when: contact.map(|contact| contact.closed_when),
+                number: contact.and_then(|contact| contact.number),
                 nets: if forward { [a, b] } else { [b, a] },
             }
         });

@@ -14,6 +14,11 @@ pub(crate) struct ExponentialSum {
 }
 
 impl ExponentialSum {
+    pub fn constant(rest: f64) -> Self {
+        let terms = Vec::new();
+        Self { rest, terms }
+    }
+
     /// Starts afresh from `rest` and `terms`, leaving out amplitudes under `noise`.
     #[inline]
     pub(super) fn set(&mut self, rest: f64, terms: impl Iterator<Item = (f64, f64)>, noise: f64) {

@@ -1,7 +1,7 @@
 //! How a load answers to its voltage.
 
 use super::TOLERANCE;
-use crate::model::Coil;
+use crate::model::{Coil, PartKind};
 
 /// Where a load's voltage sends it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,7 +50,7 @@ impl Sense {
                 Drive::On
             };
             (drive, signed(pull, f64::INFINITY))
-        } else if polar {
+        } else if polar || drop == 0.0 {
             (Drive::Hold, [-pull, pull])
         } else if volts.abs() >= drop {
             (Drive::Hold, signed(drop, pull))
@@ -62,8 +62,24 @@ impl Sense {
     pub fn key(&self) -> [u64; 2] {
         [
             self.pull.to_bits(),
-            if self.polar { 0 } else { self.drop.to_bits() },
+            if self.polar {
+                u64::MAX
+            } else {
+                self.drop.to_bits()
+            },
         ]
+    }
+}
+
+impl PartKind {
+    /// Where a relay with two coils is sent, given where each alone would send a plain relay.
+    pub(crate) fn combine(self, first: Drive, second: Drive) -> Drive {
+        match (self == Self::Latch, first, second) {
+            (true, Drive::On, Drive::On) => Drive::Hold,
+            (true, _, Drive::On) | (false, Drive::Off, Drive::Off) => Drive::Off,
+            (_, Drive::On, _) | (_, _, Drive::On) => Drive::On,
+            _ => Drive::Hold,
+        }
     }
 }
 

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
+use super::origin::{SourceFile, WrittenOut};
 use super::quantity::Misread;
 
 /// One error or warning about a netlist or a script.
@@ -13,6 +15,7 @@ use super::quantity::Misread;
 /// It displays as `line 12: contact of "K9", but no such part; did you mean "K8"?`
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
+    file: Option<PathBuf>,
     line: usize,
     text: String,
     span: Range<usize>,
@@ -23,6 +26,11 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
+    /// The included file that has the line, or `None` for the text that was given.
+    pub fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
     /// The line's number, counted from 1.
     pub fn line(&self) -> usize {
         self.line
@@ -52,6 +60,9 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "line {}", self.line)?;
+        if let Some(file) = &self.file {
+            write!(f, " of {}", file.display())?;
+        }
         if self.quotes_text {
             write!(f, " ({})", self.text.trim())?;
         }
@@ -107,10 +118,15 @@ impl std::error::Error for Diagnostics {}
 /// Collects diagnostics about slices of one text.
 #[derive(Debug)]
 pub(crate) struct Report<'a> {
+    /// What the words are slices of.
     text: &'a str,
-    /// By start. A line in a module is reported once, however often the module is used.
+    /// What the user wrote. It is `text`, unless that was written out from it.
+    source: &'a str,
+    files: &'a [SourceFile],
+    written_out: Option<&'a WrittenOut>,
+    /// By start in `source`. A line in a module is reported once, however often the module is used.
     found: BTreeMap<usize, (usize, String, String)>,
-    /// A bit for each byte of the text: whether a diagnostic that was not kept starts there.
+    /// A bit for each byte of the source: whether a diagnostic that was not kept starts there.
     omitted: Vec<u8>,
     is_limit: bool,
 }
@@ -121,12 +137,58 @@ impl<'a> Report<'a> {
     const CONTEXT: usize = 200;
 
     pub fn new(text: &'a str) -> Self {
+        Self::of_files(text, &[])
+    }
+
+    /// For the texts of several files, end to end.
+    pub fn of_files(text: &'a str, files: &'a [SourceFile]) -> Self {
         Self {
             text,
+            source: text,
+            files,
+            written_out: None,
             found: BTreeMap::new(),
             omitted: Vec::new(),
             is_limit: false,
         }
+    }
+
+    /// From here on, words are slices of the text that was written out.
+    pub fn follow(&mut self, written_out: &'a WrittenOut) {
+        self.text = &written_out.text;
+        self.written_out = Some(written_out);
+    }
+
+    /// The start and the length of `word` in the source.
+    fn place(&self, word: &str) -> (usize, usize) {
+        let (at, length) = (self.offset(word), word.len());
+        (self.written_out).map_or((at, length), |text| text.source(at, length))
+    }
+
+    /// What the user wrote for `word`.
+    pub fn as_written(&self, word: &str) -> &'a str {
+        let (at, length) = self.place(word);
+        &self.source[at..at + length]
+    }
+
+    fn file_at(&self, at: usize) -> Option<&'a SourceFile> {
+        let after = self.files.partition_point(|file| file.bytes.start <= at);
+        self.files.get(after.checked_sub(1)?)
+    }
+
+    /// Reports `word` if its file says that it is of format 1, and says whether it does not.
+    pub fn check_new(&mut self, word: &str) -> bool {
+        let file = self.file_at(self.place(word).0);
+        let is_old = file.is_some_and(|file| file.version == Some(1));
+        if is_old {
+            self.refuse_in_format_1(word);
+        }
+        !is_old
+    }
+
+    pub fn refuse_in_format_1(&mut self, word: &str) {
+        let hint = "change the line \"format 1\" to \"format 2\"";
+        self.error(word, format!("\"{word}\" is not in format 1"), hint);
     }
 
     /// Where `word`, a slice of the text, starts.
@@ -141,7 +203,7 @@ impl<'a> Report<'a> {
     }
 
     pub fn has(&self, word: &str) -> bool {
-        self.found.contains_key(&self.offset(word))
+        self.found.contains_key(&self.place(word).0)
     }
 
     /// Announces a diagnostic about `word`. Says whether it would be kept, and so is worth a search
@@ -149,8 +211,8 @@ impl<'a> Report<'a> {
     pub fn wants(&mut self, word: &str) -> bool {
         let (is_new, has_room) = (!self.has(word), self.found.len() < Self::MOST);
         if is_new && !has_room {
-            let at = self.offset(word);
-            self.omitted.resize(self.text.len() / 8 + 1, 0);
+            let at = self.place(word).0;
+            self.omitted.resize(self.source.len() / 8 + 1, 0);
             self.omitted[at / 8] |= 1 << (at % 8);
         }
         is_new && has_room
@@ -165,12 +227,9 @@ impl<'a> Report<'a> {
 
     pub fn error(&mut self, word: &str, message: impl Into<String>, hint: impl Into<String>) {
         if self.wants(word) {
-            let entry = (
-                word.len(),
-                printable(&message.into()),
-                printable(&hint.into()),
-            );
-            self.found.insert(self.offset(word), entry);
+            let (at, length) = self.place(word);
+            let entry = (length, printable(&message.into()), printable(&hint.into()));
+            self.found.insert(at, entry);
         }
     }
 
@@ -185,9 +244,16 @@ impl<'a> Report<'a> {
             .ok()
     }
 
-    /// The number of the line that `word` is on.
-    pub fn line(&self, word: &str) -> usize {
-        1 + line_breaks(&self.text[..self.offset(word)])
+    /// Names the line that `word` is on, for a message about `beside`: `line 3`, or `line 3 of a.relay`.
+    pub fn line(&self, word: &str, beside: &str) -> String {
+        let at = self.place(word).0;
+        let start = |at| self.file_at(at).map_or(0, |file| file.bytes.start);
+        let line = 1 + line_breaks(&self.source[start(at)..at]);
+        match self.file_at(at).and_then(|file| file.path.as_ref()) {
+            _ if start(at) == start(self.place(beside).0) => format!("line {line}"),
+            Some(path) => format!("line {line} of {}", path.display()),
+            None => format!("line {line} of the main file"),
+        }
     }
 
     pub fn is_clean(&self) -> bool {
@@ -202,8 +268,8 @@ impl<'a> Report<'a> {
         }
     }
 
-    pub fn into_list(self) -> Vec<Diagnostic> {
-        let text = self.text;
+    pub fn into_list(mut self) -> Vec<Diagnostic> {
+        let text = self.source;
         let boundary = |at: usize| {
             (at.min(text.len())..=text.len())
                 .find(|&at| text.is_char_boundary(at))
@@ -211,7 +277,11 @@ impl<'a> Report<'a> {
         };
         let (mut line, mut counted) = (1, 0);
         let mut list = Vec::new();
-        for (start, (length, message, hint)) in self.found {
+        for (start, (length, message, hint)) in std::mem::take(&mut self.found) {
+            let file = self.file_at(start);
+            if let Some(file) = file.filter(|file| file.bytes.start > counted) {
+                (line, counted) = (1, file.bytes.start);
+            }
             line += line_breaks(&text[counted..start]);
             counted = start;
             let end = boundary(start + length.min(Self::CONTEXT));
@@ -221,6 +291,7 @@ impl<'a> Report<'a> {
             let after = after.split(['\n', '\r']).next().unwrap_or("");
             let [before, word, after] = [before, &text[start..end], after].map(printable);
             list.push(Diagnostic {
+                file: file.and_then(|file| file.path.clone()),
                 line,
                 span: before.len()..before.len() + word.len(),
                 text: before + &word + &after,

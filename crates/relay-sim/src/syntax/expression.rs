@@ -3,14 +3,14 @@
 use fsm_core::support::without_bom;
 use itertools::Itertools;
 
-use crate::model::{NO_SECTORS_HINT, PartId, Wiring, fold};
+use crate::model::{NO_SECTORS_HINT, PartId, PartKind, Wiring, fold};
 
 /// A mistake in the text of a condition.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("column {column}: {problem}")]
 pub struct ExpressionError {
     column: usize,
-    problem: String,
+    pub(super) problem: String,
 }
 
 impl ExpressionError {
@@ -62,6 +62,12 @@ impl Expression {
                         error(quote_hint(onward, wiring).unwrap_or_else(|| unknown.to_string()))
                     })?;
                     let kind = wiring.kind(part);
+                    if let (PartKind::Selector, [first, ..]) = (kind, wiring.positions(part)) {
+                        return Err(error(format!(
+                            "\"{name}\" is a selector; name one of its positions, such as {}",
+                            wiring.name(*first)
+                        )));
+                    }
                     if !kind.has_value() {
                         return Err(error(format!(
                             "\"{name}\" is a {kind}, which is neither on nor off"
@@ -112,7 +118,6 @@ impl Expression {
     }
 
     /// In postfix order, and so without brackets.
-    #[allow(dead_code)]
     pub fn terms(&self) -> &[Term] {
         &self.terms
     }
@@ -153,7 +158,7 @@ impl Expression {
     }
 }
 
-fn is_sign(c: char) -> bool {
+pub(super) fn is_sign(c: char) -> bool {
     "&|!()".contains(c)
 }
 

@@ -1,12 +1,15 @@
 //! Reads netlists and scripts. Both are lines of words, with numbers that take units.
 
+mod condition;
 mod diagnostic;
 #[cfg_attr(not(feature = "check"), allow(dead_code))]
 mod expression;
 pub(crate) mod netlist;
+mod origin;
 pub(crate) mod quantity;
 mod script;
 
+pub use condition::Condition;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub(crate) use diagnostic::{Report, line_breaks};
 #[cfg(feature = "check")]
@@ -16,8 +19,8 @@ pub(crate) use expression::{Expression, Term};
 pub use netlist::{Netlist, PartOptions};
 pub use script::{Script, Step};
 
-/// The version of both formats.
-const FORMAT: &str = "1";
+/// The latest version of both formats.
+const FORMAT: u32 = 2;
 
 /// White space, with the invisible marks that editors and pasting leave behind.
 pub(crate) fn is_blank(c: char) -> bool {
@@ -61,11 +64,11 @@ pub(crate) fn comment_hint(word: &str) -> Option<String> {
 /// Checks a `format` line, and says whether the rest of the file can be read.
 pub(crate) fn check_format(words: &[&str], report: &mut Report<'_>) -> bool {
     match *words {
-        [_, FORMAT] => true,
+        [_, "1" | "2"] => true,
         [_, version] if version.parse::<u32>().is_ok() => {
             report.error(
                 version,
-                format!("this is format {version}, but only format {FORMAT} is known"),
+                format!("this is format {version}, but only formats 1 and {FORMAT} are known"),
                 "a newer version of this program may read it",
             );
             false

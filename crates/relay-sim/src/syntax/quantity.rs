@@ -12,6 +12,7 @@ pub(crate) enum Unit {
     Seconds,
     Rpm,
     Degrees,
+    Amps,
 }
 
 impl Unit {
@@ -23,6 +24,7 @@ impl Unit {
             Self::Farads => &["f", "farad", "farads", "ф"],
             Self::Hertz => &["hz", "гц"],
             Self::Seconds => &["s", "sec", "secs", "second", "seconds", "с"],
+            Self::Amps => &["a", "amp", "amps", "а"],
             Self::Rpm => &["rpm"],
             Self::Degrees => &["°", "deg"],
         }
@@ -35,6 +37,7 @@ impl Unit {
             Self::Farads => "4700u, 100nF or 0.1",
             Self::Hertz => "50 or 60Hz",
             Self::Seconds => "10ms, 2s or 5min",
+            Self::Amps => "2, 0.5A or 250mA",
             Self::Rpm => "60 or 1.5k",
             Self::Degrees => "120 or 22.5°",
         }

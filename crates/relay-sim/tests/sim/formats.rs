@@ -93,7 +93,7 @@ fn each_kind_of_mistake_is_named() {
         ("button B x", "more than this line takes"),
         ("motor M a b sectors=0-22,5", "decimal comma"),
         ("motor M a b sectors=0-400", "no sector"),
-        ("format 2\nwidget W", "this is format 2"),
+        ("format 3\nwidget W", "this is format 3"),
         ("module m a\nlamp L a b", "has no end"),
         ("module m a A\nend", "listed twice"),
         ("module m\nend\nmodule M\nend", "a second module"),
@@ -103,7 +103,7 @@ fn each_kind_of_mistake_is_named() {
             "did you mean \"half\"?",
         ),
         ("module m\nend\nuse m X\nuse m x", "is taken"),
-        ("relay K1 a b\nno k1/2 a b", "write \"K1\" for each"),
+        ("relay K1 a b\nno k1.2 a b", "follows a slash: \"K1/2\""),
         (
             "module m\nbutton B\nno B.1 a b\nend\nuse m X",
             "write \"B\" for each",

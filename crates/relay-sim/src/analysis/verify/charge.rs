@@ -133,9 +133,23 @@ impl<'c> Region<'c> {
         !self.leaders.is_empty()
     }
 
-    pub fn empty(&self) -> Charges {
+    /// Capacitors of one bank that start at different voltages share their charge, and land between them.
+    pub fn at_power_on(&self) -> Charges {
+        let capacitors = self.circuit.block_capacitors(self.block);
+        let start = |index: usize| {
+            let volts = self.circuit.wiring().parts[capacitors[index].index()].starts_at;
+            Charge::at(volts * self.members[index].1)
+        };
+        let mut banks = self
+            .leaders
+            .iter()
+            .map(|&leader| start(leader))
+            .collect_vec();
+        for (index, &(bank, _)) in self.members.iter().enumerate() {
+            banks[bank] = banks[bank].hull(start(index));
+        }
         Charges {
-            banks: vec![Charge::default(); self.leaders.len()],
+            banks,
             at_rest: true,
         }
     }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use super::graph::{Graph, Outcomes};
 use super::untimed::{Event, State, Status};
 use crate::engine::RunError;
-use crate::model::{Fault, PartId, Path};
+use crate::model::{Fault, PartId, PartKind, Path};
 use crate::syntax::Expression;
 
 /// How many witnesses of one flaw are tried with the parts' own timing.
@@ -21,6 +21,7 @@ pub(super) enum Flaw<'a> {
     /// These parts keep moving.
     Oscillation(Vec<PartId>),
     Race(Race),
+    Blown(PartId),
     Never(&'a Expression),
 }
 
@@ -81,6 +82,22 @@ pub(super) fn shorts(graph: &Graph<'_, '_>) -> Result<Vec<Witnesses<'static>>, R
         }
     }
     Ok(found.list)
+}
+
+/// A fuse hides the short that blows it, so that it can blow is a finding of its own.
+pub(super) fn blown_fuses(graph: &Graph<'_, '_>) -> Vec<Witnesses<'static>> {
+    let circuit = graph.untimed.circuit;
+    let is_intact =
+        |&part: &PartId| circuit.kind(part) == PartKind::Fuse && !circuit.wiring().starts_on(part);
+    let fuses = circuit.parts().filter(is_intact).collect_vec();
+    let mut found = WitnessTable::default();
+    for index in graph.nearest().take_while(|_| !fuses.is_empty()) {
+        let state = graph.space.state(index);
+        for &fuse in fuses.iter().filter(|fuse| state.on[fuse.index()]) {
+            found.add(graph, fuse.index(), Flaw::Blown(fuse), index);
+        }
+    }
+    found.list
 }
 
 /// A loop counts if it is fair: nothing stays pending all the way round it without moving.

@@ -82,6 +82,8 @@ pub enum FindingKind {
     Race,
     /// A state that lasts meets a condition given to [`Verifier::never`](super::Verifier::never).
     Never,
+    /// A fuse can blow.
+    Fuse,
 }
 
 impl fmt::Display for FindingKind {
@@ -91,6 +93,7 @@ impl fmt::Display for FindingKind {
             Self::Oscillation => "oscillation",
             Self::Race => "race",
             Self::Never => "never",
+            Self::Fuse => "fuse",
         })
     }
 }
@@ -142,6 +145,10 @@ impl Finding {
                 (FindingKind::Oscillation, description, parts)
             }
             Flaw::Race(race) => (FindingKind::Race, describe(circuit, &race), race.rivals),
+            Flaw::Blown(fuse) => {
+                let description = format!("fuse {} can blow", circuit.name(fuse));
+                (FindingKind::Fuse, description, vec![fuse])
+            }
             Flaw::Never(expression) => {
                 let description = describe_lasting(graph, state, &expression.text, slow);
                 (FindingKind::Never, description, expression.parts())
@@ -245,13 +252,9 @@ fn describe(circuit: &Circuit, Race { rivals, ends }: &Race) -> String {
         let differing = circuit
             .parts()
             .filter(|part| ends[0].1.on[part.index()] != ends[1].1.on[part.index()]);
-        let position = |part: PartId| {
-            format!(
-                "{} {}",
-                circuit.name(part),
-                Value::from(state.on[part.index()])
-            )
-        };
+        let differing =
+            differing.filter(|&part| state.on[part.index()] || circuit.whole(part).is_none());
+        let position = |part: PartId| circuit.describe(part, Value::from(state.on[part.index()]));
         let how = if first.len() == 1 {
             "moves first"
         } else {

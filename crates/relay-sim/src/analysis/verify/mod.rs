@@ -179,6 +179,7 @@ impl<'a> Verifier<'a> {
             faults::shorts(&graph)?,
             faults::oscillations(&graph),
             faults::races(&graph),
+            faults::blown_fuses(&graph),
         ];
         let omitted = built_in
             .iter()

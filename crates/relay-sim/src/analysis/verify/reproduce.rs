@@ -151,6 +151,11 @@ impl<'a> Search<'a> {
                     self.steps.extend(waiting(now));
                     return true;
                 }
+                &Flaw::Blown(fuse) if simulation.is_on(fuse) => {
+                    self.steps
+                        .extend(waiting(now).chain([Step::Expect(fuse, Value::On)]));
+                    return true;
+                }
                 Flaw::Never(expression) if self.slow.is_some() => {
                     if let Some(wait) = self.time_to_show(&simulation, expression, now)
                         && simulation.wait(wait - now).is_ok()
@@ -235,7 +240,7 @@ impl<'a> Search<'a> {
     }
 
     fn is_plain(&self, part: PartId) -> bool {
-        matches!(self.circuit.kind(part), PartKind::Relay | PartKind::Counter)
+        !matches!(self.circuit.kind(part), PartKind::Polar | PartKind::Motor)
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use fsm_check::Pack;
 use fsm_core::{Automaton, Sink};
+use itertools::Itertools;
 
 use super::charge::{Charges, CornerAnalysis, Region, When};
 use crate::compile::Circuit;
@@ -80,6 +81,13 @@ impl<'c> Untimed<'c> {
                 touches[control.index()].push(index);
             }
         }
+        // A stepper moves the contacts of its positions.
+        for part in circuit.parts() {
+            let positions = circuit.positions(part).iter();
+            let more = positions.flat_map(|position| &touches[position.index()]);
+            let all = more.chain(&touches[part.index()]).copied();
+            touches[part.index()] = all.sorted_unstable().dedup().collect();
+        }
         let mut slots = 0..;
         Self {
             circuit,
@@ -121,21 +129,51 @@ impl<'c> Untimed<'c> {
         else {
             return Status::Idle;
         };
-        let (ripples, when) = (analysis.ripples(), self.when(state, analysis, region));
-        let may = |drive, when| analysis.may_drive(load, coil, drive, when);
+        let (mut ripples, mut when) = (analysis.ripples(), self.when(state, analysis, region));
+        let winding = self.circuit.wiring().winding(part);
+        let second = winding.and_then(|winding| self.home_analysis(state, winding));
+        if let Some((analysis, _)) = &second {
+            (ripples, when) = (ripples || analysis.ripples(), When::Ever);
+        }
+        let may = |drive, when| match &second {
+            None => analysis.may_drive(load, coil, drive, when),
+            Some(second) => self
+                .joint_drives(part, [(analysis, load), (&second.0, second.1)], when)
+                .contains(&drive),
+        };
         let shaken = |when| may(Drive::On, when) && may(Drive::Off, when);
         let away = self.mover(state, part);
         let disc = self.circuit.disc(part);
         let has_edges = disc.is_some_and(|disc| disc.until_edge(0).is_some());
         match self.circuit.kind(part) {
             PartKind::Motor if has_edges && may(Drive::On, when) => Status::Free,
-            PartKind::Lamp | PartKind::Motor => Status::Idle,
+            PartKind::Lamp | PartKind::Motor | PartKind::Winding => Status::Idle,
             _ if !may(away, when) => Status::Idle,
             _ if ripples && shaken(when) => Status::Free,
             PartKind::Polar if shaken(When::AtRest) => Status::Free,
             _ if may(away, When::AtRest) => Status::Due,
             _ => Status::Maybe,
         }
+    }
+
+    /// Where its two coils may send a relay. Both have the same thresholds.
+    fn joint_drives(
+        &self,
+        relay: PartId,
+        coils: [(&CornerAnalysis, usize); 2],
+        when: When,
+    ) -> Vec<Drive> {
+        let [first, second] = coils.map(|(analysis, load)| {
+            let may = move |&drive: &Drive| {
+                (self.circuit.coil(relay))
+                    .is_some_and(|coil| analysis.may_drive(load, coil, drive, when))
+            };
+            [Drive::Off, Drive::Hold, Drive::On].into_iter().filter(may)
+        });
+        let pairs = first.cartesian_product(second);
+        pairs
+            .map(|(first, second)| self.circuit.kind(relay).combine(first, second))
+            .collect()
     }
 
     fn home_analysis(&self, state: &State, part: PartId) -> Option<(CornerAnalysis, usize)> {
@@ -172,8 +210,18 @@ impl<'c> Untimed<'c> {
             let ((analysis, load), coil) = self
                 .home_analysis(state, part)
                 .zip(self.circuit.coil(part))?;
-            let is_sure =
-                status == Status::Due && analysis.must_drive(load, coil, self.mover(state, part));
+            let away = self.mover(state, part);
+            let is_sure = status == Status::Due
+                && match self.circuit.wiring().winding(part) {
+                    None => analysis.must_drive(load, coil, away),
+                    Some(winding) => {
+                        let second = self.home_analysis(state, winding)?;
+                        let coils = [(&analysis, load), (&second.0, second.1)];
+                        self.joint_drives(part, coils, When::Ever)
+                            .iter()
+                            .all(|&drive| drive == away)
+                    }
+                };
             is_sure.then(|| (part, coil.delay(state.on[part.index()])))
         };
         self.pending(state).into_iter().filter_map(timer).collect()
@@ -225,7 +273,7 @@ impl<'c> Untimed<'c> {
             events.push(Event::Rest);
         }
         if !self.patient || events.iter().all(|event| matches!(event, Event::Spin(_))) {
-            let is_manual = |&part: &PartId| self.circuit.kind(part).is_manual();
+            let is_manual = |&part: &PartId| self.can_be_worked(state, part);
             let hands = self.circuit.parts().filter(is_manual);
             events.extend(hands.map(|part| match state.on[part.index()] {
                 true => Event::Release(part),
@@ -233,6 +281,12 @@ impl<'c> Untimed<'c> {
             }));
         }
         events
+    }
+
+    /// Whether a hand can move the part: a button, a switch, or a position that is not taken.
+    fn can_be_worked(&self, state: &State, part: PartId) -> bool {
+        self.circuit.kind(part).is_manual()
+            || (self.circuit.wiring().is_selectable(part) && !state.on[part.index()])
     }
 
     /// The sets of pending parts in which each one, moving first, would disturb another.
@@ -282,6 +336,9 @@ impl<'c> Untimed<'c> {
             .map(|&region| self.analyse(&after, region))
             .collect();
         let disturbed = |part: PartId| {
+            if self.circuit.kind(part).has_two_coils() {
+                return self.status(&after, part) == Status::Idle;
+            }
             let (Some((region, load)), Some(coil)) =
                 (self.homes[part.index()], self.circuit.coil(part))
             else {
@@ -318,8 +375,10 @@ impl<'c> Untimed<'c> {
 
     fn narrow(&self, state: &mut State, part: PartId) {
         let drive = self.mover(state, part);
+        // Either of two coils may have moved the relay, so its move tells nothing of their charges.
         if let Some((region, load)) = self.homes[part.index()]
             && let Some(slot) = self.slots[region]
+            && !self.circuit.kind(part).has_two_coils()
         {
             let narrowed =
                 self.regions[region].narrow(&state.on, &mut state.charges[slot], load, drive);
@@ -329,9 +388,13 @@ impl<'c> Untimed<'c> {
 
     fn flip(&self, state: &mut State, parts: &[PartId]) {
         let mut touched = Vec::new();
-        for part in parts {
-            state.on[part.index()] ^= true;
-            touched.extend(&self.touches[part.index()]);
+        for &part in parts {
+            let followers =
+                (self.circuit.wiring()).followers(part, |other| state.on[other.index()]);
+            for part in followers.chain([part]) {
+                state.on[part.index()] ^= true;
+                touched.extend(&self.touches[part.index()]);
+            }
         }
         touched.sort_unstable();
         touched.dedup();
@@ -358,11 +421,11 @@ impl Automaton for Untimed<'_> {
     type Rejection = Impossible;
 
     fn initial(&self, _: &mut impl Sink<PartId>) -> State {
-        let starts_on = |part| self.circuit.disc(part).is_some_and(|disc| disc.starts_on());
+        let starts_on = |part| self.circuit.wiring().starts_on(part);
         let charged = self.regions.iter().filter(|region| region.has_capacitors());
         let mut state = State {
             on: self.circuit.parts().map(starts_on).collect(),
-            charges: charged.map(Region::empty).collect(),
+            charges: charged.map(Region::at_power_on).collect(),
             faulty: false,
         };
         self.relax(&mut state, 0..self.regions.len());
@@ -378,7 +441,7 @@ impl Automaton for Untimed<'_> {
         let possible = match event {
             Event::Press(part) | Event::Release(part) => {
                 let held = matches!(event, Event::Release(_));
-                self.circuit.kind(*part).is_manual() && state.on[part.index()] == held
+                self.can_be_worked(state, *part) && state.on[part.index()] == held
             }
             Event::Move(parts) | Event::Spin(parts) => parts
                 .iter()

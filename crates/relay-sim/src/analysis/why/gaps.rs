@@ -58,7 +58,7 @@ fn to_terminals(
         let owner = wiring.owner(element);
         let directions: &[bool] = match (element, run.circuit().kind(owner)) {
             (Element::Contact(_), _) if owner == load && is_open(element) => &[],
-            (Element::Contact(_), _) | (_, PartKind::Resistor) => &[true, false],
+            (Element::Contact(_), _) | (_, PartKind::Resistor | PartKind::Fuse) => &[true, false],
             (_, PartKind::Diode) => &[true],
             _ => &[],
         };

@@ -28,9 +28,14 @@ pub struct Why {
     on: bool,
     turns: bool,
     volts: f64,
+    /// To the milliampere.
+    amps: f64,
     path: Option<Path>,
     open_contacts: Vec<Link>,
     moves_at: Option<Duration>,
+    /// For a selector, a stepper or a position: where the switch stands.
+    stands: Option<String>,
+    second_coil: Option<Box<Why>>,
 }
 
 impl Why {
@@ -56,6 +61,11 @@ impl Why {
         &self.open_contacts
     }
 
+    /// For a relay with two coils: the same for the second. The rest tells of the first.
+    pub fn second_coil(&self) -> Option<&Self> {
+        self.second_coil.as_deref()
+    }
+
     /// The time at which the part will move, if nothing changes before.
     pub fn moves_at(&self) -> Option<Duration> {
         self.moves_at
@@ -67,7 +77,14 @@ impl fmt::Display for Why {
         let Self { name, kind, on, .. } = self;
         let volts = (self.volts.abs() * 1e3).round() / 1e3;
         let word = |yes, no| if *on { yes } else { no };
+        let stands = self.stands.as_deref().unwrap_or_default();
         match kind {
+            PartKind::Selector => return write!(f, "{stands}, by hand"),
+            PartKind::Position => return write!(f, "{name} is {}: {stands}", word("on", "off")),
+            PartKind::Stepper => write!(f, "{stands}, and its magnet is {}", word("on", "off"))?,
+            PartKind::Fuse if *on => return write!(f, "{name} has blown"),
+            PartKind::Fuse => write!(f, "{name} is intact")?,
+            PartKind::Winding => write!(f, "its coil {name}")?,
             _ if kind.is_manual() => {
                 return write!(f, "{name} is {} by hand", word("pressed", "released"));
             }
@@ -87,6 +104,14 @@ impl fmt::Display for Why {
             write!(f, " until {}", time_text(time))?;
         }
         match &self.path {
+            Some(path) if *kind == PartKind::Fuse => {
+                write!(f, ": it carries {} A, by {path}", self.amps)
+            }
+            Some(path) if *kind == PartKind::Winding => write!(f, " has {volts} V, by {path}"),
+            None if *kind == PartKind::Winding && !volts.is_nan() => write!(f, " has no current"),
+            None if kind.has_two_coils() && !volts.is_nan() => {
+                write!(f, ": its first coil has no current")
+            }
             Some(path) => write!(f, ": it has {volts} V, by {path}"),
             None if volts.is_nan() => write!(f, ": it is caught in the fault that stopped the run"),
             None if *kind == PartKind::Polar => {
@@ -98,6 +123,13 @@ impl fmt::Display for Why {
         if !self.open_contacts.is_empty() {
             let links = self.open_contacts.iter().format(", ");
             write!(f, "; its nearest way from a supply is open at {links}")?;
+        }
+        let Some(second) = &self.second_coil else {
+            return Ok(());
+        };
+        write!(f, "; {second}")?;
+        if *kind == PartKind::Latch && self.path.is_none() && second.path.is_none() {
+            write!(f, "; it stays where it was put")?;
         }
         Ok(())
     }
@@ -124,8 +156,18 @@ impl Simulation<'_> {
         let carries = volts.abs() > LEAST_VOLTS
             && (kind == PartKind::Resistor || circuit.coil(part).is_some());
         let is_dead = volts.abs() <= LEAST_VOLTS && circuit.coil(part).is_some();
-        let gaps = is_dead.then(|| gaps::open_contacts(self, part));
+        let gaps = (is_dead && kind != PartKind::Fuse).then(|| gaps::open_contacts(self, part));
+        let switch = circuit.whole(part).unwrap_or(part);
+        let stands = self.position(switch).map(|position| {
+            let position = circuit.wiring().short_name(position);
+            format!("{} stands at {position}", circuit.name(switch))
+        });
         Why {
+            stands,
+            second_coil: (circuit.wiring().winding(part))
+                .map(|winding| Box::new(self.why(winding))),
+            amps: (circuit.coil(part))
+                .map_or(0.0, |coil| (volts.abs() / coil.ohms * 1e3).round() / 1e3),
             open_contacts: Path::new(circuit.wiring(), gaps.unwrap_or_default())
                 .links()
                 .into(),

@@ -156,7 +156,9 @@ pub(crate) fn tell(circuit: &Circuit, changes: &[Change]) -> String {
         let name = circuit.name(change.part());
         let [off, on] = match (circuit.kind(change.part()), change.value()) {
             (_, Value::Count(count)) => return format!("{name} reads {count}"),
-            (PartKind::Relay, _) => ["drops", "picks up"],
+            (PartKind::Relay | PartKind::OnDelay | PartKind::OffDelay | PartKind::TwoCoil, _) => {
+                ["drops", "picks up"]
+            }
             (PartKind::Button, _) => ["is released", "is pressed"],
             (PartKind::Lamp, _) => ["goes out", "lights"],
             (PartKind::Motor, _) => ["leaves a sector", "enters a sector"],

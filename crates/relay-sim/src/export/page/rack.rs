@@ -83,7 +83,7 @@ fn draw(figure: &mut Figure, circuit: &Circuit, tile: &Tile, x: f64, y: f64) {
                 .bold()
                 .align(Align::Middle),
         ]),
-        (PartKind::Relay | PartKind::Polar, _) => figure.extend([
+        (kind, _) if kind.is_relay() => figure.extend([
             Shape::path(x, y, "M-11-2h22v5h-22zM-11 5h22v5h-22zM-11 12h22v5h-22z")
                 .fill(lit(Colour::Accent)),
             // The yoke, and the two contacts that the armature moves between.

@@ -44,7 +44,7 @@ macro_rules! parts {
     ($($(#[$doc:meta])* $kind:ident($a:ident, $b:ident);)*) => {$(
         $(#[$doc])*
         pub fn $kind(&mut self, name: impl Display, $a: impl Display, $b: impl Display) -> PartOptions<'_> {
-            PartOptions(self.line(stringify!($kind), &[&name, &$a, &$b]))
+            PartOptions(self.line(&stringify!($kind).replace('_', ""), &[&name, &$a, &$b]))
         }
     )*};
 }
@@ -72,6 +72,53 @@ impl Netlist {
         resistor(a, b);
         /// Adds a capacitor. Its `farads` must be set.
         capacitor(a, b);
+        /// Adds a timer that is slow to pick up. Its `delay` must be set.
+        on_delay(a, b);
+        /// Adds a timer that is slow to drop. Its `delay` must be set.
+        off_delay(a, b);
+        /// Adds the magnet of a stepping switch. Its `positions` must be set.
+        stepper(a, b);
+        /// Adds a fuse. Its `amps` must be set.
+        fuse(a, b);
+    }
+
+    /// Adds a relay that either of two coils picks up or holds. Each coil has two nets.
+    pub fn two_coil(
+        &mut self,
+        name: impl Display,
+        first: [impl Display; 2],
+        second: [impl Display; 2],
+    ) -> PartOptions<'_> {
+        PartOptions(
+            self.line("twocoil", &[&name])
+                .extend_line(first)
+                .extend_line(second),
+        )
+    }
+
+    /// Adds a relay that one coil sets and another resets. Each coil has two nets.
+    pub fn latch(
+        &mut self,
+        name: impl Display,
+        set: [impl Display; 2],
+        reset: [impl Display; 2],
+    ) -> PartOptions<'_> {
+        PartOptions(
+            self.line("latch", &[&name])
+                .extend_line(set)
+                .extend_line(reset),
+        )
+    }
+
+    /// Adds a switch that is turned by hand. Its `positions` must be set.
+    pub fn selector(&mut self, name: impl Display) -> PartOptions<'_> {
+        PartOptions(self.line("selector", &[&name]))
+    }
+
+    /// Adds a switch that is on when power comes on.
+    pub fn closed_switch(&mut self, name: impl Display) -> &mut Self {
+        PartOptions(self.switch(name)).start("on");
+        self
     }
 
     /// Adds an ideal diode.
@@ -94,7 +141,7 @@ impl Netlist {
         self.line("switch", &[&name])
     }
 
-    /// Adds a contact that is closed while `part` is on.
+    /// Adds a contact that is closed while `part` is on. As in a file, `K1/2` gives it a number.
     pub fn no(&mut self, part: impl Display, a: impl Display, b: impl Display) -> &mut Self {
         self.line("no", &[&part, &a, &b])
     }
@@ -166,19 +213,22 @@ impl Netlist {
     fn extend_line(&mut self, names: impl IntoIterator<Item: Display>) -> &mut Self {
         self.text.pop();
         for name in names {
-            let name = name.to_string();
             self.text.push(' ');
-            if name.is_empty()
-                || name.contains(|c: char| is_blank(c) || c.is_control() || "#=".contains(c))
-            {
-                self.bad_names.push((self.text.len(), name));
-                self.text.push('?');
-            } else {
-                self.text.push_str(&name);
-            }
+            self.push_name(name.to_string());
         }
         self.text.push('\n');
         self
+    }
+
+    fn push_name(&mut self, name: String) {
+        if name.is_empty()
+            || name.contains(|c: char| is_blank(c) || c.is_control() || "#=".contains(c))
+        {
+            self.bad_names.push((self.text.len(), name));
+            self.text.push('?');
+        } else {
+            self.text.push_str(&name);
+        }
     }
 }
 
@@ -222,6 +272,38 @@ impl PartOptions<'_> {
         rpm(rpm);
         /// Where a motor's brush starts (0).
         angle(degrees);
+        /// The current from which a fuse blows.
+        amps(amps);
+        /// The resistance of a second coil (that of the first).
+        ohms2(ohms);
+    }
+
+    /// The delay of a timer, or how long a fuse takes to blow (10 ms).
+    pub fn delay(&mut self, time: Duration) -> &mut Self {
+        self.set("delay", &time_text(time))
+    }
+
+    /// The names of the positions of a selector or a stepper. Each is a part, `NAME.POSITION`.
+    pub fn positions(&mut self, names: impl IntoIterator<Item: Display>) -> &mut Self {
+        let names: Vec<_> = names.into_iter().map(|name| name.to_string()).collect();
+        self.set_word("positions", names.join(","))
+    }
+
+    /// Makes a stepper move on as its magnet drops, rather than as it picks up.
+    pub fn advance_on_release(&mut self) -> &mut Self {
+        self.set("advance", &"release")
+    }
+
+    /// The state when power comes on: `on`, a position, `blown`, a count, or a capacitor's volts.
+    pub fn start(&mut self, state: impl Display) -> &mut Self {
+        self.set_word("start", state.to_string())
+    }
+
+    fn set_word(&mut self, key: &str, word: String) -> &mut Self {
+        self.set(key, &"").0.text.pop();
+        self.0.push_name(word);
+        self.0.text.push('\n');
+        self
     }
 
     /// How long a coil takes to pick up (10 ms; 2 ms either way for a polar relay).

@@ -2,10 +2,12 @@
 
 use hashbrown::HashMap;
 
-use super::names::{Names, qualified};
+use super::contacts::{LooseContact, Owner};
+use super::design::Design;
+use super::names::Names;
 use super::parse::{File, Line};
 use super::size::{Sizes, measure_modules, used_body};
-use crate::model::{Contact, NetId, Part, PartId, PartKind, Spec, Wiring, fold, suggest};
+use crate::model::{NetId, Part, PartId, PartKind, Spec, Wiring, fold};
 use crate::syntax::Report;
 
 /// Where in the text each part is declared and each net is first named.
@@ -23,13 +25,13 @@ pub(super) fn flatten<'a>(
     report: &mut Report<'a>,
 ) -> Option<(Wiring, Places<'a>)> {
     let Sizes { used, expands } = measure_modules(file, report);
-    let specs = specs(file, &used, report);
+    let designs = designs(file, &used, report);
     if !expands {
         return None;
     }
     let mut expansion = Expansion {
         file,
-        specs: &specs,
+        designs: &designs,
         parts: Names::default(),
         declared: Vec::new(),
         nets: Names::default(),
@@ -43,7 +45,7 @@ pub(super) fn flatten<'a>(
 }
 
 /// The values of each part line of each body in use, with the defaults filled in.
-fn specs(file: &File<'_>, used: &[bool], report: &mut Report<'_>) -> Vec<Vec<Option<Spec>>> {
+fn designs(file: &File<'_>, used: &[bool], report: &mut Report<'_>) -> Vec<Vec<Option<Design>>> {
     let lines = |body: usize| file.bodies[body].lines.iter().filter(move |_| used[body]);
     let mut supplies: Vec<f64> = (0..used.len())
         .flat_map(lines)
@@ -58,42 +60,38 @@ fn specs(file: &File<'_>, used: &[bool], report: &mut Report<'_>) -> Vec<Vec<Opt
         .collect();
     supplies.sort_by(f64::total_cmp);
     supplies.dedup();
-    let mut spec = |line: &Line<'_>| match line {
+    let mut design = |line: &Line<'_>| match line {
         Line::Part {
             kind,
             name,
             options,
             ..
-        } => report.accept(name, options.as_ref()?.spec(*kind, name, &supplies)),
+        } => report.accept(name, options.as_ref()?.design(*kind, name, &supplies)),
         _ => None,
     };
     (0..used.len())
-        .map(|body| lines(body).map(&mut spec).collect())
+        .map(|body| lines(body).map(&mut design).collect())
         .collect()
 }
 
-struct Declared {
-    kind: PartKind,
-    spec: Spec,
+pub(super) struct Declared<'f> {
+    pub kind: PartKind,
+    /// `None` on a faulty line, which still declares its name and so keeps its contacts quiet.
+    pub design: Option<&'f Design>,
     nets: Option<[u32; 2]>,
-    instance: u32,
-    first_written: usize,
+    pub instance: u32,
+    pub first_written: usize,
+    /// Its members are declared next, in order.
+    whole: Option<u32>,
 }
 
-struct LooseContact<'a> {
-    instance: u32,
-    part: &'a str,
-    nets: [u32; 2],
-    closed_when: bool,
-}
-
-struct Expansion<'f, 'a> {
-    file: &'f File<'a>,
-    specs: &'f [Vec<Option<Spec>>],
-    parts: Names<'a>,
-    declared: Vec<Declared>,
+pub(super) struct Expansion<'f, 'a> {
+    pub file: &'f File<'a>,
+    designs: &'f [Vec<Option<Design>>],
+    pub parts: Names<'a>,
+    pub declared: Vec<Declared<'f>>,
     nets: Names<'a>,
-    instances: Names<'a>,
+    pub instances: Names<'a>,
     contacts: Vec<LooseContact<'a>>,
     /// The net of each terminal.
     ends: Vec<u32>,
@@ -109,27 +107,32 @@ impl<'a> Expansion<'_, 'a> {
             .map(|port| fold(port))
             .zip(outer_nets.iter().copied())
             .collect();
-        for (line, spec) in file.bodies[body].lines.iter().zip(&self.specs[body]) {
+        for (line, design) in file.bodies[body].lines.iter().zip(&self.designs[body]) {
             let mut net = |name: &'a str| match ports.get(&fold(name)) {
                 Some(&outer) => outer,
                 None => self.nets.intern(&prefix, name).0,
             };
             match *line {
                 Line::Part {
-                    kind, name, nets, ..
+                    kind,
+                    name,
+                    nets,
+                    ref second,
+                    ..
                 } => {
-                    let nets = nets.map(|nets| nets.map(net));
-                    self.ends.extend(nets.into_iter().flatten());
-                    if self.parts.declare(&prefix, name, report).is_some() {
-                        // A faulty line still declares its name, which keeps its contacts quiet.
-                        let spec = spec.clone().unwrap_or(Spec::Manual);
+                    let nets = [nets, second.as_deref().copied()]
+                        .map(|nets| nets.map(|nets| nets.map(&mut net)));
+                    self.ends.extend(nets.into_iter().flatten().flatten());
+                    if let Some(number) = self.parts.declare(&prefix, name, name, report) {
                         self.declared.push(Declared {
                             kind,
-                            spec,
-                            nets,
+                            design: design.as_ref(),
+                            nets: nets[0],
                             instance,
                             first_written: report.offset(name),
+                            whole: None,
                         });
+                        self.add_members(number, nets[1], report);
                     }
                 }
                 Line::Contact {
@@ -143,8 +146,10 @@ impl<'a> Expansion<'_, 'a> {
                         if let Some(throw) = throws[usize::from(closed_when)].map(&mut net) {
                             self.ends.push(throw);
                             self.contacts.push(LooseContact {
-                                instance,
-                                part,
+                                owner: Owner::Named {
+                                    instance,
+                                    name: part,
+                                },
                                 nets: [common, throw],
                                 closed_when,
                             });
@@ -158,7 +163,7 @@ impl<'a> Expansion<'_, 'a> {
                 } => {
                     let outer: Vec<u32> = nets.iter().map(|name| net(name)).collect();
                     if let Some(inner) = used_body(file, module, nets, report)
-                        && let Some(instance) = self.instances.declare(&prefix, name, report)
+                        && let Some(instance) = self.instances.declare(&prefix, name, name, report)
                     {
                         self.expand(inner, instance, &outer, report);
                     }
@@ -167,70 +172,40 @@ impl<'a> Expansion<'_, 'a> {
         }
     }
 
-    /// The part that works a contact: one of the same instance, or else one of the top level.
-    fn owner(&mut self, contact: &LooseContact<'a>, report: &mut Report<'_>) -> Option<u32> {
-        let (name, prefix) = (
-            contact.part,
-            &self.instances.spellings[contact.instance as usize],
-        );
-        let full = qualified(prefix, name);
-        let numbers = &self.parts.numbers;
-        let Some(&number) = numbers
-            .get(&fold(&full))
-            .or_else(|| numbers.get(&fold(name)))
-        else {
-            if !self.file.excused.contains(&fold(name)) && report.wants(name) {
-                let hint = self.hint_for(contact);
-                report.error(
-                    name,
-                    format!("contact of \"{name}\", but no such part"),
-                    hint,
-                );
+    /// Declares the second coil or the positions of the part just declared, or the link of a fuse.
+    fn add_members(&mut self, whole: u32, nets: Option<[u32; 2]>, report: &mut Report<'_>) {
+        let Declared {
+            kind,
+            design,
+            instance,
+            ..
+        } = self.declared[whole as usize];
+        let place = self.parts.places[whole as usize];
+        if let (PartKind::Fuse, Some([_, end])) = (kind, &mut self.declared[whole as usize].nets) {
+            // No name in a netlist holds a space.
+            let name = format!("{} link", self.parts.spellings[whole as usize]);
+            let inner = self.nets.intern_full(name, place).0;
+            self.ends.extend([inner; 2]);
+            self.contacts.push(LooseContact {
+                owner: Owner::Fuse(whole),
+                nets: [inner, std::mem::replace(end, inner)],
+                closed_when: false,
+            });
+        }
+        for (name, kind, design) in design.iter().flat_map(|design| &design.members) {
+            // The members' names begin with that of the whole, so neither is spelt anew.
+            self.declared[whole as usize].first_written = 0;
+            let full = format!("{}.{name}", self.parts.spellings[whole as usize]);
+            if self.parts.declare("", &full, place, report).is_some() {
+                self.declared.push(Declared {
+                    kind: *kind,
+                    design: Some(design),
+                    nets,
+                    instance,
+                    first_written: 0,
+                    whole: Some(whole),
+                });
             }
-            return None;
-        };
-        let Declared { kind, instance, .. } = self.declared[number as usize];
-        if !kind.takes_contacts() {
-            let hint = "only a relay, a polar relay, a button, a switch or a motor has contacts";
-            report.error(
-                name,
-                format!("contact of \"{name}\", which is a {kind}"),
-                hint,
-            );
-        }
-        // A name prints as first written, which may be on a contact above the declaration.
-        let first = &mut self.declared[number as usize].first_written;
-        if instance == contact.instance && report.offset(name) < *first {
-            *first = report.offset(name);
-            self.parts.spellings[number as usize] = full;
-        }
-        Some(number)
-    }
-
-    /// What may have been meant by a contact of no part.
-    fn hint_for(&self, contact: &LooseContact<'_>) -> String {
-        let name = contact.part;
-        let prefix = qualified(&self.instances.spellings[contact.instance as usize], "");
-        // The parts with contacts, by the names that they have at this place.
-        let known = || {
-            let parts = self.declared.iter().zip(&self.parts.spellings);
-            parts
-                .filter(|(part, _)| part.kind.takes_contacts())
-                .filter_map(|(part, full)| {
-                    full.strip_prefix(&prefix)
-                        .or((part.instance == 0).then_some(full.as_str()))
-                })
-        };
-        // Schematics number a relay's contacts: K1/2, K1.2, K1-2.
-        let stem = name
-            .rsplit_once(['/', '.', ':', '-', '_'])
-            .filter(|(_, number)| number.parse::<u32>().is_ok())
-            .map(|(stem, _)| fold(stem));
-        match stem.and_then(|stem| known().find(|part| fold(part) == stem)) {
-            Some(part) => format!("contacts have no numbers; write \"{part}\" for each"),
-            None => suggest(name, known()).unwrap_or_else(|| {
-                format!("declare it, as in \"relay {name} a b\" or \"button {name}\"")
-            }),
         }
     }
 
@@ -238,24 +213,30 @@ impl<'a> Expansion<'_, 'a> {
         let (part_order, part_ranks) = self.parts.sorted();
         let (net_order, net_ranks) = self.nets.sorted();
         let net = |number: u32| NetId(net_ranks[number as usize]);
-        let mut contacts: Vec<Contact> = std::mem::take(&mut self.contacts)
-            .iter()
-            .filter_map(|contact| {
-                Some(Contact {
-                    part: PartId(part_ranks[self.owner(contact, report)? as usize]),
-                    closed_when: contact.closed_when,
-                    nets: contact.nets.map(net),
-                })
-            })
-            .collect();
+        let id = |number: u32| PartId(part_ranks[number as usize]);
+        let loose = std::mem::take(&mut self.contacts);
+        let mut contacts = self.attach(&loose, report);
+        for contact in &mut contacts {
+            contact.part = id(contact.part.0);
+            contact.nets = contact.nets.map(|loose| net(loose.0));
+        }
         contacts.sort_unstable();
+        let faulty = Design::new(Spec::Manual, false);
         let parts = part_order.iter().map(|&number| {
-            let declared = &mut self.declared[number];
+            let declared = &self.declared[number];
+            let design = declared.design.unwrap_or(&faulty);
+            let is_member = |other: &usize| self.declared[*other].whole == Some(number as u32);
+            let members = (number + 1..self.declared.len()).take_while(is_member);
             Part {
                 name: std::mem::take(&mut self.parts.spellings[number]),
                 kind: declared.kind,
-                spec: std::mem::replace(&mut declared.spec, Spec::Manual),
+                spec: design.spec.clone(),
                 nets: declared.nets.map(|nets| nets.map(net)),
+                members: members.map(|member| id(member as u32)).collect(),
+                whole: declared.whole.map(id),
+                starts_on: design.starts_on,
+                starts_at: design.starts_at,
+                advances_when: design.advances_when,
             }
         });
         let wiring = Wiring {

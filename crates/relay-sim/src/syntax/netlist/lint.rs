@@ -16,7 +16,9 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
             let others = (0..ends.len())
                 .filter(|&other| other != net)
                 .map(|other| wiring.nets[other].as_str());
-            let hint = suggest(name, others)
+            let braces = "braces are worked out only after the line \"format 2\"";
+            let hint = (name.contains('{').then(|| braces.into()))
+                .or_else(|| suggest(name, others))
                 .unwrap_or_else(|| "wire it to something, or remove what ends there".into());
             report.error(
                 places.nets[net],
@@ -28,7 +30,8 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
 
     let mut has_contacts = vec![false; wiring.parts.len()];
     for contact in &wiring.contacts {
-        has_contacts[contact.part.index()] = true;
+        let whole = wiring.parts[contact.part.index()].whole;
+        has_contacts[whole.unwrap_or(contact.part).index()] = true;
     }
     let on_loop = on_powered_loop(wiring);
     let has = |kind| wiring.parts.iter().any(|part| part.kind == kind);
@@ -67,8 +70,16 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
         if let Some(hint) = unpowered {
             report.error(place, format!("nothing can power {kind} \"{name}\""), hint);
         }
-        if matches!(kind, PartKind::Relay | PartKind::Polar) && !has_contacts[index] {
+        if kind.is_relay() && !has_contacts[index] {
             let hint = format!("give it one, as in \"no {place} a b\"");
+            report.error(at, format!("{kind} \"{name}\" has no contacts"), hint);
+        }
+        if *kind == PartKind::Stepper && !has_contacts[index] {
+            let first = part
+                .members
+                .first()
+                .map_or("", |&first| wiring.short_name(first));
+            let hint = format!("give it one, as in \"no {place}.{first} a b\"");
             report.error(at, format!("{kind} \"{name}\" has no contacts"), hint);
         }
         if matches!(&part.spec, Spec::Motor(_, disc) if disc.sectors.is_empty())
@@ -82,7 +93,8 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
 
 /// Which parts lie on a loop with a supply. A relay's `no` contacts count only once the relay does.
 fn on_powered_loop(wiring: &Wiring) -> Vec<bool> {
-    let needs_no_power = |part: &Part| !matches!(part.kind, PartKind::Relay | PartKind::Polar);
+    let needs_no_power =
+        |part: &Part| part.starts_on || !(part.kind.is_relay() && part.members.is_empty());
     let mut moves: Vec<bool> = wiring.parts.iter().map(needs_no_power).collect();
     for _ in 0..EFFORT / wiring.branches().max(1) / 8 {
         let powered = with_a_supply(wiring, &moves);

@@ -24,12 +24,16 @@ pub(super) fn qualified(instance: &str, name: &str) -> String {
 impl<'a> Names<'a> {
     /// The name's number, and whether it is new.
     pub fn intern(&mut self, instance: &str, name: &'a str) -> (u32, bool) {
-        let full = qualified(instance, name);
+        self.intern_full(qualified(instance, name), name)
+    }
+
+    /// As `intern`, for a name that `place` gives rise to, but does not spell.
+    pub fn intern_full(&mut self, full: String, place: &'a str) -> (u32, bool) {
         let next = self.spellings.len() as u32;
         let number = *self.numbers.entry(fold(&full)).or_insert(next);
         if number == next {
             self.spellings.push(full);
-            self.places.push(name);
+            self.places.push(place);
         }
         (number, number == next)
     }
@@ -38,15 +42,15 @@ impl<'a> Names<'a> {
     pub fn declare(
         &mut self,
         instance: &str,
-        name: &'a str,
+        name: &str,
+        place: &'a str,
         report: &mut Report<'_>,
     ) -> Option<u32> {
-        let (number, is_new) = self.intern(instance, name);
-        if !is_new && report.wants(name) {
-            let first = report.line(self.places[number as usize]);
-            let hint =
-                format!("line {first} has it too, and letter case does not count; rename one");
-            report.error(name, format!("the name \"{name}\" is taken"), hint);
+        let (number, is_new) = self.intern_full(qualified(instance, name), place);
+        if !is_new && report.wants(place) {
+            let first = report.line(self.places[number as usize], place);
+            let hint = format!("{first} has it too, and letter case does not count; rename one");
+            report.error(place, format!("the name \"{name}\" is taken"), hint);
         }
         is_new.then_some(number)
     }

@@ -3,7 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
-use super::options::Options;
+use super::options::{Options, split_options};
+use super::template::NEEDS_FORMAT_2;
 use crate::model::{PartKind, fold, suggest};
 use crate::syntax::{Report, check_format, check_plain, comment_hint, lines, script};
 
@@ -12,8 +13,10 @@ pub(super) enum Line<'a> {
     Part {
         kind: PartKind,
         name: &'a str,
-        /// `None` for a button or a switch, and on a faulty line.
+        /// `None` for a part that is worked by hand, and on a faulty line.
         nets: Option<[&'a str; 2]>,
+        /// The nets of a second coil.
+        second: Option<Box<[&'a str; 2]>>,
         /// `None` on a faulty line.
         options: Option<Box<Options>>,
     },
@@ -48,7 +51,9 @@ pub(super) struct File<'a> {
     pub excused: HashSet<String>,
 }
 
-const KEYWORDS: [&str; 7] = ["no", "nc", "co", "module", "end", "use", "format"];
+const KEYWORDS: [&str; 9] = [
+    "no", "nc", "co", "module", "end", "use", "for", "include", "format",
+];
 
 /// Gives `None` for a format that it does not know.
 pub(super) fn parse<'a>(text: &'a str, report: &mut Report<'a>) -> Option<File<'a>> {
@@ -70,6 +75,12 @@ pub(super) fn parse<'a>(text: &'a str, report: &mut Report<'a>) -> Option<File<'
         let keyword = fold(words[0]);
         match keyword.as_str() {
             "format" => check_format(&words, report).then_some(())?,
+            // Where these two are allowed, they have been written out.
+            "include" => report.refuse_in_format_1(words[0]),
+            "for" => {
+                report.error(words[0], "a loop needs format 2", NEEDS_FORMAT_2);
+                return None;
+            }
             "no" | "nc" => {
                 if let Some([part, a, b]) = fields(&words, &format!("{keyword} PART a b"), report) {
                     let throws = ["nc", "no"].map(|kind| (kind == keyword).then_some(b));
@@ -154,7 +165,11 @@ fn unknown_kind(word: &str, report: &mut Report<'_>) {
 
 fn misshapen(words: &[&str], form: &str, report: &mut Report<'_>) {
     let message = format!("this is not a whole \"{}\" line", words[0]);
-    report.error(report.stretch(words), message, format!("write \"{form}\""));
+    let mut hint = format!("write \"{form}\"");
+    if form.ends_with("t…") && words.contains(&"=") {
+        hint = format!("{hint}; for parameters, {NEEDS_FORMAT_2}");
+    }
+    report.error(report.stretch(words), message, hint);
 }
 
 /// The `N` names after the keyword.
@@ -196,8 +211,8 @@ fn begin_module<'a>(words: &[&'a str], file: &mut File<'a>, report: &mut Report<
     let first = *file.modules.entry(fold(name)).or_insert(file.bodies.len());
     if first != file.bodies.len() && report.wants(name) {
         let hint = format!(
-            "the first is on line {}; rename one",
-            report.line(file.bodies[first].name)
+            "the first is on {}; rename one",
+            report.line(file.bodies[first].name, name)
         );
         report.error(name, format!("a second module named \"{name}\""), hint);
     }
@@ -209,21 +224,31 @@ fn begin_module<'a>(words: &[&'a str], file: &mut File<'a>, report: &mut Report<
 }
 
 fn part<'a>(kind: PartKind, words: &[&'a str], report: &mut Report<'a>) -> Option<Line<'a>> {
-    let first_key = words
-        .iter()
-        .position(|&word| word == "=")
-        .map_or(words.len(), |sign| (sign - 1).max(1));
-    let (head, tail) = words.split_at(first_key);
+    let (head, tail) = split_options(words, |word| word);
     let form = match kind {
         PartKind::Button | PartKind::Switch => format!("{kind} NAME"),
+        PartKind::Selector => "selector NAME positions=…".into(),
+        PartKind::Stepper => "stepper NAME a b positions=…".into(),
+        PartKind::Fuse => "fuse NAME a b amps=…".into(),
+        PartKind::TwoCoil => "twocoil NAME a1 b1 a2 b2 key=value…".into(),
+        PartKind::Latch => "latch NAME set_a set_b reset_a reset_b key=value…".into(),
         PartKind::Supply => "supply NAME plus minus volts=…".into(),
         PartKind::Diode => "diode NAME anode cathode".into(),
         PartKind::Capacitor => "capacitor NAME a b farads=…".into(),
         PartKind::Resistor => "resistor NAME a b ohms=…".into(),
         _ => format!("{} NAME a b key=value…", kind.keyword()),
     };
-    let nets = if kind.is_manual() {
+    if !kind.is_in_format_1() {
+        report.check_new(words[0]);
+    }
+    let mut second = None;
+    let nets = if kind.is_manual() || kind == PartKind::Selector {
         fields::<1>(head, &form, report).map(|_| None)
+    } else if kind.has_two_coils() {
+        fields(head, &form, report).map(|[_, a, b, c, d]| {
+            second = Some(Box::new([c, d]));
+            Some([a, b])
+        })
     } else {
         fields(head, &form, report).map(|[_, a, b]| Some([a, b]))
     };
@@ -232,6 +257,7 @@ fn part<'a>(kind: PartKind, words: &[&'a str], report: &mut Report<'a>) -> Optio
         kind,
         name: head.get(1)?,
         nets: nets.flatten(),
+        second,
         options: options.map(Box::new),
     })
 }

@@ -63,7 +63,11 @@ pub(super) fn used_body(
         report.error(
             module,
             message,
-            format!("write \"use {module} NAME {}\"", ports.join(" ")),
+            format!(
+                "write \"use {} NAME {}\"",
+                report.as_written(module),
+                ports.join(" ")
+            ),
         );
         return None;
     }
@@ -119,8 +123,22 @@ impl Sizer<'_, '_> {
         let mut size = Size::default();
         for line in &self.file.bodies[body].lines {
             let place = match line {
-                Line::Part { name, nets, .. } => {
+                Line::Part {
+                    name,
+                    nets,
+                    second,
+                    options,
+                    ..
+                } => {
                     size.parts += 1;
+                    if let Some(second) = second {
+                        size.parts += 1;
+                        size.add_names(name, &second[..]);
+                    }
+                    for position in options.iter().flat_map(|options| options.positions()) {
+                        size.parts += 1;
+                        size.add_names(name, &[position]);
+                    }
                     size.add_names(name, nets.as_ref().map_or(&[], |nets| nets));
                     name
                 }

@@ -78,9 +78,9 @@ fn without_the_drain_a_short_reset_fails_and_choose_rattles_a_counter() {
     let naive = rewired(
         ORIGINAL,
         &[
-            ("co P7 p7 doubt c3", "no P7 doubt c3"),
+            ("co P7/1 p7 doubt c3", "no P7/1 doubt c3"),
             ("relay P7 p7", "relay P7 c3"),
-            ("no P7 c3 drain", ""),
+            ("no P7/3 c3 drain", ""),
             ("resistor R3 drain gnd ohms=10", ""),
         ],
     );
@@ -129,7 +129,7 @@ fn the_game_is_worth_a_third() {
 
 #[test]
 fn the_payoffs_come_from_the_counters() {
-    let one_point_doubt = rewired(ORIGINAL, &[("no P7 v48 doubted", "")]);
+    let one_point_doubt = rewired(ORIGINAL, &[("no P7/2 v48 doubted", "")]);
     assert_eq!(solved(&one_point_doubt), "[[1, 0], [0, 0]] 0 0 0");
     let crossed = rewired(
         ORIGINAL,
@@ -161,7 +161,7 @@ fn a_circuit_that_is_no_bluffing_machine_is_named_as_such() {
     let error = Machine::new(without).unwrap_err().to_string();
     assert!(error.contains("counter named SCH2"), "{error}");
 
-    let dark = rewired(ORIGINAL, &[("no P2 panel lamps", "no P1 panel lamps")]);
+    let dark = rewired(ORIGINAL, &[("no P2/2 panel lamps", "no P1 panel lamps")]);
     assert!(matches!(dark.solve(), Err(Error::NoClaim)));
     let all_foil = rewired(ORIGINAL, &[("0-120", "0-360")]);
     assert!(matches!(

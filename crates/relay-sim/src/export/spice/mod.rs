@@ -2,6 +2,8 @@
 //!
 //! The deck holds the parts' laws and none of the simulator's results, so ngspice is a second opinion.
 
+mod mechanisms;
+
 use std::fmt::{self, Display, Formatter};
 use std::time::Duration;
 
@@ -9,6 +11,7 @@ use itertools::Itertools;
 
 use super::ties;
 use crate::compile::Circuit;
+use crate::engine::RunError;
 use crate::model::{Coil, Disc, NetId, PartId, PartKind, Spec};
 use crate::solver::Clusters;
 use crate::syntax::{Script, Step};
@@ -22,7 +25,9 @@ use crate::syntax::{Script, Step};
 #[must_use]
 pub struct Spice<'a> {
     circuit: &'a Circuit,
-    steps: &'a [Step],
+    steps: Vec<Step>,
+    /// Why the steps end before the script does.
+    cut_short: Option<RunError>,
     duration: Duration,
     max_step: Option<Duration>,
 }
@@ -53,16 +58,21 @@ impl<'a> Spice<'a> {
     pub fn new(circuit: &'a Circuit) -> Self {
         Self {
             circuit,
-            steps: &[],
+            steps: Vec::new(),
+            cut_short: None,
             duration: Duration::from_secs(1),
             max_step: None,
         }
     }
 
     /// Works the buttons by a script for this circuit, and runs as long as that waits.
+    ///
+    /// The hands of a deck cannot look, so a `wait until` lasts as long as it does in the simulator.
     pub fn script(mut self, script: &'a Script) -> Self {
-        self.steps = script.steps();
-        self.duration = script.duration();
+        let (fixed, cut_short) = script.with_fixed_waits(self.circuit);
+        self.steps = fixed.steps().to_vec();
+        self.duration = fixed.duration();
+        self.cut_short = cut_short;
         self
     }
 
@@ -91,9 +101,15 @@ impl<'a> Spice<'a> {
         let steps = if self.steps.is_empty() {
             &second[..]
         } else {
-            self.steps
+            &self.steps
         };
-        ties::warnings(self.circuit, steps, (2e9 * self.step()) as u64)
+        let mut warnings = ties::warnings(self.circuit, steps, (2e9 * self.step()) as u64);
+        warnings.extend(
+            self.cut_short
+                .iter()
+                .map(|error| format!("the deck ends before the script does: {error}")),
+        );
+        warnings
     }
 
     fn label(&self, prefix: &str, part: PartId) -> String {
@@ -167,16 +183,22 @@ impl<'a> Spice<'a> {
             Spec::Capacitor { farads } => {
                 // Without some resistance, ngspice cannot solve a capacitor that floats.
                 let plate = self.label("c", part);
+                let start = circuit.wiring().parts[part.index()].starts_at;
                 writeln!(
                     f,
-                    "R{name} {a} {plate} {{10*rclosed}}\nC{name} {plate} {b} {farads:e} ic=0"
+                    "R{name} {a} {plate} {{10*rclosed}}\nC{name} {plate} {b} {farads:e} ic={start}"
                 )
             }
             Spec::Diode => writeln!(
                 f,
                 "B{name} {a} {b} I = v({a},{b}) / (v({a},{b}) > 0 ? rclosed : ropen)"
             ),
-            Spec::Manual => {
+            Spec::Selector => Ok(()),
+            Spec::Position if !circuit.wiring().is_selectable(part) => {
+                self.write_wiper(f, part, step)?;
+                writeln!(f, "Xs{name} {x} {s} show")
+            }
+            Spec::Manual | Spec::Position => {
                 self.write_hand(f, part, step / 100.0)?;
                 writeln!(f, "Xs{name} {x} {s} show")
             }
@@ -184,12 +206,16 @@ impl<'a> Spice<'a> {
                 writeln!(f, "R{name} {a} {b} {}", coil.ohms)?;
                 writeln!(f, "B{name} {s} 0 V = {} ? 1 : 0", lit(coil))
             }
+            Spec::Coil(coil) if circuit.kind(part) == PartKind::Winding => {
+                writeln!(f, "R{name} {a} {b} {}", coil.ohms)
+            }
+            Spec::Coil(coil) if !self.is_plain_relay(part) => {
+                writeln!(f, "R{name} {a} {b} {}", coil.ohms)?;
+                self.write_armature(f, part, coil, step)?;
+                writeln!(f, "Xs{name} {x} {s} show")
+            }
             Spec::Coil(coil) => {
-                // A timer needs some time to run.
-                let [operate, release] = [coil.operate, coil.release].map(|nanos| match nanos {
-                    0 => step / 10.0,
-                    _ => nanos as f64 / 1e9,
-                });
+                let [operate, release] = delays(coil, step);
                 let (ohms, pull, drop) = (coil.ohms, just_under(coil.pull), just_under(coil.drop));
                 write!(
                     f,
@@ -211,16 +237,17 @@ impl<'a> Spice<'a> {
     /// Presses and releases at one instant follow each other by `edge`, so the hand keeps its order.
     fn write_hand(&self, f: &mut Formatter<'_>, part: PartId, edge: f64) -> fmt::Result {
         let (name, x) = (self.label("", part), self.label("x", part));
-        write!(f, "V{name} {x} 0 pwl(0 -2")?;
-        let (mut now, mut free, mut level) = (Duration::ZERO, 0.0, -2);
-        for step in self.steps {
+        let (mut now, mut free, mut level) = (Duration::ZERO, 0.0, self.first_level(part));
+        let switch = |part| self.circuit.whole(part).unwrap_or(part);
+        write!(f, "V{name} {x} 0 pwl(0 {level}")?;
+        for step in &self.steps {
             match *step {
                 Step::Wait(time) => now = now.saturating_add(time),
                 Step::Press(worked) | Step::Release(worked) => {
                     let start = now.as_secs_f64().max(free + edge / 4.0);
                     free = start + edge / 4.0;
-                    let goal = if *step == Step::Press(worked) { 2 } else { -2 };
-                    if worked == part && goal != level {
+                    let goal = if *step == Step::Press(part) { 2 } else { -2 };
+                    if switch(worked) == switch(part) && goal != level {
                         write!(f, "\n+ {start:.12} {level} {free:.12} {goal}")?;
                         level = goal;
                     }
@@ -254,6 +281,14 @@ impl<'a> Spice<'a> {
     }
 }
 
+/// To operate and to release, in seconds. A timer needs some time to run.
+fn delays(coil: &Coil, step: f64) -> [f64; 2] {
+    [coil.operate, coil.release].map(|nanos| match nanos {
+        0 => step / 10.0,
+        _ => nanos as f64 / 1e9,
+    })
+}
+
 /// Closed contacts drop a little, which must not keep a load from a threshold that it just reaches.
 fn just_under(volts: f64) -> f32 {
     (volts * 0.9999) as f32
@@ -285,6 +320,8 @@ impl Display for Spice<'_> {
         let (circuit, step) = (self.circuit, self.step());
         let ohms = circuit.parts().filter_map(|part| match circuit.spec(part) {
             Spec::Resistor { ohms } => Some(*ohms),
+            // A fuse only has to stand out from the contacts.
+            Spec::Coil(fuse) if circuit.kind(part) == PartKind::Fuse => Some(100.0 * fuse.ohms),
             spec => spec.coil().map(|coil| coil.ohms),
         });
         let (least, most) = ohms.fold((100f64, 1e3f64), |(least, most), ohms| {
