@@ -48,6 +48,10 @@ impl Failure {
         Self::new(Exit::Limit, message)
     }
 
+    pub fn into_message(self) -> String {
+        self.message
+    }
+
     /// Prints the message on standard error and, with `--json`, as the one object of the output.
     pub fn report(self, json: bool) -> Exit {
         print_error(&self.message);

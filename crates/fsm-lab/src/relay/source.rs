@@ -55,7 +55,7 @@ pub fn compile(origin: &str, text: &str) -> Result<Circuit, Failure> {
 fn read_included(path: &Path) -> Result<String, String> {
     match path.metadata() {
         Ok(found) if !found.is_file() => Err(format!("{} is not a plain file", path.display())),
-        _ => files::read_text(path).map_err(|failure| failure.to_string()),
+        _ => files::read_text(path).map_err(Failure::into_message),
     }
 }
 

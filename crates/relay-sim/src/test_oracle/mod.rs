@@ -4,11 +4,12 @@ mod nodal;
 mod properties;
 mod random;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::compile::Circuit;
 use crate::engine::Change;
-use crate::model::{Element, PartId, PartKind, Spec, Value};
+use crate::model::{Element, Part, PartId, PartKind, Spec, Value};
 use crate::solver::{Branch, Budget, Drive, ExponentialSum, Law, Shape, Transient, set_bit};
 use crate::syntax::{Script, Step};
 
@@ -49,10 +50,7 @@ fn run(circuit: &Circuit, script: &Script) -> (Vec<Change>, Option<u64>) {
         changes: Vec::new(),
     };
     for part in circuit.parts() {
-        plain.set(
-            part,
-            circuit.disc(part).is_some_and(|disc| disc.starts_on()),
-        );
+        plain.set(part, circuit.wiring().starts_on(part));
     }
     let whole = plain
         .solve()
@@ -87,6 +85,20 @@ impl Plain<'_> {
             part,
             value,
         });
+    }
+
+    fn step_wiper(&mut self, part: PartId) {
+        let Part {
+            members,
+            advances_when,
+            kind,
+            ..
+        } = &self.circuit.wiring().parts[part.index()];
+        if *kind == PartKind::Stepper && self.on[part.index()] == *advances_when {
+            let mut wiper: Vec<bool> = members.iter().map(|at| self.on[at.index()]).collect();
+            wiper.rotate_right(1);
+            std::iter::zip(members, wiper).for_each(|(&at, on)| self.set(at, on));
+        }
     }
 
     fn due(&self, part: PartId) -> Option<u64> {
@@ -130,10 +142,10 @@ impl Plain<'_> {
                 {
                     self.phases[part.index()] = (self.phases[part.index()] + elapsed) % disc.period;
                 }
-                self.set(
-                    part,
-                    self.on[part.index()] ^ (dues[part.index()] == Some(time)),
-                );
+                if dues[part.index()] == Some(time) {
+                    self.set(part, !self.on[part.index()]);
+                    self.step_wiper(part);
+                }
             }
             self.solve()?;
         }
@@ -156,7 +168,20 @@ impl Plain<'_> {
         } else {
             self.solve_uncut()?
         };
-        for ((part, _), drive) in loads().zip(drives) {
+        let own: HashMap<PartId, Drive> = loads().map(|load| load.0).zip(drives).collect();
+        for (part, _) in loads() {
+            let both = (circuit.wiring().winding(part)).map(|winding| [own[&part], own[&winding]]);
+            let drive = match (circuit.kind(part), both) {
+                (PartKind::Winding, _) => Drive::Hold,
+                (PartKind::Latch, Some(both)) => match both.map(|drive| drive == Drive::On) {
+                    [true, false] => Drive::On,
+                    [false, true] => Drive::Off,
+                    _ => Drive::Hold,
+                },
+                (_, Some(both)) if both.contains(&Drive::On) => Drive::On,
+                (_, Some(both)) if both.contains(&Drive::Hold) => Drive::Hold,
+                _ => own[&part],
+            };
             if std::mem::replace(&mut self.drives[part.index()], drive) != drive {
                 self.since[part.index()] = self.now;
             }

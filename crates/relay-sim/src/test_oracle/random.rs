@@ -127,9 +127,25 @@ impl Kit {
                     local(a),
                     pick(&[22, 47, 100, 330], c)
                 ),
+                18 if self.moving => {
+                    let (kind, start) =
+                        (pick(&["twocoil", "latch"], c), pick(&["off", "on"], b / 7));
+                    let coils = format!("{} {low} {} gnd", local(a), local(c / 2));
+                    format!("{kind} P{index} {coils} volts=24 ohms2={ohms} start={start}")
+                }
+                19 if self.moving && c % 3 == 0 => {
+                    format!("fuse P{index} {high} {} amps=70m ohms=10", local(b))
+                }
+                19 if self.moving => {
+                    owners.extend(["1", "3"].map(|position| format!("P{index}.{position}")));
+                    format!(
+                        "stepper {load} positions=3 advance={}",
+                        pick(&["operate", "release"], b / 7)
+                    )
+                }
                 _ => format!("resistor P{index} {high} {} ohms={ohms}", local(b)),
             };
-            let moves = ["relay", "polar", "motor"]
+            let moves = ["relay", "polar", "motor", "twocoil", "latch", "stepper"]
                 .iter()
                 .any(|kind| line.starts_with(kind));
             owners.extend((self.moving && moves).then(|| format!("P{index}")));

@@ -113,3 +113,23 @@ fn the_counter_counts_round_three_times() {
     }
     assert_eq!(run.count(counter.find("EIGHTS").unwrap()), 3);
 }
+
+#[test]
+fn the_register_stores_every_byte() {
+    let register = named("register");
+    let (load, outputs) = (register.find("LOAD").unwrap(), numbered(&register, "Q", 8));
+    let inputs = numbered(&register, "D", 8);
+    let (mut run, mut stored) = (Simulation::new(&register), 0);
+    for byte in (1..=256).map(|step| step * 101 % 256) {
+        for (bit, &input) in inputs.iter().enumerate() {
+            let work = [Simulation::release, Simulation::press][byte >> bit & 1];
+            work(&mut run, input).unwrap();
+        }
+        run.settle(Duration::from_secs(1)).unwrap();
+        assert_eq!(number(&run, &outputs), stored);
+        run.press(load).unwrap();
+        run.settle(Duration::from_secs(1)).unwrap();
+        run.release(load).unwrap();
+        stored = byte;
+    }
+}

@@ -3,9 +3,11 @@
 mod bluff;
 mod chains;
 mod electrical;
+mod format_2;
 mod formats;
 mod judge;
 mod library;
+mod parts;
 mod random;
 mod tools;
 #[cfg(feature = "check")]

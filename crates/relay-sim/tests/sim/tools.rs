@@ -83,6 +83,24 @@ fn ngspice_agrees_on_each_kind_of_part() {
              capacitor C up down farads=47u; relay K up down",
             "wait 5ms; press S; wait 52ms; release S; wait 60ms",
         ),
+        (
+            "two coils",
+            "supply BAT plus gnd; button A; button B; no A plus a; no B plus b; latch L a gnd b gnd start=on;
+             twocoil K a gnd b gnd ohms2=300; offdelay T a gnd delay=40ms start=on; polar P gnd b start=on",
+            "wait 50ms; pulse B 20ms; wait 20ms; press A; wait 20ms; press B; wait 20ms; release A; wait 20ms; release B; wait 60ms",
+        ),
+        (
+            "positions",
+            "supply BAT plus gnd; selector S positions=3 start=2; no S.3 plus x; no S.1 x gnd; nc W x w; stepper W w gnd positions=3;
+             no W plus v; stepper V v gnd positions=2 advance=release operate=2ms release=3ms; no V.2 plus l; lamp L l gnd",
+            "wait 10ms; turn S 3; wait 66ms; turn S 1; wait 20ms",
+        ),
+        (
+            "fuse",
+            "supply BAT line gnd; fuse F line plus amps=1; button B; no B plus gnd; relay K plus gnd;
+             capacitor C c gnd farads=47u start=24; relay SLOW c gnd",
+            "wait 20ms; pulse B 7ms; wait 30ms; pulse B 30ms; wait 20ms",
+        ),
         ("buzzer", "supply BAT plus gnd; nc K plus a; relay K a gnd", "wait 57ms"),
         (
             "motor",

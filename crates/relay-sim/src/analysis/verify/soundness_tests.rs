@@ -97,7 +97,7 @@ fn follow(timed: &Circuit, model: &Circuit, hands: &[(usize, u64)]) -> Result<us
             result = simulation.wait_with(next - simulation.now(), &mut changes);
             let moved = |&part: &PartId| {
                 timed.kind(part).has_value()
-                    && timed.kind(part) != PartKind::Lamp
+                    && !matches!(timed.kind(part), PartKind::Lamp | PartKind::Position)
                     && simulation.is_on(part) != runner.state().on[part.index()]
             };
             let parts: Vec<PartId> = timed.parts().filter(moved).collect();
@@ -119,6 +119,13 @@ fn follow(timed: &Circuit, model: &Circuit, hands: &[(usize, u64)]) -> Result<us
         let (now, mut counted) = (simulation.now(), Vec::new());
         (runner.step(&event, &mut counted))
             .map_err(|_| format!("{event:?} at {now:?} was rejected in {:?}", runner.state()))?;
+        let differs = |&part: &PartId| {
+            timed.kind(part) == PartKind::Position
+                && simulation.is_on(part) != runner.state().on[part.index()]
+        };
+        if result.is_ok() && timed.parts().any(|part| differs(&part)) {
+            return Err(format!("the positions differ at {now:?}"));
+        }
         let counts = changes
             .iter()
             .filter(|change| matches!(change.value(), Value::Count(_)));
@@ -126,6 +133,27 @@ fn follow(timed: &Circuit, model: &Circuit, hands: &[(usize, u64)]) -> Result<us
             return Err(format!("the counts differ at {now:?}"));
         }
     }
+}
+
+#[test]
+fn so_is_every_run_with_two_coils_steppers_and_fuses() {
+    let hands = prop::collection::vec((0..2usize, 0..60u64), 4..10);
+    let moves = std::cell::Cell::new(0);
+    let cases = (any::<bool>().prop_flat_map(netlists), hands);
+    let result = runner(200).run(&cases, |(text, hands)| {
+        let text = (text.replace("BAT plus gnd", "BAT line gnd")
+            + "fuse F line plus amps=0.15 ohms=1")
+            .replace("relay K0 a gnd", "twocoil K0 a gnd e gnd start=on")
+            .replace("relay K1 b gnd", "latch K1 b gnd d gnd")
+            .replace("relay K2 c gnd", "stepper K2 c gnd positions=3")
+            .replace("nc K2 ", "nc K2.2 ")
+            .replace("farads=22u", "farads=22u start=20");
+        let circuit = Circuit::parse(&text).unwrap();
+        moves.set(moves.get() + follow(&circuit, &circuit, &hands).map_err(TestCaseError::fail)?);
+        Ok(())
+    });
+    result.unwrap();
+    assert!(moves.get() > 500, "only {} moves", moves.get());
 }
 
 #[test]
