@@ -125,6 +125,10 @@ impl<'a> Optimizer<'a> {
         if candidates.is_won() {
             return Err(Error::AlreadyWon);
         }
+        if !candidates.board().is_classic() {
+            let reason = "the exact search takes only boards whose guesses are their secrets";
+            return Err(Error::Incompatible { reason });
+        }
         if let Some(opening) = self.opening {
             candidates.board().check(opening)?;
         }
