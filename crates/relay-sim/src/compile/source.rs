@@ -1,7 +1,7 @@
 //! Where text meets a compiled circuit: netlists, scripts and lists of names.
 
-use super::{Circuit, UnknownPart};
-use crate::model::{PartId, time_text, unquote};
+use super::Circuit;
+use crate::model::{PartId, UnknownPart, time_text};
 use crate::syntax::{Diagnostics, Netlist, Script, Step};
 
 impl Circuit {
@@ -14,11 +14,11 @@ impl Circuit {
         let (mut parts, mut rest) = (Vec::new(), list);
         loop {
             rest = rest.trim_start();
-            let quoted = self.name_length(rest, |c| c == ',');
+            let quoted = self.wiring.name_length(rest, |c| c == ',');
             let length = rest[quoted..]
                 .find(',')
                 .map_or(rest.len(), |at| quoted + at);
-            match self.find_quoted(rest[..length].trim_end()) {
+            match self.wiring.find_quoted(rest[..length].trim_end()) {
                 Ok(part) => parts.push(part),
                 Err(unknown) => return self.part(list).map(|part| vec![part]).ok_or(unknown),
             }
@@ -27,24 +27,6 @@ impl Circuit {
                 None => return Ok(parts),
             }
         }
-    }
-
-    /// As [`find`](Self::find), for a name that may stand in quotes.
-    pub(crate) fn find_quoted(&self, text: &str) -> Result<PartId, UnknownPart> {
-        match unquote(text) {
-            Some((name, length)) if length == text.len() && self.part(text).is_none() => {
-                self.find(&name)
-            }
-            _ => self.find(text),
-        }
-    }
-
-    /// The bytes of the name that `text` starts with: up to its closing quote, or else up to a
-    /// character that `ends` it. A part's own name may start with a quote, and then opens none.
-    pub(crate) fn name_length(&self, text: &str, ends: impl Fn(char) -> bool) -> usize {
-        let bare = text.find(ends).unwrap_or(text.len());
-        let quoted = unquote(text).filter(|_| self.part(&text[..bare]).is_none());
-        quoted.map_or(bare, |(_, length)| length)
     }
 }
 
@@ -63,11 +45,14 @@ impl Netlist {
 
 impl Script {
     /// Reads the text of a `.script` file. Each line is one of `press NAME`, `release NAME`,
-    /// `wait TIME`, `zero COUNTER` and `expect NAME on|off|COUNT`. A time without a unit is in seconds.
+    /// `wait TIME`, `zero COUNTER`, `expect NAME on|off|COUNT|POSITION`, `turn SELECTOR POSITION`,
+    /// `pulse NAME [TIME]`, `wait until CONDITION [within TIME]`, and `repeat COUNT` up to an `end`.
+    /// A time without a unit is in seconds. Pulses and repeats are written out as plain steps.
     ///
     /// # Errors
     ///
-    /// All the mistakes in the text, such as a part that `circuit` lacks; or waits of over 100 years in all.
+    /// All the mistakes in the text, such as a part that `circuit` lacks; or waits of over 100 years
+    /// in all, or repeats of over a million steps.
     pub fn parse(text: &str, circuit: &Circuit) -> Result<Self, Diagnostics> {
         Self::read(text, circuit.wiring())
     }
@@ -81,7 +66,17 @@ impl Script {
         self.steps()
             .iter()
             .map(|step| match *step {
-                Step::Press(part) => format!("press {}\n", circuit.name(part)),
+                Step::Press(part) => match circuit.whole(part) {
+                    Some(selector) => {
+                        let position = circuit.wiring.short_name(part);
+                        format!("turn {} {position}\n", circuit.name(selector))
+                    }
+                    None => format!("press {}\n", circuit.name(part)),
+                },
+                Step::Until(condition, within) => {
+                    let condition = condition.text(&circuit.wiring);
+                    format!("wait until {condition} within {}\n", time_text(within))
+                }
                 Step::Release(part) => format!("release {}\n", circuit.name(part)),
                 Step::Wait(time) => format!("wait {}\n", time_text(time)),
                 Step::Zero(part) => format!("zero {}\n", circuit.name(part)),
