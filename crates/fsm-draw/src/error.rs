@@ -86,7 +86,9 @@ impl Error {
         }
     }
 
-    pub(crate) fn check_size(parts: &'static str, found: usize, limit: usize) -> Result<(), Self> {
+    /// For the other crates of the workspace. It is no part of the API.
+    #[doc(hidden)]
+    pub fn check_size(parts: &'static str, found: usize, limit: usize) -> Result<(), Self> {
         if found > limit {
             Err(Self::TooLarge {
                 parts,

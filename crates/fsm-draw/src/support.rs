@@ -12,6 +12,11 @@ pub fn columns(line: &str) -> usize {
     line.width()
 }
 
+/// One line that every format can hold.
+pub fn line(text: &str) -> String {
+    text::one_line(text)
+}
+
 /// Lines of about `columns` that every format can hold.
 pub fn wrap(text: &str, columns: usize) -> Vec<String> {
     text::wrap(text, columns, "")

@@ -43,7 +43,7 @@
 //! | see what it did | [`Simulation::why`]; [`Simulation::traced`], then [`Trace`] |
 //! | get a second opinion from ngspice | [`Spice`] |
 //! | find shorts, buzzers and races | `verify`, with the feature `check` |
-//! | draw SVG charts and replay pages | the feature `draw` |
+//! | draw it as a ladder diagram, a chart or a replay page | `Circuit::schematic`, `Trace::replay`, with the feature `draw` |
 //! | start from a tested circuit | [`library`] |
 //! | play the relay machine that bluffs | [`bluff`] |
 
@@ -71,5 +71,7 @@ pub use engine::{
     Change, Event, Rejection, RunError, ScriptError, Simulation, State, Trace, Unmet,
 };
 pub use export::{Chart, Spice};
+#[cfg(feature = "draw")]
+pub use export::{Replay, Schematic};
 pub use model::{Link, PartId, PartKind, Path, UnknownPart, Value};
 pub use syntax::{Condition, Diagnostic, Diagnostics, Netlist, PartOptions, Script, Step};

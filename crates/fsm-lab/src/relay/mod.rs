@@ -1,5 +1,6 @@
 //! `fsm-lab relay`.
 
+mod draw;
 mod json;
 mod page;
 mod run;
@@ -19,6 +20,8 @@ use crate::terminal::{DIM, Table, busy};
 pub enum Command {
     /// Run a circuit by a script, and show what its parts do
     Run(run::Args),
+    /// Draw a circuit as a ladder diagram, in SVG
+    Draw(draw::Args),
     /// Search all that hands and relays can do for shorts, buzzers, races and forbidden states
     Verify(verify::Args),
     /// Print a circuit and its script as a deck that `ngspice -b` runs
@@ -57,6 +60,7 @@ pub struct LibraryArgs {
 pub fn run(command: Command, context: &Context) -> Outcome {
     match command {
         Command::Run(args) => run::run(&args, context),
+        Command::Draw(args) => draw::run(&args, context),
         Command::Verify(args) => verify::run(args, context),
         Command::Export(args) => export(&args, context),
         Command::Library(args) => show_library(&args, context),

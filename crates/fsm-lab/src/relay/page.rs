@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use fsm_draw::page::{Colour, Frame};
 use relay_sim::verify::Finding;
-use relay_sim::{Circuit, PartId, Trace};
+use relay_sim::{Circuit, Replay};
 
 use crate::failure::Failure;
 use crate::page::{refusal, tabs};
+use crate::terminal::busy;
 
 pub fn name(file: &Path) -> String {
     file.file_stem()
@@ -16,24 +16,9 @@ pub fn name(file: &Path) -> String {
         .into()
 }
 
-/// The run, and after it a frame for each of `failures`.
-pub fn run(
-    file: &Path,
-    trace: &Trace<'_>,
-    parts: &[PartId],
-    mut failures: impl Iterator<Item = String>,
-) -> Result<String, Failure> {
-    let scene = trace
-        .scene(name(file), parts.iter().copied())
-        .and_then(|mut scene| {
-            failures.try_for_each(|failure| {
-                scene.add_frame(Frame::new("Error", failure).colour(Colour::Red))
-            })?;
-            Ok(scene)
-        });
-    Ok(scene
-        .map_err(|error| refusal(&error, "; pick some parts with --show"))?
-        .html())
+pub fn run(replay: Replay<'_>) -> Result<String, Failure> {
+    let scene = busy("drawing the page", || replay.scene());
+    Ok((scene.map_err(|error| refusal(&error, "; pick some parts with --show"))?).html())
 }
 
 pub fn findings(file: &Path, circuit: &Circuit, findings: &[Finding]) -> Result<String, Failure> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use relay_sim::{
-    Change, Chart, Circuit, PartId, PartKind, RunError, Simulation, Trace, Unmet, Value,
+    Change, Chart, Circuit, PartId, PartKind, Replay, RunError, Simulation, Trace, Unmet, Value,
 };
 
 use super::json::{self, seconds};
@@ -76,32 +76,11 @@ struct Report<'a> {
 
 pub fn run(args: &Args, context: &Context) -> Outcome {
     let circuit = source::load(&args.file)?;
-    let script = source::load_script(&args.file, args.script.as_deref(), &circuit)?;
-    let find = |lists: &[String]| {
-        let parts = lists
-            .iter()
-            .map(|list| circuit.find_list(list))
-            .flatten_ok();
-        parts
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(Failure::bad_input)
-    };
-    // The value of --why is one name first, whatever signs it holds.
-    let asked = args.why.iter().map(|name| match circuit.part(name) {
-        Some(part) => Ok(vec![part]),
-        None => find(std::slice::from_ref(name)),
-    });
-    let (asked, shown) = (
-        asked.flatten_ok().collect::<Result<Vec<_>, _>>()?,
-        find(&args.show)?,
-    );
-    // A switch of several positions is charted by them.
-    let with_positions = |&part: &PartId| {
-        let own = (circuit.kind(part) != PartKind::Selector).then_some(part);
-        own.into_iter()
-            .chain(circuit.positions(part).iter().copied())
-    };
-    let shown = shown.iter().flat_map(with_positions).collect_vec();
+    let (script, listing) =
+        source::load_script_with_text(&args.file, args.script.as_deref(), &circuit)?.unzip();
+    let asked = source::find_parts(&circuit, &args.why)?;
+    let shown = args.show.iter().map(|list| circuit.find_list(list));
+    let shown: Vec<PartId> = (shown.flatten_ok().try_collect()).map_err(Failure::bad_input)?;
     if let Some(&part) = shown.iter().find(|&&part| !circuit.kind(part).has_value()) {
         let (name, kind) = (circuit.name(part), circuit.kind(part));
         return Err(Failure::bad_input(format_args!(
@@ -152,7 +131,7 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
         stop,
     };
 
-    report.write_files()?;
+    report.write_files(listing.unwrap_or_default())?;
     context.report(|| report.json(), |out| report.write_text(out))?;
     report.failures().for_each(print_error);
     Ok(match &report.stop {
@@ -177,7 +156,7 @@ impl Report<'_> {
         })
     }
 
-    fn write_files(&self) -> Result<(), Failure> {
+    fn write_files(&self, listing: String) -> Result<(), Failure> {
         if let Some(path) = &self.args.vcd {
             files::write(path, |out| self.trace.write_vcd(out))?;
         }
@@ -190,12 +169,10 @@ impl Report<'_> {
             files::write(path, |out| out.write_all(svg.as_bytes()))?;
         }
         self.args.html.write(|| {
-            page::run(
-                &self.args.file,
-                self.trace,
-                self.chart.rows(),
-                self.failures(),
-            )
+            let replay = self.trace.replay(page::name(&self.args.file));
+            let replay = replay.parts(self.chart.rows().iter().copied()).script(listing);
+            let replay = self.asked.first().copied().into_iter().fold(replay, Replay::why);
+            page::run(self.stop_message().into_iter().fold(replay, Replay::fault))
         })
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use fsm_core::support::plural;
-use relay_sim::{Circuit, Diagnostic, Diagnostics, Script, library};
+use relay_sim::{Circuit, Diagnostic, Diagnostics, PartId, Script, library};
 
 use crate::failure::{Exit, Failure};
 use crate::files;
@@ -69,14 +69,34 @@ pub fn load_script(
     script: Option<&Path>,
     circuit: &Circuit,
 ) -> Result<Option<Script>, Failure> {
+    Ok(load_script_with_text(file, script, circuit)?.map(|(script, _)| script))
+}
+
+pub fn load_script_with_text(
+    file: &Path,
+    script: Option<&Path>,
+    circuit: &Circuit,
+) -> Result<Option<(Script, String)>, Failure> {
     let (origin, text) = match (script, library_entry(file)) {
         (Some(script), _) => (script.display().to_string(), files::read_text(script)?),
         (None, Some(entry)) => (entry.name().into(), entry.script().into()),
         (None, None) => return Ok(None),
     };
-    Script::parse(&text, circuit)
-        .map(Some)
-        .map_err(|errors| refusal(&origin, &errors))
+    let script = Script::parse(&text, circuit).map_err(|errors| refusal(&origin, &errors))?;
+    Ok(Some((script, text)))
+}
+
+/// The parts that a repeatable flag names. Each value is one name first, whatever signs it holds,
+/// and else a list.
+pub fn find_parts(circuit: &Circuit, values: &[String]) -> Result<Vec<PartId>, Failure> {
+    let mut parts = Vec::new();
+    for value in values {
+        match circuit.part(value) {
+            Some(part) => parts.push(part),
+            None => parts.extend(circuit.find_list(value).map_err(Failure::bad_input)?),
+        }
+    }
+    Ok(parts)
 }
 
 fn refusal(origin: &str, errors: &Diagnostics) -> Failure {

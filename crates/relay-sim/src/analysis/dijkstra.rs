@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 /// `head` gives the node at which an edge arrives. `expand` is called once for each node, nearest
 /// first, with its cost and last edge; it offers each edge onward, with the whole cost of that path.
 /// Of equal costs, the least edge comes first.
-pub(super) fn shortest_paths<C: Copy + Ord, E: Copy + Ord>(
+pub(crate) fn shortest_paths<C: Copy + Ord, E: Copy + Ord>(
     nodes: usize,
     start: (C, E),
     head: impl Fn(E) -> usize,

@@ -1,8 +1,12 @@
 //! Questions about a circuit: why a part is on now, and what can go wrong in any run.
 
+#[cfg(feature = "draw")]
+mod biconnected;
 mod dijkstra;
 #[cfg(feature = "check")]
 pub mod verify;
 mod why;
 
 pub use why::Why;
+#[cfg(feature = "draw")]
+pub(crate) use {biconnected::biconnected_components, dijkstra::shortest_paths, why::Probe};

@@ -6,7 +6,7 @@ use fsm_core::{Runner, Sink};
 
 use super::limit::{self, Tally};
 use super::{Change, Event, Rejection, RunError, ScriptError, State, Trace, Unmet, later};
-use crate::compile::Circuit;
+use crate::compile::{BlockId, Circuit};
 use crate::model::{Element, LONGEST_TIME, PartId, Spec, Value};
 use crate::syntax::{Script, Step};
 
@@ -173,8 +173,12 @@ impl<'c> Simulation<'c> {
         let taken = self.pass(Duration::ZERO, false, out).and_then(|()| {
             script.numbered().try_for_each(|(number, step)| {
                 line = Some(number);
-                self.take(step, number, fast_forward, out)
-                    .map(|failed| unmet.extend(failed))
+                (self.trace.iter_mut()).for_each(|trace| trace.begin_line(number));
+                if let Some(failed) = self.take(step, number, fast_forward, out)? {
+                    (self.trace.iter_mut()).for_each(|trace| trace.fail(&failed));
+                    unmet.push(failed);
+                }
+                Ok(())
             })
         });
         if taken.is_ok() && unmet.is_empty() {
@@ -403,16 +407,16 @@ impl<'c> Simulation<'c> {
         if circuit.wiring().parts[part.index()].nets.is_none() {
             return 0.0;
         }
-        let mut branches = self.branches_around(part).into_iter().flatten();
+        let home = circuit.layout().homes[part.index()];
+        let mut branches = home.into_iter().filter_map(|home| self.branches_of(home)).flatten();
         branches
             .find(|branch| branch.0 == Element::Part(part))
             .map_or(f64::NAN, |branch| branch.1)
     }
 
-    /// The elements of the block that a part is in, each with its voltage and whether it can carry current.
-    pub(crate) fn branches_around(&self, part: PartId) -> Option<Vec<(Element, f64, bool)>> {
+    /// The elements of a block, each with its voltage and whether it can carry current.
+    pub(crate) fn branches_of(&self, block: BlockId) -> Option<Vec<(Element, f64, bool)>> {
         let (circuit, state) = (self.circuit(), self.state());
-        let block = circuit.layout().homes[part.index()]?;
         let readings = circuit.inspect(
             block,
             &|part| state.is_on(part),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Change;
+use super::{Change, Unmet};
 use crate::compile::Circuit;
 
 /// Every change of a [`traced`](crate::Simulation::traced) run.
@@ -11,6 +11,10 @@ pub struct Trace<'c> {
     pub(crate) circuit: &'c Circuit,
     pub(crate) changes: Vec<Change>,
     pub(crate) end: u64,
+    /// Lines of a script, each after the number of changes that came before it.
+    pub(crate) lines: Vec<(usize, usize)>,
+    /// Likewise, each `expect` that failed.
+    pub(crate) unmet: Vec<(usize, Unmet)>,
 }
 
 impl<'c> Trace<'c> {
@@ -19,12 +23,24 @@ impl<'c> Trace<'c> {
             circuit,
             changes: Vec::new(),
             end: 0,
+            lines: Vec::new(),
+            unmet: Vec::new(),
         }
     }
 
     #[inline]
     pub(crate) fn push(&mut self, change: Change) {
         self.changes.push(change);
+    }
+
+    /// Forgets the line before, if that changed nothing.
+    pub(crate) fn begin_line(&mut self, line: usize) {
+        self.lines.pop_if(|(start, _)| *start == self.changes.len());
+        self.lines.push((self.changes.len(), line));
+    }
+
+    pub(crate) fn fail(&mut self, unmet: &Unmet) {
+        self.unmet.push((self.changes.len(), unmet.clone()));
     }
 
     /// The circuit that ran.

@@ -3,9 +3,13 @@
 mod chart;
 #[cfg(feature = "draw")]
 pub(crate) mod page;
+#[cfg(feature = "draw")]
+mod schematic;
 mod spice;
 mod ties;
 mod vcd;
 
 pub use chart::Chart;
 pub use spice::Spice;
+#[cfg(feature = "draw")]
+pub use {page::Replay, schematic::Schematic};

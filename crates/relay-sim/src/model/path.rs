@@ -9,6 +9,7 @@ use super::{Element, PartId, PartKind, Wiring};
 /// One contact or part on a [`Path`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Link {
+    element: Element,
     part: PartId,
     name: String,
     kind: PartKind,
@@ -18,6 +19,11 @@ pub struct Link {
 }
 
 impl Link {
+    #[cfg(feature = "draw")]
+    pub(crate) fn element(&self) -> Element {
+        self.element
+    }
+
     /// The part, or the part whose contact this is.
     pub fn part(&self) -> PartId {
         self.part
@@ -98,6 +104,7 @@ impl Path {
                 .unwrap_or(wiring.ends(element))
                 .map(|net| wiring.nets[net.index()].clone());
             Link {
+                element,
                 part,
                 name: wiring.name(part).into(),
                 kind: wiring.kind(part),

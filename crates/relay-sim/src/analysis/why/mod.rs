@@ -1,12 +1,16 @@
 //! Answers "why is this coil on?"
 
+#[cfg(feature = "draw")]
+mod current;
 mod gaps;
+mod probe;
 
 use std::fmt;
 use std::time::Duration;
 
-use hashbrown::HashMap;
 use itertools::Itertools;
+use probe::Hop;
+pub(crate) use probe::Probe;
 
 use super::dijkstra::shortest_paths;
 use crate::compile::Circuit;
@@ -151,21 +155,28 @@ impl Simulation<'_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn why(&self, part: PartId) -> Why {
-        let circuit = self.circuit();
+        Probe::new(self, self.circuit().layout().homes[part.index()]).why(part)
+    }
+}
+
+impl Probe<'_, '_> {
+    /// As [`Simulation::why`], for a part of the region or one without nets.
+    pub fn why(&self, part: PartId) -> Why {
+        let (run, circuit) = (self.run, self.run.circuit());
         let (kind, volts) = (circuit.kind(part), self.volts(part));
         let carries = volts.abs() > LEAST_VOLTS
             && (kind == PartKind::Resistor || circuit.coil(part).is_some());
         let is_dead = volts.abs() <= LEAST_VOLTS && circuit.coil(part).is_some();
         let gaps = (is_dead && kind != PartKind::Fuse).then(|| gaps::open_contacts(self, part));
         let switch = circuit.whole(part).unwrap_or(part);
-        let stands = self.position(switch).map(|position| {
+        let stands = run.position(switch).map(|position| {
             let position = circuit.wiring().short_name(position);
             format!("{} stands at {position}", circuit.name(switch))
         });
         Why {
             stands,
             second_coil: (circuit.wiring().winding(part))
-                .map(|winding| Box::new(self.why(winding))),
+                .map(|winding| Box::new(run.why(winding))),
             amps: (circuit.coil(part))
                 .map_or(0.0, |coil| (volts.abs() / coil.ohms * 1e3).round() / 1e3),
             open_contacts: Path::new(circuit.wiring(), gaps.unwrap_or_default())
@@ -173,13 +184,13 @@ impl Simulation<'_> {
                 .into(),
             name: circuit.name(part).into(),
             kind,
-            on: self.is_on(part),
-            turns: kind == PartKind::Motor && self.state().drive(part) == Drive::On,
+            on: run.is_on(part),
+            turns: kind == PartKind::Motor && run.state().drive(part) == Drive::On,
             volts,
             path: carries
-                .then(|| return_path(circuit, &self.branches_around(part)?, part, volts > 0.0))
+                .then(|| return_path(self, part, volts > 0.0))
                 .flatten(),
-            moves_at: self.state().deadline(part).map(Duration::from_nanos),
+            moves_at: run.state().deadline(part).map(Duration::from_nanos),
         }
     }
 }
@@ -204,42 +215,29 @@ fn costs(circuit: &Circuit, element: Element, volts: f64) -> [Option<u64>; 2] {
 }
 
 /// Follows the current from where it leaves `load` back to where it enters.
-fn return_path(
-    circuit: &Circuit,
-    branches: &[(Element, f64, bool)],
-    load: PartId,
-    forward: bool,
-) -> Option<Path> {
-    let wiring = circuit.wiring();
-    let along = |element, forward: bool| {
-        let [a, b] = wiring.ends(element);
-        if forward { (a, b) } else { (b, a) }
-    };
-    let mut onward: HashMap<NetId, Vec<_>> = HashMap::new();
-    for &(element, volts, _) in branches.iter().filter(|branch| branch.2) {
-        for (cost, forward) in std::iter::zip(costs(circuit, element, volts), [true, false]) {
-            let steps = onward.entry(along(element, forward).0).or_default();
-            steps.extend(cost.map(|cost| (cost, (element, forward))));
-        }
-    }
+fn return_path(probe: &Probe<'_, '_>, load: PartId, forward: bool) -> Option<Path> {
+    let circuit = probe.run.circuit();
     let first = (Element::Part(load), forward);
-    let (entry, exit) = along(first.0, forward);
-    let head = |(element, forward)| along(element, forward).1;
+    let [entry, exit] = probe.along(first);
+    let head = |hop| probe.along(hop)[1];
     let paths = shortest_paths(
-        wiring.nets.len(),
+        probe.net_count(),
         (0, first),
-        |step| head(step).index(),
-        |cost, step, offer| {
-            for &(more, next) in onward.get(&head(step)).into_iter().flatten() {
-                offer(cost + more, next);
+        |hop| probe.number(head(hop)),
+        |cost, hop, offer| {
+            for (branch, forward) in probe.leaving(head(hop)) {
+                let more = costs(circuit, branch.element, branch.volts)[usize::from(!forward)];
+                if let Some(more) = more.filter(|_| branch.conducts) {
+                    offer(cost + more, (branch.element, forward));
+                }
             }
         },
     );
-    let last_step = |net: NetId| paths[net.index()].map(|(_, step)| step);
-    let back = |&(element, forward): &(Element, bool)| {
-        let (from, to) = along(element, forward);
-        last_step(from).filter(|_| to != exit)
+    let last_hop = |net: NetId| paths[probe.number(net)].map(|(_, hop)| hop);
+    let back = |&hop: &Hop| {
+        let [from, to] = probe.along(hop);
+        last_hop(from).filter(|_| to != exit)
     };
-    let steps: Vec<_> = std::iter::successors(Some(last_step(entry)?), back).collect();
-    Some(Path::new(circuit.wiring(), steps.into_iter().rev()))
+    let hops: Vec<_> = std::iter::successors(Some(last_hop(entry)?), back).collect();
+    Some(Path::new(circuit.wiring(), hops.into_iter().rev()))
 }

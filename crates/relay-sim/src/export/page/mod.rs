@@ -1,13 +1,17 @@
 //! Runs of a circuit as scenes of a replay page.
 
+mod live;
 mod rack;
+mod remarks;
+mod replay;
 mod timing;
 
 use std::time::Duration;
 
-use fsm_draw::page::{Frame, Scene};
+use fsm_draw::page::Scene;
 
 pub(crate) use rack::{Tile, rack};
+pub use replay::Replay;
 pub(crate) use timing::Timing;
 
 use crate::compile::Circuit;
@@ -18,8 +22,8 @@ use crate::model::{PartId, PartKind, Value};
 const MOST_NAMED: usize = 8;
 
 impl Trace<'_> {
-    /// The run for a replay page: `parts` as they move, and their timing chart. Each instant at
-    /// which one of them changes is a frame.
+    /// The run for a replay page: the schematic at work, and the timing chart of `parts`. Each
+    /// instant at which one of them changes is a frame. [`replay`](Self::replay) has more choices.
     ///
     /// ```
     /// use relay_sim::{Circuit, Simulation};
@@ -34,7 +38,7 @@ impl Trace<'_> {
     ///
     /// # Errors
     ///
-    /// Past the 20,000 frames of a [`Scene`], or the 2,000 shapes of a figure: about 330 parts.
+    /// As [`Replay::scene`].
     ///
     /// # Panics
     ///
@@ -44,50 +48,7 @@ impl Trace<'_> {
         title: impl Into<String>,
         parts: impl IntoIterator<Item = PartId>,
     ) -> Result<Scene, fsm_draw::Error> {
-        let circuit = self.circuit();
-        let parts: Vec<PartId> = parts
-            .into_iter()
-            .filter(|&part| circuit.kind(part).has_value())
-            .collect();
-        // Only the parts that are shown have a value.
-        let mut values = vec![None; circuit.parts().len()];
-        for &part in &parts {
-            values[part.index()] = Some(circuit.kind(part).first_value());
-        }
-        let shown: Vec<bool> = values.iter().map(Option::is_some).collect();
-        let is_shown = |change: &&Change| shown[change.part().index()];
-        let instants = (self.changes().chunk_by(|a, b| a.time() == b.time()))
-            .filter(|changes| changes.iter().any(|change| is_shown(&change)));
-
-        let mut scene = Scene::new(title);
-        scene.check_room(1 + instants.clone().count())?;
-        let timing = Timing::new(self, &parts);
-        // The rack has what the hands work first, and what they see last.
-        let mut racked = parts.clone();
-        racked.sort_by_key(|&part| match circuit.kind(part) {
-            PartKind::Button | PartKind::Switch => (0, part),
-            PartKind::Lamp | PartKind::Counter => (2, part),
-            _ => (1, part),
-        });
-        let frame = |time, caption: String, values: &[Option<Value>]| {
-            let tiles: Vec<Tile> = racked
-                .iter()
-                .filter_map(|&part| Some(Tile::new(part, values[part.index()]?)))
-                .collect();
-            Frame::new(clock(time), caption)
-                .hold(Duration::from_millis(700))
-                .figure(rack("The parts", circuit, &tiles))
-                .figure(timing.figure(time))
-        };
-        scene.add_frame(frame(Duration::ZERO, "The power comes on.".into(), &values))?;
-        for instant in instants {
-            let changes: Vec<Change> = instant.iter().filter(is_shown).copied().collect();
-            for change in &changes {
-                values[change.part().index()] = Some(change.value());
-            }
-            scene.add_frame(frame(instant[0].time(), tell(circuit, &changes), &values))?;
-        }
-        Ok(scene)
+        self.replay(title).parts(parts).scene()
     }
 }
 
@@ -126,22 +87,19 @@ impl crate::analysis::verify::Finding {
         let changed = trace.changes().iter().map(Change::part);
         let parts = itertools::sorted(changed.chain(self.parts().iter().copied())).dedup();
 
-        let mut intro = format!("The finding: {self}.");
+        let mut verdict = format!("The finding: {self}.");
         if !self.is_reproduced() {
-            intro += " It needs a faster or slower part, so this run may not show it.";
+            verdict += " It needs a faster or slower part, so this run may not show it.";
         }
-        let mut scene = trace.scene(title, parts)?.intro(intro);
-        let caption = match stop {
+        let mut replay = trace.replay(title).parts(parts).fault(match stop {
             Some(error) => format!("The run stops: {error}"),
             None => format!("{self}."),
-        };
-        scene.add_frame(Frame::new("Finding", caption).colour(fsm_draw::page::Colour::Red))?;
-        let script = self.script().to_text(circuit);
-        Ok(if script.is_empty() {
-            scene
-        } else {
-            scene.note("The script", script)
-        })
+        });
+        if let Some(&part) = self.parts().first() {
+            replay = replay.why(part);
+        }
+        let scene = replay.script(self.script().to_text(circuit)).scene()?;
+        Ok(scene.verdict(fsm_draw::page::Colour::Red, verdict))
     }
 }
 
@@ -150,24 +108,33 @@ pub(crate) fn clock(time: Duration) -> String {
     format!("{:.3} s", time.as_secs_f64())
 }
 
+/// How a part goes off and on, and how it went off and on.
+fn verbs(kind: PartKind) -> [&'static str; 4] {
+    use PartKind::{Counter, OffDelay, OnDelay, Relay, Stepper, TwoCoil};
+    match kind {
+        Relay | OnDelay | OffDelay | TwoCoil | Stepper | Counter => {
+            ["drops", "picks up", "dropped", "picked up"]
+        }
+        PartKind::Latch => ["is reset", "is set", "was reset", "was set"],
+        PartKind::Button => ["is released", "is pressed", "was released", "was pressed"],
+        PartKind::Lamp => ["goes out", "lights", "went out", "lit"],
+        PartKind::Fuse => ["is whole", "blows", "was whole", "blew"],
+        PartKind::Motor => ["leaves a sector", "enters a sector", "left a sector", "entered a sector"],
+        _ => ["turns off", "turns on", "turned off", "turned on"],
+    }
+}
+
 /// Changes as a sentence, or nothing if there are none.
 pub(crate) fn tell(circuit: &Circuit, changes: &[Change]) -> String {
     let clause = |change: &Change| {
         let name = circuit.name(change.part());
-        let [off, on] = match (circuit.kind(change.part()), change.value()) {
-            (_, Value::Count(count)) => return format!("{name} reads {count}"),
-            (PartKind::Relay | PartKind::OnDelay | PartKind::OffDelay | PartKind::TwoCoil, _) => {
-                ["drops", "picks up"]
+        match change.value() {
+            Value::Count(count) => format!("{name} reads {count}"),
+            value => {
+                let verbs = verbs(circuit.kind(change.part()));
+                format!("{name} {}", verbs[usize::from(value == Value::On)])
             }
-            (PartKind::Button, _) => ["is released", "is pressed"],
-            (PartKind::Lamp, _) => ["goes out", "lights"],
-            (PartKind::Motor, _) => ["leaves a sector", "enters a sector"],
-            _ => ["turns off", "turns on"],
-        };
-        format!(
-            "{name} {}",
-            if change.value() == Value::On { on } else { off }
-        )
+        }
     };
     let mut clauses: Vec<String> = changes.iter().take(MOST_NAMED).map(clause).collect();
     if changes.len() > MOST_NAMED {

@@ -1,0 +1,143 @@
+//! The measures of a whole drawing: its columns, its sheets, and where each symbol stands.
+
+use std::ops::Range;
+
+use fsm_draw::support::{COLUMN, columns};
+
+use super::branch::Branch;
+use super::graph::{Item, LEFT, RIGHT};
+use super::grid::Grid;
+use super::references::References;
+use super::rungs::{Rung, rungs};
+use crate::model::Wiring;
+
+pub(super) const NAME_SIZE: f64 = 12.0;
+pub(super) const NOTE_SIZE: f64 = 10.0;
+
+const FEWEST_COLUMNS: usize = 4;
+const NARROWEST_COLUMN: i64 = 64;
+/// Between two upright wires on one border.
+const LANE: i64 = 10;
+/// A sheet ends before the rung that would take it past this many lines.
+const SHEET_LINES: usize = 40;
+
+pub(super) fn text_width(text: &str, size: f64) -> i64 {
+    (columns(text) as f64 * COLUMN * size).ceil() as i64
+}
+
+#[derive(Debug)]
+pub(super) struct Ladder<'c> {
+    pub wiring: &'c Wiring,
+    pub rungs: Vec<Rung>,
+    pub references: References<'c>,
+    /// The rungs of each sheet. There is always a sheet.
+    pub sheets: Vec<Range<usize>>,
+    /// The x of each border's first lane, from the left rail.
+    borders: Vec<i64>,
+    /// The x of the middle of each column.
+    middles: Vec<i64>,
+}
+
+impl<'c> Ladder<'c> {
+    pub fn new(wiring: &'c Wiring, branches: Vec<Branch>) -> Self {
+        let rungs = rungs(wiring, branches);
+        let references = References::new(wiring, &rungs);
+        let count = (rungs.iter().map(|rung| rung.grid.width())).fold(FEWEST_COLUMNS, usize::max);
+        let (mut widths, mut gaps) = (vec![NARROWEST_COLUMN; count], vec![0; count]);
+        for (Rung { grid, .. }, first_line) in rungs.iter().zip(&references.first_lines) {
+            for (index, edge) in grid.graph.edges.iter().enumerate() {
+                let point = if matches!(edge.item, Item::Symbol { .. }) { 0 } else { 16 };
+                let name = text_width(&references.name(edge.item), NAME_SIZE) + point;
+                let note = references.note(edge.item, first_line + grid.rows[index]);
+                let width = &mut widths[column(grid, index, count)];
+                *width = (*width).max(name.max(text_width(&note, NOTE_SIZE)) + 16);
+            }
+            for (node, lane) in lanes(grid).into_iter().enumerate().skip(2) {
+                let gap = &mut gaps[border(grid, node, count)];
+                *gap = (*gap).max(lane * LANE);
+            }
+        }
+        let (mut borders, mut middles, mut x) = (vec![0], Vec::new(), 0);
+        for (width, gap) in widths.into_iter().zip(gaps) {
+            middles.push(x + gap + width / 2);
+            x += gap + width;
+            borders.push(x);
+        }
+
+        let (mut sheets, mut start, mut lines) = (Vec::new(), 0, 0);
+        for (index, rung) in rungs.iter().enumerate() {
+            // A supply stays with the rung that it feeds.
+            if lines > 1 && lines + rung.grid.height > SHEET_LINES {
+                sheets.push(start..index);
+                (start, lines) = (index, 0);
+            }
+            lines += rung.grid.height;
+        }
+        sheets.push(start..rungs.len());
+        Self {
+            wiring,
+            rungs,
+            references,
+            sheets,
+            borders,
+            middles,
+        }
+    }
+
+    /// From rail to rail.
+    pub fn width(&self) -> i64 {
+        self.borders[self.middles.len()]
+    }
+
+    /// The x of the middle of what stands on an edge.
+    pub fn middle(&self, grid: &Grid, edge: usize) -> i64 {
+        self.middles[column(grid, edge, self.middles.len())]
+    }
+
+    /// The x of each node.
+    pub fn nodes(&self, grid: &Grid) -> Vec<i64> {
+        let x = |(node, lane)| self.borders[border(grid, node, self.middles.len())] + lane * LANE;
+        lanes(grid).into_iter().enumerate().map(x).collect()
+    }
+}
+
+/// A node's border in a ladder of `count` columns.
+fn border(grid: &Grid, node: usize, count: usize) -> usize {
+    match grid.borders[node] {
+        border if border < grid.seam => border,
+        border => border + count - grid.width(),
+    }
+}
+
+/// A load stands at the right end of its edge, and all else at the left.
+fn column(grid: &Grid, edge: usize, count: usize) -> usize {
+    let edge = grid.graph.edges[edge];
+    let is_last = edge.is_load && grid.borders[edge.head] >= grid.seam;
+    if is_last || matches!(edge.item, Item::From(_)) {
+        border(grid, edge.head, count) - 1
+    } else {
+        border(grid, edge.tail, count)
+    }
+}
+
+/// Gives different lanes to the nodes that share a border and a row.
+fn lanes(grid: &Grid) -> Vec<i64> {
+    let uprights = grid.uprights(&grid.rows);
+    let mut nodes: Vec<usize> = (0..uprights.len()).collect();
+    nodes.retain(|node| ![LEFT, RIGHT].contains(node));
+    nodes.sort_unstable_by_key(|&node| (grid.borders[node], uprights[node]));
+    let mut lanes = vec![0; uprights.len()];
+    for on_border in nodes.chunk_by(|&a, &b| grid.borders[a] == grid.borders[b]) {
+        let mut bottoms: Vec<usize> = Vec::new();
+        for &node in on_border {
+            let [top, bottom] = uprights[node];
+            let lane = bottoms.iter().position(|&taken| taken < top);
+            let lane = lane.unwrap_or_else(|| {
+                bottoms.push(0);
+                bottoms.len() - 1
+            });
+            (bottoms[lane], lanes[node]) = (bottom, lane as i64);
+        }
+    }
+    lanes
+}

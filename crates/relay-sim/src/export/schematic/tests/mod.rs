@@ -1,0 +1,297 @@
+//! Holds drawings to their netlists.
+
+mod reader;
+
+use std::fmt::Write;
+
+use hashbrown::HashMap;
+use itertools::Itertools;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+use reader::{Reading, read};
+
+use super::Schematic;
+use crate::compile::Circuit;
+use crate::library;
+use crate::model::{Element, NetId, PartKind, Wiring};
+
+const BLUFFING: [&str; 2] = [
+    include_str!("../../../bluff/original.relay"),
+    include_str!("../../../bluff/hardened.relay"),
+];
+
+fn circuit(netlist: &str) -> Circuit {
+    Circuit::parse(&netlist.replace(';', "\n")).unwrap_or_else(|errors| panic!("{errors}"))
+}
+
+fn from_library(name: &str) -> Circuit {
+    circuit(library::get(name).unwrap().netlist())
+}
+
+fn terminals(wiring: &Wiring, element: Element) -> [NetId; 2] {
+    match element {
+        Element::Contact(_) => wiring.ends(element),
+        Element::Part(part) => wiring.terminals(part).unwrap(),
+    }
+}
+
+/// Checks that `svg` joins its symbols as the netlist does.
+///
+/// Contacts may have the same name, so the drawing says which is which. That is only the proposal of a
+/// mapping: names, kinds and every connection are then read from the picture.
+fn check(schematic: &Schematic<'_>, svg: &str) -> Result<Reading, String> {
+    let (wiring, reading) = (schematic.ladder.wiring, read(svg)?);
+    let elements = schematic.marked().1.drawn;
+    if elements.len() != reading.symbols.len() || !elements.iter().all_unique() {
+        return Err("a symbol is missing, or drawn twice".into());
+    }
+    // A net is known by the terminals on it. Only a polar symbol tells its two apart.
+    let mut drawn: HashMap<u32, Vec<(Element, bool)>> = HashMap::new();
+    let mut listed: HashMap<NetId, Vec<(Element, bool)>> = HashMap::new();
+    for (&element, symbol) in elements.iter().zip(&reading.symbols) {
+        let kind = wiring.kind(wiring.owner(element));
+        let (name, class) = match element {
+            Element::Contact(index) => (
+                wiring.contact_name(index).to_string(),
+                ["nc ", "no "][usize::from(wiring.contacts[index as usize].closed_when)],
+            ),
+            Element::Part(part) if wiring.parts[part.index()].spec.coil().is_none() => {
+                (wiring.name(part).into(), kind.keyword())
+            }
+            Element::Part(part) => (wiring.name(part).into(), match kind {
+                PartKind::Lamp | PartKind::Fuse => kind.keyword(),
+                _ => "load",
+            }),
+        };
+        if symbol.name != name || !symbol.class.starts_with(class) {
+            return Err(format!("{class} {name} is drawn as {symbol:?}"));
+        }
+        let is_polar = matches!(element, Element::Part(_))
+            && matches!(kind, PartKind::Supply | PartKind::Diode | PartKind::Polar);
+        for (side, net) in terminals(wiring, element).into_iter().enumerate() {
+            let terminal = (element, is_polar && side == 1);
+            drawn.entry(symbol.nets[side]).or_default().push(terminal);
+            listed.entry(net).or_default().push(terminal);
+        }
+    }
+    let all_nets = drawn.values_mut().chain(listed.values_mut());
+    all_nets.for_each(|terminals| terminals.sort_unstable());
+    if !drawn.values().sorted().eq(listed.values().sorted()) {
+        return Err("the connections differ".into());
+    }
+    for (name, net) in &reading.names {
+        let named = wiring.nets.iter().position(|net| net == name);
+        if named.is_none_or(|named| listed.get(&NetId(named as u32)) != drawn.get(net)) {
+            return Err(format!("the name {name} is on another net"));
+        }
+    }
+    check_references(wiring, &elements, &reading)?;
+    Ok(reading)
+}
+
+fn check_references(wiring: &Wiring, elements: &[Element], reading: &Reading) -> Result<(), String> {
+    let mut lists: HashMap<&str, Vec<&str>> = HashMap::new();
+    let mut name = "";
+    for word in &reading.margin {
+        match word.strip_suffix(':') {
+            Some(next) => name = next,
+            None if word.starts_with(['+', 'e']) => {}
+            None => lists.entry(name).or_default().push(word),
+        }
+    }
+    let symbols = || elements.iter().zip(&reading.symbols);
+    for (&coil, drawn) in symbols().filter(|(element, _)| matches!(element, Element::Part(_))) {
+        let contacts = symbols().filter(|&(&element, _)| {
+            let owner = wiring.owner(element);
+            let whole = wiring.parts[owner.index()].whole.unwrap_or(owner);
+            matches!(element, Element::Contact(_)) && Element::Part(whole) == coil
+        });
+        let mut expected = Vec::new();
+        for (_, contact) in contacts {
+            if contact.note != format!("({})", drawn.line) {
+                return Err(format!("{contact:?} does not refer to {drawn:?}"));
+            }
+            let line = if contact.class.starts_with("nc") { "_" } else { "" };
+            expected.push(format!("{}{line}", contact.line));
+        }
+        let found = lists.remove(drawn.name.as_str()).unwrap_or_default();
+        if !found.iter().sorted().eq(expected.iter().sorted()) {
+            return Err(format!("{} lists {found:?}, and not {expected:?}", drawn.name));
+        }
+    }
+    Ok(())
+}
+
+/// Checks the drawing of a whole circuit.
+#[track_caller]
+fn whole(circuit: &Circuit, what: &str) -> Reading {
+    let schematic = circuit.schematic().unwrap().title("A <title>");
+    let reading = check(&schematic, &schematic.svg()).unwrap_or_else(|fault| panic!("{what}: {fault}"));
+    let fuses = circuit.parts().filter(|&part| circuit.kind(part) == PartKind::Fuse);
+    let symbols = circuit.wiring().elements().count() - fuses.count();
+    assert_eq!(reading.symbols.len(), symbols, "{what}");
+    reading
+}
+
+/// Anything between any nets, with loose ends, loops and several supplies, or none.
+fn random_netlist(seed: u64) -> String {
+    const PARTS: [&str; 8] = [
+        "relay _ volts=24",
+        "relay _ volts=24",
+        "polar _ volts=24",
+        "lamp _ volts=24",
+        "diode _",
+        "resistor _ ohms=4k7",
+        "capacitor _ farads=47u",
+        "motor _ volts=24 sectors=0-90",
+    ];
+    let random = &mut Pcg64::seed_from_u64(seed);
+    let nets = random.random_range(3..=if seed.is_multiple_of(20) { 60 } else { 16 });
+    let mut text = String::from("button PB\nswitch Переключатель\n");
+    let mut owners = vec!["PB".to_owned(), "Переключатель".to_owned()];
+    for (name, nets, chance) in [("S", "n0 n1", 0.95), ("AC", "n2 n1 hz=50", 0.2), ("LOW", "n1 n3", 0.1)] {
+        if random.random_bool(chance) {
+            writeln!(text, "supply {name} {nets}").unwrap();
+        }
+    }
+    for index in 0..random.random_range(nets..=2 * nets) {
+        let a = random.random_range(0..nets);
+        let b = (a + random.random_range(1..nets)) % nets;
+        if random.random_bool(0.6) {
+            let kind = ["no", "nc"][index % 2];
+            let owner = &owners[random.random_range(0..owners.len())];
+            let a = if random.random_bool(0.15) && b != 0 { 0 } else { a };
+            writeln!(text, "{kind} {owner} n{a} n{b}").unwrap();
+        } else {
+            let form = PARTS[random.random_range(0..PARTS.len())];
+            let b = if random.random_bool(0.6) && a != 1 { 1 } else { b };
+            writeln!(text, "{}", form.replace('_', &format!("X{index} n{a} n{b}"))).unwrap();
+            owners.extend(form.starts_with(['p', 'm']).then(|| format!("X{index}")));
+            owners.extend(form.starts_with("relay").then(|| format!("X{index}")));
+        }
+    }
+    text
+}
+
+#[test]
+fn the_library_and_the_bluffing_machines_read_back() {
+    for entry in library::all() {
+        whole(&circuit(entry.netlist()), entry.name());
+    }
+    for netlist in BLUFFING {
+        whole(&Circuit::parse(netlist).unwrap(), "a bluffing machine");
+    }
+}
+
+#[test]
+fn random_circuits_read_back() {
+    let (mut crossed, mut labelled) = (0, 0);
+    for seed in 0..500 {
+        let netlist = random_netlist(seed);
+        let circuit = circuit(&netlist);
+        let reading = whole(&circuit, &netlist);
+        crossed += usize::from(reading.crossings > 0);
+        labelled += usize::from(reading.labels > 0);
+        let part = circuit.parts().nth(seed as usize % circuit.parts().len());
+        let around = circuit.schematic_around(part).unwrap();
+        check(&around, &around.svg()).unwrap_or_else(|fault| panic!("{netlist}{part:?}: {fault}"));
+    }
+    assert!(crossed > 50 && labelled > 50, "{crossed}, {labelled}");
+}
+
+#[test]
+fn a_planar_circuit_has_no_label_and_no_crossing() {
+    for name in ["starter", "reversing", "bridge", "divider", "counter", "flasher"] {
+        let reading = whole(&from_library(name), name);
+        assert_eq!((reading.labels, reading.crossings), (0, 0), "{name}");
+    }
+    // Series and parallel steps, nested at random.
+    for seed in 0..40 {
+        let random = &mut Pcg64::seed_from_u64(seed);
+        let mut contacts = vec![[0, 1]];
+        for net in 2..16 {
+            let at = random.random_range(0..contacts.len());
+            let [a, b] = contacts[at];
+            if random.random_bool(0.5) && net < 14 {
+                contacts[at] = [a, net];
+                contacts.push([net, b]);
+            } else {
+                contacts.push([b, a]);
+            }
+        }
+        let lines = contacts.iter().map(|[a, b]| format!("no K n{a} n{b}")).join(";");
+        let reading = whole(&circuit(&format!("supply S n0 g;relay K n1 g;{lines}")), &lines);
+        assert_eq!((reading.labels, reading.crossings), (0, 0), "{lines}");
+    }
+}
+
+#[test]
+fn large_networks_are_cut_and_break_into_sheets() {
+    let repeat = |count, line: fn(usize) -> String| (0..count).map(line).join(";");
+    for (what, lines, sheets) in [
+        ("a hub", repeat(130, |n| format!("no B n0 k{n};relay K{n} k{n} g")), 4),
+        ("a chain", repeat(300, |n| format!("no B n{n} n{}", n + 1)) + ";lamp L n300 g", 1),
+        ("a fan", repeat(100, |_| "no B n0 k".into()) + ";lamp L k g", 3),
+        ("a mesh", repeat(144, |n| format!("no B n{n} n{};nc B n{n} n{}", n + 1, n + 12)), 2),
+    ] {
+        let circuit = circuit(&format!("supply S p g;button B;no B p n0;{lines}"));
+        assert!(whole(&circuit, what).labels > 0);
+        let schematic = circuit.schematic().unwrap();
+        let count = schematic.sheet_count();
+        assert!(count >= sheets, "{what}: {count}");
+        assert!(schematic.sheet_svg(count).is_some() && schematic.sheet_svg(count + 1).is_none());
+    }
+}
+
+#[test]
+fn the_circuit_around_a_part_has_its_paths_alone() {
+    let names = |circuit: &Circuit, name| {
+        let schematic = circuit.schematic_around(circuit.part(name)).unwrap();
+        let symbols = check(&schematic, &schematic.svg()).unwrap().symbols;
+        symbols.iter().map(|symbol| &symbol.name).sorted().join(" ")
+    };
+    let reversing = from_library("reversing");
+    assert_eq!(names(&reversing, "KF"), "BAT FORWARD KF KF KR REVERSE STOP");
+    assert_eq!(names(&from_library("flasher"), "K"), "BAT C K K ON R");
+    let series = circuit("supply S p g;button B;no B p a;lamp L a b;relay K b g;lamp OTHER p g");
+    assert_eq!(names(&series, "K"), "B K L S");
+    assert_eq!(names(&series, "B"), "B K L S");
+}
+
+#[test]
+fn a_broken_drawing_is_caught() {
+    let circuit = from_library("reversing");
+    let schematic = circuit.schematic().unwrap();
+    let svg = schematic.svg();
+    // Any one wire or dot matters.
+    for line in svg.lines() {
+        if line.starts_with("<circle") || line.starts_with("<path class=\"wire\"") {
+            assert!(check(&schematic, &svg.replacen(line, "", 1)).is_err(), "{line}");
+        }
+    }
+    for (right, wrong, fault) in [
+        (" transform=\"scale(-1 1)\"", "", "the connections differ"),
+        ("nc plates", "no plates", "is drawn as"),
+        (">gnd<", ">plus<", "the connections differ"),
+        (">gnd<", ">feed<", "is on another net"),
+        ("<tspan class=\"under\">", "<tspan>", "lists"),
+        ("y=\"-19\">STOP", "y=\"-9\">STOP", "overlaps"),
+        ("y=\"-19\">STOP", "x=\"-30\" y=\"-19\">STOP", "a wire runs through"),
+    ] {
+        let found = check(&schematic, &svg.replace(right, wrong)).unwrap_err();
+        assert!(found.contains(fault), "{right}: {found}");
+    }
+
+    let circuit = from_library("staircase");
+    let schematic = circuit.schematic().unwrap();
+    assert_eq!(check(&schematic, &schematic.svg()).unwrap().crossings, 1);
+}
+
+#[test]
+fn the_manual_shows_the_present_schematics() {
+    let bluff = Circuit::parse(BLUFFING[0]).unwrap();
+    for (circuit, name) in [(from_library("reversing"), "reversing"), (bluff, "bluff")] {
+        let svg = circuit.schematic().unwrap().title(name).svg();
+        fsm_draw::assert_fresh(format!("../../docs/img/schematic-{name}.svg"), &svg);
+    }
+}
