@@ -8,6 +8,7 @@ mod files;
 mod manual;
 mod optimal;
 mod page;
+mod page_verdicts;
 mod prisoners;
 mod relay;
 mod relay_verify;

@@ -15,7 +15,7 @@ const EXECUTION: &str = "prisoners verify -n 3 --protocol single-counter --lamp 
 const LASSO: &str = "prisoners verify -n 3 --no-fairness";
 
 /// Runs `line` with `--json`, and with `--html` to `name` in `folder`.
-fn with_page(line: &str, folder: &Path, name: &str) -> (Run, PathBuf) {
+pub fn with_page(line: &str, folder: &Path, name: &str) -> (Run, PathBuf) {
     let path = folder.join(name);
     (
         lab_with(&format!("{line} --json --html"), &[&path], ""),
@@ -24,7 +24,7 @@ fn with_page(line: &str, folder: &Path, name: &str) -> (Run, PathBuf) {
 }
 
 /// The report and the page of a command that exits with `code`.
-fn page(line: &str, code: i32) -> (Value, String) {
+pub fn page(line: &str, code: i32) -> (Value, String) {
     let folder = tempfile::tempdir().unwrap();
     let (run, path) = with_page(line, folder.path(), "page.html");
     (run.json(code), fs::read_to_string(path).unwrap())
@@ -85,7 +85,9 @@ fn each_command_writes_the_run_that_it_reports() {
     let holes = report["exploits"].as_array().unwrap();
     assert_eq!(html.matches("<section").count(), holes.len());
     for hole in holes {
-        assert!(html.contains(hole["script"].as_str().unwrap().trim_end()));
+        let lines = hole["script"].as_str().unwrap().lines();
+        let lines: Vec<_> = lines.map(|line| format!("<li>{line}</li>")).collect();
+        assert!(html.contains(&lines.join("\n")));
     }
     // The cheat who presses Believe early makes both counters score.
     assert!(html.contains("Human 1, machine 1."));
@@ -125,6 +127,21 @@ fn a_page_that_cannot_be_made_leaves_the_old_file() {
     with_page("tour", folder.path(), "no/page.html")
         .0
         .assert_refused(2, "cannot write");
+}
+
+#[test]
+fn a_page_may_lie_in_a_folder_that_the_journals_make() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |journals: &str, page: &str| {
+        let [journals, page] = [journals, page].map(|name| folder.path().join(name));
+        let more: [&dyn AsRef<std::ffi::OsStr>; 3] = [&journals, &"--html", &page];
+        let run = lab_with("prisoners run -n 2 --journal-dir", &more, "");
+        (run.code, journals.exists(), page.is_file())
+    };
+    assert_eq!(run("a", "a/run.html"), (0, true, true));
+    assert_eq!(run("b/journals", "b/run.html"), (0, true, true));
+    assert_eq!(run("c", "c/below/run.html"), (2, false, false));
+    assert_eq!(run("d/e", "d/e"), (2, false, false));
 }
 
 #[test]
@@ -169,8 +186,9 @@ fn a_finding_is_replayed_and_a_name_stays_text() {
     assert!(html.contains("&lt;/script&gt;&lt;b&gt; never settles") && !html.contains(HOSTILE));
 }
 
-/// `.ci/run` installs the browser, and runs this with `--ignored`.
-mod tools {
+/// `.ci/run` installs the browsers, and runs these with `--ignored`.
+pub mod tools {
+    use std::ffi::OsStr;
     use std::fmt;
     use std::process::Command;
 
@@ -209,11 +227,12 @@ mod tools {
         }
     }
 
-    fn in_browser<const N: usize>(pages: [&Path; N]) -> [Value; N] {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../.ci/judges/page.mjs");
+    /// The reports that a script of `.ci/judges` prints.
+    pub fn judge<const N: usize>(script: &str, args: &[&dyn AsRef<OsStr>]) -> [Value; N] {
+        let judges = concat!(env!("CARGO_MANIFEST_DIR"), "/../../.ci/judges");
         let output = Command::new("node")
-            .arg(script)
-            .args(pages)
+            .arg(Path::new(judges).join(script))
+            .args(args)
             .output()
             .unwrap();
         assert!(
@@ -231,6 +250,17 @@ mod tools {
 
     fn frames(report: &Value, scene: usize) -> &[Value] {
         report["scenes"][scene]["frames"].as_array().unwrap()
+    }
+
+    #[test]
+    #[ignore = "needs Firefox, Node.js, and `npm ci` in .ci/judges"]
+    fn the_pages_work_in_firefox() {
+        let folder = tempfile::tempdir().unwrap();
+        let lasso = with_page(LASSO, folder.path(), "lasso.html").1;
+        let run = with_page("relay run starter", folder.path(), "run.html").1;
+        for report in judge::<2>("page.mjs", &[&"--firefox", &lasso, &run]) {
+            assert_eq!(report["problems"], json!([]), "{}", report["title"]);
+        }
     }
 
     #[test]
@@ -254,7 +284,8 @@ mod tools {
             .unwrap()
             .html();
         fs::write(&lasso, &html).unwrap();
-        let faults = "<b style='display:block;width:500px'>x</b><style>h1{color:#999}</style>\
+        let faults = "<b style='display:block;width:500px'>x</b><style>h1{color:#999}\
+                      .player{position:static}.controls{gap:0}.tick{margin:9px!important}</style>\
                       <script>console.error('oh')</script></body>";
         let clash =
             "<div class=figure><svg height=1><text>a</text><text>b</text></svg></div></section>";
@@ -262,11 +293,13 @@ mod tools {
             &broken,
             html.replace("</body>", faults)
                 .replace("</section>", clash)
-                .replace("key === \" \"", "false"),
+                .replace("key === \" \"", "false")
+                .replace("history.replaceState", "String")
+                .replace("\"marks\":[]", "\"marks\":[[1,\"var(--red)\",\"a\"]]"),
         )
         .unwrap();
 
-        let [tour, lasso, finding, broken] = in_browser([&tour, &lasso, &finding, &broken]);
+        let [tour, lasso, finding, broken] = judge("page.mjs", &[&tour, &lasso, &finding, &broken]);
         for report in [&tour, &lasso, &finding] {
             assert_eq!(report["problems"], json!([]), "{}", report["title"]);
         }
@@ -276,10 +309,15 @@ mod tools {
                 "console: oh",
                 "play and pause",
                 "words overlap",
+                "a mark is not on the slider",
+                "a reload",
                 "contrast in the light theme",
+                "controls touch at 1280 px",
                 "text became markup",
                 "overflow at 320 px",
-                "overflow at 390 px"
+                "controls touch at 320 px",
+                "overflow at 390 px",
+                "controls touch at 390 px"
             ])
         );
 
@@ -319,6 +357,7 @@ mod tools {
             let name = json!(format!("{HOSTILE}{place}"));
             assert_eq!((&frame["state"], &frame["values"][0]), (&name, &name));
             assert_eq!(frame["repeats"], repeats);
+            assert_eq!(frame["outcome"].is_string(), repeats);
         }
         assert_eq!(
             frames(&finding, 0)[2]["caption"],

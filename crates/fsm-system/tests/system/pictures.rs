@@ -186,6 +186,25 @@ fn the_manual_has_these_pictures() {
 }
 
 #[test]
+fn the_page_of_a_trace_opens_with_what_fails() {
+    let Payment { system, bank, .. } = plain(LOSSY);
+    let verdict = (system.checker()).always(|world| world[bank] != Invoice::Settled);
+    let trace = verdict.trace().unwrap();
+    let (html, step) = (system.pictures(trace).scene().unwrap().html(), trace.len());
+    assert!(html.contains(&format!("The property fails: step {step} breaks it.")));
+    assert!(html.contains(&format!(r#"[{step},"var(--red)","breaks the property"]"#)));
+    assert!(
+        lasso()
+            .scene()
+            .unwrap()
+            .html()
+            .contains("for ever, short of the goal")
+    );
+    let run = system.pictures_of(system.random_run(1).take(3));
+    assert!(!run.scene().unwrap().html().contains("class=\"verdict\""));
+}
+
+#[test]
 fn each_message_that_was_sent_is_drawn_once_and_each_copy_besides() {
     let full = Channel::ordered().capacity(1).duplicating();
     for channel in [LOSSY, full, Channel::replaying(), Channel::direct()] {
