@@ -37,6 +37,7 @@ pages! {
     probabilities "docs/probabilities.md"
     replay "docs/replay.md"
     running "docs/running.md"
+    schematics "docs/schematics.md"
     scxml "docs/scxml.md"
     statecharts "docs/statecharts.md"
     systems "docs/systems.md"

@@ -81,6 +81,13 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
     let asked = source::find_parts(&circuit, &args.why)?;
     let shown = args.show.iter().map(|list| circuit.find_list(list));
     let shown: Vec<PartId> = (shown.flatten_ok().try_collect()).map_err(Failure::bad_input)?;
+    // A switch of several positions is charted by them.
+    let with_positions = |&part: &PartId| {
+        let own = (circuit.kind(part) != PartKind::Selector).then_some(part);
+        own.into_iter()
+            .chain(circuit.positions(part).iter().copied())
+    };
+    let shown = shown.iter().flat_map(with_positions).collect_vec();
     if let Some(&part) = shown.iter().find(|&&part| !circuit.kind(part).has_value()) {
         let (name, kind) = (circuit.name(part), circuit.kind(part));
         return Err(Failure::bad_input(format_args!(

@@ -182,7 +182,7 @@ impl Wiring {
     }
 
     /// As the contact's line has it: `K1`, or `K1/2`.
-    #[allow(dead_code)]
+    #[cfg(feature = "draw")]
     pub fn contact_name(&self, index: u32) -> String {
         let Contact { part, number, .. } = self.contacts[index as usize];
         let name = self.name(part);

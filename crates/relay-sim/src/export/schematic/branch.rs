@@ -118,11 +118,12 @@ pub(super) fn networks(branches: Vec<Branch>) -> Vec<Vec<Branch>> {
     networks
 }
 
-/// Loads are drawn in this order: relays before what they work, and then by name.
-pub(super) fn load_rank(wiring: &Wiring, load: PartId) -> (bool, PartId) {
-    let is_output = matches!(
-        wiring.kind(load),
-        PartKind::Lamp | PartKind::Counter | PartKind::Motor
-    );
-    (is_output, load)
+/// Loads are drawn in this order: relays, motors, and then lamps and counters, each by name.
+pub(super) fn load_rank(wiring: &Wiring, load: PartId) -> (u8, PartId) {
+    let rank = match wiring.kind(load) {
+        PartKind::Motor => 1,
+        PartKind::Lamp | PartKind::Counter => 2,
+        _ => 0,
+    };
+    (rank, load)
 }

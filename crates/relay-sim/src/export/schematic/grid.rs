@@ -260,7 +260,7 @@ fn borders(graph: &Graph) -> (Vec<usize>, usize) {
 /// The order that a draughtsman would give the paths at a fork: by their loads, and of those to one
 /// load, a button first and the contact by which a relay holds itself last.
 fn natural_turns(wiring: &Wiring, graph: &Graph) -> Vec<i64> {
-    const NO_LOAD: (bool, PartId) = (true, PartId(u32::MAX));
+    const NO_LOAD: (u8, PartId) = (u8::MAX, PartId(u32::MAX));
     let mut ahead = vec![(NO_LOAD, 0); graph.nets.len()];
     let mut keys = Vec::new();
     for &node in graph.order.iter().rev() {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::graph::{Item, LEFT};
 use super::rungs::Rung;
 use super::symbol::rating;
-use crate::model::{Element, NetId, PartId, Wiring};
+use crate::model::{Element, NetId, PartId, PartKind, Wiring};
 
 /// The lines that are listed below a symbol or a label.
 const MOST_BELOW: usize = 3;
@@ -117,7 +117,9 @@ impl<'c> References<'c> {
             }
             None => None,
         };
-        let start = (is_home && part.starts_on).then(|| "starts on".to_owned());
+        // A motor is on while its brush is in a sector, which "on" would not say here.
+        let starts_on = is_home && part.starts_on && part.kind != PartKind::Motor;
+        let start = starts_on.then(|| "starts on".to_owned());
         (place.into_iter().chain(start).filter(|text| !text.is_empty())).join(", ")
     }
 

@@ -90,7 +90,7 @@ fn commonest(network: &[Branch], side: usize) -> Option<NetId> {
 }
 
 /// Networks stand in the order of their first loads, and those without one come last.
-fn rank(wiring: &Wiring, network: &[Branch]) -> (bool, Option<(bool, PartId)>) {
+fn rank(wiring: &Wiring, network: &[Branch]) -> (bool, Option<(u8, PartId)>) {
     let loads = network.iter().filter_map(|branch| branch.load(wiring));
     let first = loads.map(|load| load_rank(wiring, load)).min();
     (first.is_none(), first)

@@ -13,7 +13,7 @@ use super::symbol::{REACH, Symbol};
 use crate::model::{Element, PartId};
 
 /// From one line to the next.
-const PITCH: i64 = 60;
+const PITCH: i64 = 66;
 const LEFT_RAIL: i64 = 58;
 /// The characters of a line of cross-references, and the height of that line.
 const MARGIN_COLUMNS: usize = 26;
@@ -27,7 +27,8 @@ const LEGEND: [&str; 2] = [
 pub(crate) fn style([ink, muted, paper]: [&str; 3]) -> String {
     format!(
         ".drawing .sheet{{font:{NAME_SIZE}px 'DejaVu Sans Mono',Menlo,Consolas,monospace;fill:{ink};text-anchor:middle}}\n\
-         .drawing .sheet path{{fill:none;stroke:{ink};stroke-width:1.4;stroke-linecap:round;stroke-linejoin:round}}\n\
+         .drawing .sheet path{{fill:none;stroke:{ink};stroke-width:1.5;stroke-linejoin:round}}\n\
+         .drawing .sheet > .wire{{stroke-linecap:square}}\n\
          .drawing .sheet .rail{{stroke-width:3}}\n\
          .drawing .sheet .diode .active{{fill:{ink}}}\n\
          .drawing .sheet .frame{{fill:{paper};stroke:{muted}}}\n\
@@ -233,15 +234,16 @@ impl<'a> Plotter<'a> {
             Some(Tap::Label(key)) => write!(group, " data-key=\"{key}\"")?,
             None => {}
         }
-        let name = text(&name);
+        let (name, mut foot) = (text(&name), 9);
         if let Item::Symbol { element, mirrored } = item {
             let symbol = Symbol::of(wiring, element);
+            foot = symbol.foot;
             let (mut class, mut target) = (symbol.class.to_owned(), String::new());
             if tap.is_some() {
                 let half = half.max(REACH) + 6;
                 class += if matches!(element, Element::Part(_)) { " home" } else { "" };
                 write!(group, " data-part=\"{}\"", wiring.owner(element).index())?;
-                target = format!("<rect x=\"-{half}\" y=\"-30\" width=\"{}\" height=\"59\" rx=\"6\"/>", 2 * half);
+                target = format!("<rect x=\"-{half}\" y=\"-30\" width=\"{}\" height=\"61\" rx=\"6\"/>", 2 * half);
                 if symbol.class.ends_with("plates") {
                     target += "<path class=\"gap\" d=\"M-5 0H5\"/>";
                 }
@@ -254,7 +256,7 @@ impl<'a> Plotter<'a> {
             if !symbol.active.is_empty() {
                 write!(self.out, "<path class=\"active\"{flip} d=\"{}\"/>", symbol.active)?;
             }
-            write!(self.out, "<path{flip} d=\"{}\"/><text y=\"-19\">{name}</text>", symbol.fixed)?;
+            write!(self.out, "<path{flip} d=\"{}\"/><text y=\"-18\">{name}</text>", symbol.fixed)?;
             if !symbol.letters.is_empty() {
                 write!(self.out, "<text class=\"letters\" y=\"3.5\">{}</text>", symbol.letters)?;
             }
@@ -272,7 +274,7 @@ impl<'a> Plotter<'a> {
         }
         let note = references.note(item, line);
         if !note.is_empty() {
-            write!(self.out, "<text class=\"small\" y=\"26\">{note}</text>")?;
+            write!(self.out, "<text class=\"small\" y=\"{}\">{note}</text>", foot + 12)?;
         }
         self.out.write_str("</g>\n")
     }

@@ -16,6 +16,8 @@ pub(super) struct Symbol {
     /// A second path: a contact's blade or bar at rest, or the body of a load.
     pub active: &'static str,
     pub letters: &'static str,
+    /// How far it reaches below its wire, as it moves too.
+    pub foot: i64,
     /// Whether it matters which way round it is.
     pub is_polar: bool,
 }
@@ -42,14 +44,19 @@ impl Symbol {
             fixed,
             active,
             letters: "",
+            foot: 12,
             is_polar: false,
         }
     }
 
     fn contact(owner: PartKind, normally_open: bool) -> Self {
+        let plates = |class, slash| Self {
+            foot: 9,
+            ..Self::new(class, "M-16 0H-5M-5 -9V9M5 -9V9M5 0H16", slash)
+        };
         let [no, nc] = match owner {
             PartKind::Button => [
-                ("no button", "M-12 -8H12M0 -8V-15"),
+                ("no button", "M-12 -7H12M0 -7V-14"),
                 ("nc button", "M-12 3H12M0 3V-9"),
             ],
             PartKind::Switch | PartKind::Selector => [
@@ -70,13 +77,15 @@ impl Symbol {
                 ("no cam", "M-8 1L10 9M7 8L3 13L-1 4"),
                 ("nc cam", "M-8 0L13 -3M5 -2L3 5L-3 -1"),
             ],
-            _ if normally_open => {
-                return Self::new("no plates", "M-16 0H-5M-5 -9V9M5 -9V9M5 0H16", "");
-            }
-            _ => return Self::new("nc plates", "M-16 0H-5M-5 -9V9M5 -9V9M5 0H16", "M-10 9L10 -9"),
+            _ if normally_open => return plates("no plates", ""),
+            _ => return plates("nc plates", "M-10 9L10 -9"),
         };
         let (class, blade) = if normally_open { no } else { nc };
-        Self::new(class, STUDS, blade)
+        let is_manual = owner.is_manual() || owner == PartKind::Selector;
+        Self {
+            foot: if is_manual { 7 } else { 15 },
+            ..Self::new(class, STUDS, blade)
+        }
     }
 
     fn part(kind: PartKind, whole: PartKind, alternates: bool) -> Self {
@@ -104,7 +113,7 @@ impl Symbol {
             PartKind::Diode => polar(Self::new("diode", "M-16 0H-7M7 -8V8M7 0H16", "M-7 -8L7 0L-7 8Z")),
             PartKind::Fuse => Self::new("fuse", "M-16 0H-12M12 0H16M-12 -5H12V5H-12Z", "M-12 0H12"),
             PartKind::Polar => polar(Self {
-                fixed: "M-16 0H-12M12 0H16M-16 -12H-11M-13.5 -14.5V-9.5",
+                fixed: "M-16 0H-12M12 0H16M-16 -11H-11M-13.5 -13.5V-8.5",
                 ..coil("P")
             }),
             PartKind::Motor => coil("M"),
@@ -129,6 +138,7 @@ pub(super) fn rating(spec: &Spec, kind: PartKind) -> Option<String> {
         (&Spec::Supply { volts, .. }, _) => prefixed(volts, "V"),
         (&Spec::Resistor { ohms }, _) => prefixed(ohms, "Ω"),
         (&Spec::Capacitor { farads }, _) => prefixed(farads, "F"),
+        (Spec::Motor(_, disc), _) if !disc.sectors.is_empty() => format!("{} rpm", disc.rpm),
         (Spec::Coil(coil), PartKind::OnDelay) => time(coil.operate),
         (Spec::Coil(coil), PartKind::OffDelay) => time(coil.release),
         (Spec::Coil(coil), PartKind::Fuse) => prefixed(coil.pull / coil.ohms, "A"),

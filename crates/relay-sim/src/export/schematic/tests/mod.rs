@@ -275,8 +275,8 @@ fn a_broken_drawing_is_caught() {
         (">gnd<", ">plus<", "the connections differ"),
         (">gnd<", ">feed<", "is on another net"),
         ("<tspan class=\"under\">", "<tspan>", "lists"),
-        ("y=\"-19\">STOP", "y=\"-9\">STOP", "overlaps"),
-        ("y=\"-19\">STOP", "x=\"-30\" y=\"-19\">STOP", "a wire runs through"),
+        ("y=\"-18\">STOP", "y=\"-9\">STOP", "overlaps"),
+        ("y=\"-18\">STOP", "x=\"-30\" y=\"-18\">STOP", "a wire runs through"),
     ] {
         let found = check(&schematic, &svg.replace(right, wrong)).unwrap_err();
         assert!(found.contains(fault), "{right}: {found}");
