@@ -7,7 +7,20 @@ export const SCENE = "section:not([hidden])";
 
 const BROWSERS = {
   chromium: { names: ["google-chrome", "chromium"], browser: "chrome", pipe: true, args: ["--no-sandbox", "--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND"] },
-  firefox: { names: ["firefox-esr", "firefox"], browser: "firefox", extraPrefsFirefox: { "network.dns.disabled": true, "ui.prefersReducedMotion": 1 } },
+  firefox: {
+    names: ["firefox-esr", "firefox"],
+    browser: "firefox",
+    extraPrefsFirefox: {
+      "network.dns.disabled": true,
+      "ui.prefersReducedMotion": 1,
+      // Each process that it need not start saves time.
+      "dom.ipc.processPrelaunch.enabled": false,
+      "dom.ipc.keepProcessesAlive.file": 1,
+      "browser.tabs.remote.separatePrivilegedContentProcess": false,
+      "extensions.webextensions.remote": false,
+      "network.process.enabled": false,
+    },
+  },
 };
 
 // Runs `work` with the browser of this name, and closes it.

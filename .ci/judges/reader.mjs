@@ -9,8 +9,10 @@
 //     ["press", KEY]       presses a key
 //     ["until", WORDS]     steps forward until the caption has these words
 //     ["read", SELECTOR]   reads the text of what matches and can be seen
+//     ["work", FILE]       works every control of a page, and fails if anything is wrong with it
 import { pathToFileURL } from "node:url";
 import { SCENE, open, withBrowser } from "./browser.mjs";
+import { workPage } from "./player.mjs";
 
 const [name, steps] = process.argv.slice(2);
 
@@ -44,6 +46,10 @@ await withBrowser(name, async (browser) => {
         if (!left) throw new Error(`no caption has "${words}"`);
         await page.keyboard.press("ArrowRight");
       }
+    },
+    async work(file) {
+      const { title, problems } = await workPage(browser, file);
+      if (problems.length) throw new Error(`${title}: ${problems.join(", ")}`);
     },
     read: async (selector) => read.push(await text(selector)),
   };

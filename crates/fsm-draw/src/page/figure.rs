@@ -47,6 +47,8 @@ impl Figure {
 
     /// Makes the figure a chart of time, on which this frame stands at `x`. A click on it goes to
     /// the frame that stands there, or else to the last one left of it. Draw the cursor yourself.
+    /// It is for the other crates of the workspace, and no part of the API.
+    #[doc(hidden)]
     #[must_use]
     pub fn cursor(mut self, x: f64) -> Self {
         self.cursor = Some(x);

@@ -54,8 +54,9 @@ impl Frame {
         self
     }
 
-    /// Marks the frame on the slider, in its colour, and gives it a button with these few words.
-    /// Only the first 12 marks of a scene get a button.
+    /// As [`Scene::mark`], in the frame's own colour.
+    /// It is for the other crates of the workspace, and no part of the API.
+    #[doc(hidden)]
     pub fn mark(mut self, text: impl Into<String>) -> Self {
         self.mark = Some(text.into());
         self
@@ -63,6 +64,8 @@ impl Frame {
 
     /// Lights a line of the scene's [listing](Scene::listing) from this frame on. The first is 1,
     /// and 0 lights none.
+    /// It is for the other crates of the workspace, and no part of the API.
+    #[doc(hidden)]
     pub fn line(mut self, number: usize) -> Self {
         self.line = Some(number);
         self

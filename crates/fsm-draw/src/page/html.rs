@@ -144,8 +144,11 @@ fn section(scene: &Scene, index: usize, tabbed: bool, headed: bool) -> String {
     html += "</div>\n";
     for (heading, text) in &scene.notes {
         let (heading, lines) = (line(heading), text.lines().map(line));
+        // Prose may wrap on a narrow screen, and columns may not.
+        let has_columns = text.lines().any(|line| line.trim().contains("  "));
+        let class = if has_columns { "" } else { " prose" };
         html += &format!(
-            "<div class=\"panel note\"><h2>{heading}</h2>\
+            "<div class=\"panel note{class}\"><h2>{heading}</h2>\
              <pre tabindex=\"0\" role=\"group\" aria-label=\"{heading}\">\n{}</pre></div>\n",
             lines.collect::<Vec<_>>().join("\n")
         );

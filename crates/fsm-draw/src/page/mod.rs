@@ -35,7 +35,7 @@
 //! | a counterexample | `fsm_check::Trace::scene` |
 //! | pictures of your own | a [`Scene`] of [`Frame`]s, each with its [`Figure`]s |
 //! | several automata at once | [`Scene::add_diagram`] for each |
-//! | what fails, where, and how it ends | [`Scene::verdict`], [`Frame::mark`], [`Scene::outcome`] |
+//! | what fails, where, and how it ends | [`Scene::verdict`], [`Scene::mark`], [`Scene::outcome`] |
 //! | several scenes | [`Page`] |
 //!
 //! All that you pass is plain text, and stays text. The markup and the data inside the file are

@@ -160,10 +160,9 @@ impl Scene {
     /// let mut scene = Scene::new("An airlock")
     ///     .verdict(Colour::Red, "Both doors can be open at once.")
     ///     .outcome(Colour::Red, "The air is gone.")
-    ///     .listing("The script", "open inner\nopen outer");
-    /// scene.add_frame(Frame::new("Step 1", "The inner door opens.").line(1))?;
-    /// let fault = Frame::new("Step 2", "The outer door opens.").line(2);
-    /// scene.add_frame(fault.colour(Colour::Red).mark("No interlock"))?;
+    ///     .mark(1, Colour::Red, "no interlock");
+    /// scene.add_frame(Frame::new("Step 1", "The inner door opens."))?;
+    /// scene.add_frame(Frame::new("Step 2", "The outer door opens."))?;
     /// assert!(scene.html().contains("Both doors"));
     /// # Ok::<(), fsm_draw::Error>(())
     /// ```
@@ -180,8 +179,9 @@ impl Scene {
         self
     }
 
-    /// As [`Frame::mark`], for a frame that was added earlier. Frames are numbered from 0, and the
-    /// mark of one that the scene lacks is not shown.
+    /// Marks a frame on the slider, and gives it a button with these few words. Only the first 12
+    /// marks get a button. Frames are numbered from 0, and the mark of one that the scene lacks is
+    /// not shown.
     #[must_use]
     pub fn mark(mut self, frame: usize, colour: Colour, text: impl Into<String>) -> Self {
         self.marks.push(mark(frame, colour, &text.into()));
@@ -190,6 +190,8 @@ impl Scene {
 
     /// Sets a script that stands among the pictures, for [`Frame::line`] to light. A click on a
     /// line goes to its frame.
+    /// It is for the other crates of the workspace, and no part of the API.
+    #[doc(hidden)]
     #[must_use]
     pub fn listing(mut self, heading: impl Into<String>, text: impl Into<String>) -> Self {
         self.listing = Some((heading.into(), text.into()));

@@ -194,7 +194,7 @@ pub mod tools {
 
     use fsm_check::{Checker, Pack};
     use fsm_core::{Automaton, Sink};
-    use fsm_draw::page::Recorder;
+    use fsm_draw::page::{Figure, Frame, Page, Recorder, Scene};
     use serde_json::json;
 
     use super::*;
@@ -248,19 +248,41 @@ pub mod tools {
             .unwrap()
     }
 
-    fn frames(report: &Value, scene: usize) -> &[Value] {
-        report["scenes"][scene]["frames"].as_array().unwrap()
+    /// Each replaces a text in a page, and the judge must then name the problem.
+    #[rustfmt::skip]
+    const FAULTS: [(&str, &str, &str); 13] = [
+        ("</body>", "<script>console.error('oh')</script></body>", "console: oh"),
+        ("</body>", "<b>x</b></body>", "text became markup"),
+        ("</section>", "<div class=figure><svg height=1><text>a</text><text>b</text></svg></div></section>", "words overlap"),
+        ("</style>", "h1{color:#999}</style>", "contrast in the light theme"),
+        ("</style>", "h1{width:500px}</style>", "overflow at 320 px"),
+        ("</style>", ".controls{gap:0}</style>", "controls touch at 320 px"),
+        ("</style>", ".player{position:static}.panel{min-height:900px}</style>", "the caption scrolls away at 320 px"),
+        ("</style>", ".figure text{font-size:5px!important}</style>", "small print at 320 px"),
+        ("</style>", ".track .band{margin-left:20px}</style>", "a mark is not on the slider"),
+        ("key === \" \"", "false", "play and pause"),
+        ("matches(\"aside select\")", "matches(\"select\")", "the key of a scene"),
+        ("svg.onclick", "svg.ondblclick", "the timing chart"),
+        ("history.replaceState", "String", "a reload"),
+    ];
+
+    /// A chart of time and `scene`, with all the faults.
+    fn broken_page(scene: Scene) -> String {
+        let mut timed = Scene::new("Time");
+        timed.begin_loop();
+        for x in [10.0, 100.0, 200.0] {
+            let chart = Figure::new("A chart", 300.0, 50.0).cursor(x);
+            timed.add_frame(Frame::new("", "").figure(chart)).unwrap();
+        }
+        let html = Page::new("Broken").scene(timed).scene(scene).html();
+        FAULTS.iter().fold(html, |html, (sound, broken, _)| {
+            assert!(html.contains(sound), "{sound}");
+            html.replace(sound, broken)
+        })
     }
 
-    #[test]
-    #[ignore = "needs Firefox, Node.js, and `npm ci` in .ci/judges"]
-    fn the_pages_work_in_firefox() {
-        let folder = tempfile::tempdir().unwrap();
-        let lasso = with_page(LASSO, folder.path(), "lasso.html").1;
-        let run = with_page("relay run starter", folder.path(), "run.html").1;
-        for report in judge::<2>("page.mjs", &[&"--firefox", &lasso, &run]) {
-            assert_eq!(report["problems"], json!([]), "{}", report["title"]);
-        }
+    fn frames(report: &Value, scene: usize) -> &[Value] {
+        report["scenes"][scene]["frames"].as_array().unwrap()
     }
 
     #[test]
@@ -277,49 +299,23 @@ pub mod tools {
             "",
         );
         let verdict = Checker::with_events(Spinner, [()]).eventually(|place| place.0 == 3);
-        let html = verdict
-            .trace()
-            .unwrap()
+        let scene = (verdict.trace().unwrap())
             .scene(Spinner, Recorder::new(HOSTILE))
-            .unwrap()
-            .html();
-        fs::write(&lasso, &html).unwrap();
-        let faults = "<b style='display:block;width:500px'>x</b><style>h1{color:#999}\
-                      .player{position:static}.controls{gap:0}.tick{margin:9px!important}</style>\
-                      <script>console.error('oh')</script></body>";
-        let clash =
-            "<div class=figure><svg height=1><text>a</text><text>b</text></svg></div></section>";
-        fs::write(
-            &broken,
-            html.replace("</body>", faults)
-                .replace("</section>", clash)
-                .replace("key === \" \"", "false")
-                .replace("history.replaceState", "String")
-                .replace("\"marks\":[]", "\"marks\":[[1,\"var(--red)\",\"a\"]]"),
-        )
-        .unwrap();
+            .unwrap();
+        fs::write(&lasso, scene.html()).unwrap();
+        fs::write(&broken, broken_page(scene)).unwrap();
 
         let [tour, lasso, finding, broken] = judge("page.mjs", &[&tour, &lasso, &finding, &broken]);
         for report in [&tour, &lasso, &finding] {
             assert_eq!(report["problems"], json!([]), "{}", report["title"]);
         }
-        assert_eq!(
-            broken["problems"],
-            json!([
-                "console: oh",
-                "play and pause",
-                "words overlap",
-                "a mark is not on the slider",
-                "a reload",
-                "contrast in the light theme",
-                "controls touch at 1280 px",
-                "text became markup",
-                "overflow at 320 px",
-                "controls touch at 320 px",
-                "overflow at 390 px",
-                "controls touch at 390 px"
-            ])
-        );
+        let problems = broken["problems"].as_array().unwrap();
+        for (.., problem) in FAULTS {
+            assert!(
+                problems.contains(&json!(problem)),
+                "{problem}: {problems:?}"
+            );
+        }
 
         let prison = frames(&tour, 0);
         assert_eq!(prison.len(), days + 2);

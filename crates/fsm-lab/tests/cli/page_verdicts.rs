@@ -172,18 +172,17 @@ fn the_prison_says_why_it_is_lost_and_who_never_came() {
             .contains("an unfair warden who never takes prisoners 2 to 4")
     );
     let staged = Scene::of("prisoners verify -n 3 --protocol two-stage", 0);
-    assert!(
-        staged
-            .verdict
-            .ends_with("promises to end only under a random warden.")
-    );
+    assert!(staged.verdict.ends_with(
+        "when he has nothing to do. This protocol promises to end only under a random warden."
+    ));
     let released = Scene::of("prisoners run -n 3 --seed 1", 0);
     assert!(released.verdict.is_empty() && released.marks.is_empty());
 
     let diagram = crate::lab("prisoners diagram --protocol overcount").stdout;
-    let starts = diagram.lines().filter(|line| line.contains("[*] -->"));
-    assert_eq!(starts.count(), 2, "{diagram}");
-    assert!(diagram.contains("prisoner 1"), "{diagram}");
+    assert!(
+        diagram.contains("\"Leader\" as n1") && diagram.contains("--> n1 : prisoner 1"),
+        "{diagram}"
+    );
 }
 
 #[test]
@@ -261,50 +260,49 @@ mod tools {
                 ".verdict",
                 "the leader, at signal 2 of 3; prisoners 2 and 3 are done signalling"
             ]),
+            json!(["read", ".verdict", "waits for a signal that never comes"]),
             json!(["click", "the last visit that changes anything"]),
             json!(["read", ".story", "Day 4"]),
             json!(["click", "Day 5 to Day 7 repeat for ever"]),
-            json!([
-                "read",
-                ".now",
-                "the leader waits for a signal that never comes"
-            ]),
+            json!(["read", ".now", "1 of 3 in the loop"]),
+            json!(["read", ".now", "nobody ever declares"]),
             json!(["read", ".diagram text", "prisoner 1"]),
             json!(["open", audit]),
+            json!(["read", ".figure text", "Shutter"]),
             json!(["read", ".intro", "whoever is right gets two"]),
         ];
         for (tab, worth, gain, cheat, result) in [
             (
                 "Reset instead of answering",
                 "2/3",
-                "-1/3",
+                "loses 1/3",
                 "KN4",
                 "0, human 0; the rules give machine 1",
             ),
             (
                 "Reset just after the shutter",
                 "1/2",
-                "-1/6",
+                "loses 1/6",
                 "KN4",
                 "1, human 0; the rules give machine 2",
             ),
             (
                 "Open the shutter again",
                 "1/3",
-                "0",
+                "wins nothing",
                 "KN3",
                 "human 4; the rules give machine 0, human 2",
             ),
             (
                 "Believe just as Choose",
                 "1/3",
-                "0",
+                "wins nothing",
                 "KN2",
                 "human 1; the rules give machine 1, human 0",
             ),
         ] {
             let gains = format!(
-                "{worth} a round to the human: the machine gains {gain} a round, where a fair game gives it 1/3"
+                "{worth} a round to the human: on average the machine {gain}, where in fair play it wins 1/3"
             );
             steps.extend([
                 json!(["click", tab]),
@@ -314,6 +312,10 @@ mod tools {
                 json!(["click", ": the result"]),
                 json!(["read", ".caption", result]),
             ]);
+        }
+        // One start of Firefox serves to work the controls too. Chromium has a test of its own for that.
+        if browser == "firefox" {
+            steps.push(json!(["work", write("relay run starter", "run.html")]));
         }
         let [read] = judge("reader.mjs", &[&browser, &json!(steps).to_string()]);
         let reads: Vec<_> = steps.iter().filter(|step| step[0] == "read").collect();

@@ -114,15 +114,18 @@ impl Stall {
                 );
             }
             let outcome = match lamp {
-                Lamp::Off if self.has_leader => {
-                    "Nobody switches the lamp on again, so the leader waits for a signal that never comes."
-                }
                 Lamp::Off => "Nobody switches the lamp on again, and nobody ever declares.",
                 Lamp::On => "Nobody switches the lamp off again, and nobody ever declares.",
             };
+            let waits = match lamp {
+                Lamp::Off if self.has_leader => "The leader waits for a signal that never comes. ",
+                _ => "",
+            };
             let day = self.last_change + 1;
             (
-                format!("From day {day} on nothing changes: the lamp stays {lamp}; {states}."),
+                format!(
+                    "{waits}From day {day} on nothing changes: the lamp stays {lamp}; {states}."
+                ),
                 outcome,
             )
         } else {
@@ -137,6 +140,9 @@ impl Stall {
         };
         let mut verdict = format!("The run never ends, {warden}. {cause}");
         if self.promise == Promise::RandomWarden {
+            if is_fair && self.last_change <= self.stem {
+                verdict += " The warden takes each only on days when he has nothing to do.";
+            }
             verdict += " This protocol promises to end only under a random warden.";
         }
         scene

@@ -1,7 +1,10 @@
 // A picture that is drawn once. The frames restyle its elements, and explain the part that is picked.
 class Drawing {
+  // Its notes are smaller than any text of a diagram, so it may shrink less.
+  static LEGIBLE = 0.92;
+
   constructor(player, panel, index) {
-    Object.assign(this, { player, index, view: new View(panel, LEGIBLE, 1.3), marked: [] });
+    Object.assign(this, { player, index, view: new View(panel, Drawing.LEGIBLE, 1.3), marked: [] });
     this.list = panel.querySelector("select");
     this.remark = panel.querySelector(".remark");
     const options = [...this.list.options].slice(1);

@@ -36,8 +36,9 @@ class Diagram {
     write(this.switch, box.hidden ? "Picture" : "List");
     if (box.hidden) {
       buttons.hidden = true;
-      const lit = this.list.querySelector("div.lit") ?? [...this.list.querySelectorAll(".lit > strong")].pop();
-      return lit && scrollList(this.list, lit);
+      // The state's name comes into view first, and leaves it only if the row that fired is far away.
+      const lit = [[...this.list.querySelectorAll(".lit > strong")].pop(), this.list.querySelector("div.lit")];
+      return lit.forEach((item) => item && scrollList(this.list, item));
     }
     // If the lit states do not all fit, those nearest to the rows that fired win.
     const rows = [...box.querySelectorAll("text.lit")];

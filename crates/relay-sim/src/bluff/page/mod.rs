@@ -153,16 +153,27 @@ impl Exploit {
 
         let (value, gain) = (shown.value, self.gain());
         let profit = Fraction(value.0 - gain.0);
+        let balance = format!(
+            "the machine {}, where in fair play it {}",
+            fares(gain),
+            fares(value)
+        );
         film.verdict = format!(
-            "This is worth {profit} a round to the human: the machine gains {gain} a round, \
-             where a fair game gives it {value}. {}",
+            "This hole is worth {profit} a round to the human: on average {balance}. {}",
             self.description()
         );
-        film.outcome = format!(
-            "Over all draws, the machine gains {gain} a round in place of the fair {value}."
-        );
+        film.outcome = format!("In the average round {balance}.");
         film.script = Some(self.script().to_text(machine.circuit()));
         Ok(film)
+    }
+}
+
+/// A mean gain in words.
+fn fares(gain: Fraction) -> String {
+    match gain.numerator().cmp(&0) {
+        Ordering::Greater => format!("wins {gain}"),
+        Ordering::Equal => "wins nothing".into(),
+        Ordering::Less => format!("loses {}", Fraction(-gain.0)),
     }
 }
 
