@@ -161,6 +161,12 @@ fn each_mistake_gets_one_error_at_its_own_word() {
             "B{j}",
             "is named \"j\"",
         ),
+        (
+            "format 2; for i in 1..1000000; for j in 1..1000000; button {k}; end; end",
+            4,
+            "{k}",
+            "is named",
+        ),
         ("format 2; for i in 7..0; end", 2, "7..0", "counts down"),
         (
             "format 2; for i in 0..1; button B{i}",
@@ -215,6 +221,14 @@ fn templates_that_grow_too_large_are_refused() {
         "module m n=0; use m X n={n+1}; end; use m X".to_owned(),
         format!("button {}{{1..1000000}}", "B".repeat(200)),
         format!("for i in 1..1000000; button {}; end", "B".repeat(100_000)),
+        format!(
+            "for i in 1..1000000; for j in 1..1000000; button B{{{}i}}; end; end",
+            "0".repeat(150) + "*"
+        ),
+        format!(
+            "module m {}; end",
+            (0..101).map(|at| format!("p{at}=1 ")).collect::<String>()
+        ),
         "for i in 1..2;".repeat(65) + &"end;".repeat(65),
     ] {
         let errors = Circuit::parse(&format!("format 2;{lines}").replace(';', "\n")).unwrap_err();
@@ -305,6 +319,10 @@ fn repeats_and_pulses_are_written_out() {
         (
             "wait until A|A|A|A|A|A|A|A|A",
             "line 1: a wait cannot name more than 8",
+        ),
+        (
+            "repeat 2; pulse A; expect T off; end",
+            "line 2: this pulse begins just as",
         ),
         ("wait until", "line 1: cannot read this \"wait\""),
     ] {

@@ -11,10 +11,19 @@ use crate::syntax::quantity::Misread;
 const LONGEST_RANGE: i64 = 1_000_000;
 /// In bytes. This also bounds the depth of brackets.
 const LONGEST_SUM: usize = 200;
+/// In bytes. Without this, a word made of words made of words would grow before it is paid for.
+const LONGEST_WORD: usize = 1 << 16;
 
-/// The parameters and loop variables, each with its text. The innermost comes last.
+/// The parameters and loop variables. The innermost comes last.
 #[derive(Debug, Default)]
-pub(super) struct Scope<'a>(pub Vec<(&'a str, String)>);
+pub(super) struct Scope<'a>(Vec<Binding<'a>>);
+
+#[derive(Debug)]
+struct Binding<'a> {
+    name: &'a str,
+    folded: String,
+    text: String,
+}
 
 /// A word with its braces worked out. With a range it stands for one word for each number.
 #[derive(Debug, Default)]
@@ -61,14 +70,31 @@ fn misread(message: String, hint: impl Into<String>) -> Misread {
 
 /// Whether the word can name a parameter or a loop variable.
 pub(super) fn is_variable(word: &str) -> bool {
-    word.chars().all(is_letter) && word.starts_with(|c: char| !c.is_ascii_digit())
+    word.len() <= LONGEST_SUM
+        && word.chars().all(is_letter)
+        && word.starts_with(|c: char| !c.is_ascii_digit())
 }
 
 fn is_letter(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    pub fn bind(&mut self, name: &'a str, text: String) {
+        let folded = fold(name);
+        self.0.push(Binding { name, folded, text });
+    }
+
+    pub fn unbind(&mut self) {
+        self.0.pop();
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let folded = fold(name);
+        let found = self.0.iter().rfind(|binding| binding.folded == folded);
+        found.map(|binding| binding.text.as_str())
+    }
+
     pub fn fill(&self, word: &str) -> Result<Filled, Misread> {
         let (mut filled, mut rest) = (Filled::default(), word);
         loop {
@@ -92,6 +118,9 @@ impl Scope<'_> {
             let inside = inside.trim_matches(is_blank);
             if is_variable(inside) {
                 text.push_str(self.text(inside)?);
+                if text.len() > LONGEST_WORD {
+                    return Err(misread("this word grows past 64 KiB".into(), "shorten it"));
+                }
             } else if !inside.contains("..") {
                 text.push_str(&self.number(inside)?.to_string());
             } else if filled.range.replace(self.range(inside)?).is_some() {
@@ -117,10 +146,8 @@ impl Scope<'_> {
     }
 
     fn text(&self, name: &str) -> Result<&str, Misread> {
-        let folded = fold(name);
-        let found = self.0.iter().rfind(|entry| fold(entry.0) == folded);
-        found.map(|entry| entry.1.as_str()).ok_or_else(|| {
-            let hint = suggest(name, self.0.iter().map(|entry| entry.0)).unwrap_or_else(|| {
+        self.get(name).ok_or_else(|| {
+            let hint = suggest(name, self.0.iter().map(|binding| binding.name)).unwrap_or_else(|| {
                 format!(
                     "give it by \"for {name} in 0..7\", or by {name}=… on the line of the module"
                 )

@@ -1,5 +1,6 @@
 //! From a netlist to flat lists of parts, nets and contacts.
 
+mod blocks;
 mod braces;
 mod builder;
 mod contacts;

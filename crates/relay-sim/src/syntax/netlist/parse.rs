@@ -3,8 +3,8 @@
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
+use super::blocks::NEEDS_FORMAT_2;
 use super::options::{Options, split_options};
-use super::template::NEEDS_FORMAT_2;
 use crate::model::{PartKind, fold, suggest};
 use crate::syntax::{Report, check_format, check_plain, comment_hint, lines, script};
 

@@ -5,26 +5,18 @@
 use hashbrown::{HashMap, HashSet};
 use itertools::Itertools;
 
+use super::blocks::{Block, nest};
 use super::braces::{Filled, Scope, is_variable};
 use super::include::Sources;
 use super::options::{split_options, split_pairs};
 use crate::model::{fold, suggest};
+use crate::syntax::Report;
 use crate::syntax::origin::WrittenOut;
-use crate::syntax::{Report, check_format, check_plain, lines};
 
 /// How many bytes the netlist may grow by. A word, or a round of a loop, counts for [`OVERHEAD`] more.
 const MOST_GROWTH: usize = 1 << 27;
 const OVERHEAD: usize = 16;
 const DEEPEST: usize = 64;
-
-/// A line, with the lines up to its `end` if it opens a loop or a module.
-#[derive(Debug, Default)]
-struct Block<'a> {
-    words: Vec<&'a str>,
-    body: Vec<Block<'a>>,
-    /// Its file is of format 2. Otherwise braces are letters like any other.
-    is_template: bool,
-}
 
 /// A word that was written out, and the word of the files that it comes from.
 type Word<'a> = (String, &'a str);
@@ -59,9 +51,15 @@ pub(super) fn write_out<'a>(sources: &'a Sources<'_>, report: &mut Report<'a>) -
         values: Vec::new(),
         depth: 0,
     };
+    let keys = |module: &Block<'a>| {
+        let pairs = split_pairs(split_options(&module.words, |word| word).1, |word| word);
+        pairs.map(|pair| (pair[0], fold(pair[0]))).collect()
+    };
+    let parameters = modules.iter().map(keys).collect_vec();
     let mut writer = Writer {
         report,
         modules: &modules,
+        parameters: &parameters,
         by_name: names().map(fold).zip(0..modules.len()).rev().collect(),
         taken: names().map(fold).collect(),
         variants: HashMap::new(),
@@ -72,110 +70,20 @@ pub(super) fn write_out<'a>(sources: &'a Sources<'_>, report: &mut Report<'a>) -
     };
     let mut goes_on = writer.blocks(&top, &mut Scope::default());
     while let Some(variant) = goes_on.and_then(|()| writer.waiting.pop()) {
-        goes_on = writer.module(variant);
+        // After an error each module is still read once, with its defaults.
+        if variant.depth == 0 || writer.report.is_clean() {
+            goes_on = writer.module(variant);
+        }
     }
     writer.out
-}
-
-/// The lines of a file outside its modules, which go to `modules`. `None` if it cannot be read on.
-fn nest<'a>(
-    text: &'a str,
-    is_template: bool,
-    modules: &mut Vec<Block<'a>>,
-    report: &mut Report<'a>,
-) -> Option<Vec<Block<'a>>> {
-    let (mut top, mut open) = (Vec::new(), Vec::<Block<'a>>::new());
-    let mut loops = 0;
-    for mut words in lines(text) {
-        if !check_plain(&words, report) {
-            continue;
-        }
-        let keyword = fold(words[0]);
-        if is_template {
-            words = join_braces(&words, report);
-        }
-        let mut block = Block {
-            words,
-            body: Vec::new(),
-            is_template,
-        };
-        let first = block.words[0];
-        match keyword.as_str() {
-            "format" => {
-                check_format(&block.words, report).then_some(())?;
-                continue;
-            }
-            "include" | "module" if loops > 0 || (keyword == "include" && !open.is_empty()) => {
-                let message = format!("\"{first}\" cannot stand in a loop or a module");
-                report.error(first, message, "move it to the top level of the file");
-                return None;
-            }
-            "include" if report.check_new(first) => continue,
-            "for" if loops == DEEPEST => {
-                report.limit(first, "loops pass their limit of 64 levels", "nest fewer");
-                return None;
-            }
-            "for" if !is_template => {
-                report.error(first, "a loop needs format 2", NEEDS_FORMAT_2);
-                return None;
-            }
-            "for" | "module" => {
-                loops += usize::from(keyword == "for");
-                open.push(block);
-                continue;
-            }
-            "end" if block.words.len() > 1 => {
-                let extra = report.stretch(&block.words[1..]);
-                let message = format!("\"{extra}\" is more than this line takes");
-                report.error(extra, message, "write \"end\"");
-                return None;
-            }
-            "end" => match open.pop() {
-                Some(closed) if loops > 0 => (block, loops) = (closed, loops - 1),
-                Some(module) => {
-                    modules.push(module);
-                    continue;
-                }
-                None => report.error(
-                    first,
-                    "\"end\" without \"module\" or \"for\"",
-                    "remove this line",
-                ),
-            },
-            _ => {}
-        }
-        open.last_mut()
-            .map_or(&mut top, |outer| &mut outer.body)
-            .push(block);
-    }
-    for Block { words, .. } in &open {
-        let message = format!("this \"{}\" has no end", words[0]);
-        report.error(words[0], message, "close it with a line \"end\"");
-    }
-    open.is_empty().then_some(top)
-}
-
-pub(super) const NEEDS_FORMAT_2: &str = "start the file with the line \"format 2\"";
-
-/// Makes one word of `K{i`, `+` and `1}`.
-fn join_braces<'a>(words: &[&'a str], report: &Report<'a>) -> Vec<&'a str> {
-    let (mut joined, mut start, mut is_open) = (Vec::new(), 0, false);
-    for (at, word) in words.iter().enumerate() {
-        is_open = word
-            .rfind(['{', '}'])
-            .map_or(is_open, |brace| word[brace..].starts_with('{'));
-        if !is_open || at + 1 == words.len() {
-            joined.push(report.stretch(&words[start..=at]));
-            start = at + 1;
-        }
-    }
-    joined
 }
 
 /// A method gives `None` once a limit is passed. Other errors only leave their line out.
 struct Writer<'w, 'a> {
     report: &'w mut Report<'a>,
     modules: &'w [Block<'a>],
+    /// The keys of each module, as written and folded.
+    parameters: &'w [Vec<(&'a str, String)>],
     by_name: HashMap<String, usize>,
     /// The folded names of all modules and variants.
     taken: HashSet<String>,
@@ -219,11 +127,10 @@ impl<'a> Writer<'_, 'a> {
             let Some(filled) = self.report.accept(word, filled) else {
                 return self.spend(OVERHEAD * words.len(), word).map(|()| None);
             };
-            let size = OVERHEAD + filled.nth(0).len();
-            self.spend(
-                size.saturating_mul(filled.count().unwrap_or(1).max(1)),
-                word,
-            )?;
+            // Long sums take time, however short their results.
+            let size = OVERHEAD + filled.nth(0).len().max(word.len());
+            let count = filled.count().unwrap_or(1).max(1);
+            self.spend(size.saturating_mul(count), word)?;
             all.push((filled, word));
         }
         Some(Some(all))
@@ -258,6 +165,7 @@ impl<'a> Writer<'_, 'a> {
                 return self.spend(OVERHEAD, line);
             }
         };
+        self.spend(variable.len(), variable)?;
         for (mut item, source) in self.fill(items, Some(scope))?.unwrap_or_default() {
             // Here a range needs no braces.
             if item.range.is_none() && item.before.contains("..") {
@@ -266,9 +174,13 @@ impl<'a> Writer<'_, 'a> {
                 self.spend(OVERHEAD * item.count().unwrap_or(0), source)?;
             }
             for value in item.words() {
-                scope.0.push((variable, value));
+                scope.bind(variable, value);
                 self.blocks(&block.body, scope)?;
-                scope.0.pop();
+                scope.unbind();
+                // Further rounds would only repeat the errors, each with its search for a hint.
+                if !self.report.is_clean() {
+                    return Some(());
+                }
             }
         }
         Some(())
@@ -303,6 +215,9 @@ impl<'a> Writer<'_, 'a> {
             first,
         )?;
         for index in 0..times {
+            if index > 0 && !self.report.is_clean() {
+                break;
+            }
             let line = words
                 .iter()
                 .map(|(word, source)| (word.nth(index), *source));
@@ -332,25 +247,25 @@ impl<'a> Writer<'_, 'a> {
 
     /// The values that a `use` line gives, sorted by their folded keys.
     fn values(&mut self, module: usize, tail: &[Word<'a>]) -> Vec<(String, String)> {
-        let words = &self.modules[module].words;
-        let parameters = split_pairs(split_options(words, |word| word).1, |word| word);
-        let known = parameters.map(|pair| pair[0]).collect_vec();
+        let (words, known) = (&self.modules[module].words, &self.parameters[module]);
         let mut values: Vec<(String, String)> = Vec::new();
         for pair in split_pairs(tail, |word| word.1) {
             let Some((key, value)) = self.pair(pair) else {
                 continue;
             };
-            if !known.iter().any(|known| fold(known) == fold(key)) {
+            let folded = fold(key);
+            if !known.iter().any(|known| known.1 == folded) {
+                let known = known.iter().map(|known| known.0).collect_vec();
                 let hint = suggest(key, known.iter().copied()).unwrap_or_else(|| match known[..] {
                     [] => "it takes none".into(),
                     _ => format!("it takes {}", known.join(", ")),
                 });
                 let message = format!("module \"{}\" has no parameter \"{key}\"", words[1]);
                 self.report.error(key, message, hint);
-            } else if values.iter().any(|given| given.0 == fold(key)) {
+            } else if values.iter().any(|given| given.0 == folded) {
                 (self.report).error(key, format!("\"{key}\" is given twice"), "remove one");
             }
-            values.push((fold(key), value));
+            values.push((folded, value));
         }
         values.sort();
         values
@@ -388,8 +303,8 @@ impl<'a> Writer<'_, 'a> {
         place: &str,
     ) -> Option<String> {
         let key = (module, values);
-        if let Some(name) = self.variants.get(&key) {
-            return Some(name.clone());
+        if let Some(name) = self.variants.get(&key).cloned() {
+            return self.spend(name.len(), place).map(|()| name);
         }
         if self.depth == DEEPEST {
             let message =
@@ -402,7 +317,9 @@ impl<'a> Writer<'_, 'a> {
             .iter()
             .map(|(key, value)| format!("{key}:{}", value.replace(' ', "")));
         let mut name = format!("{}({})", self.modules[module].words[1], values.format(","));
+        self.spend(name.len(), place)?;
         while !self.taken.insert(fold(&name)) {
+            self.spend(name.len(), place)?;
             name.push('\'');
         }
         self.waiting.push(Variant {
@@ -435,13 +352,12 @@ impl<'a> Writer<'_, 'a> {
             let Some((key, default)) = pair.and_then(|pair| self.pair(&pair)) else {
                 return Some(());
             };
-            if scope.0.iter().any(|earlier| fold(earlier.0) == fold(key)) {
+            if scope.get(key).is_some() {
                 (self.report).error(key, format!("\"{key}\" is given twice"), "remove one");
             }
-            let given = variant.values.iter().find(|given| given.0 == fold(key));
-            scope
-                .0
-                .push((key, given.map_or(default, |given| given.1.clone())));
+            let folded = fold(key);
+            let given = variant.values.iter().find(|given| given.0 == folded);
+            scope.bind(key, given.map_or(default, |given| given.1.clone()));
         }
         let ports = head.get(2..).unwrap_or_default();
         let ports = self

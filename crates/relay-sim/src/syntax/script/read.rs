@@ -1,5 +1,7 @@
 //! Reads a script, and writes out its repeats.
 
+use hashbrown::HashMap;
+
 use super::steps::{is_new_step, read_steps};
 use super::{Script, Step};
 use crate::model::{LONGEST_TIME, Wiring, fold};
@@ -21,6 +23,8 @@ struct Reader<'a> {
     script: Script,
     clock: u128,
     open: Vec<Repeat<'a>>,
+    /// The text of each `pulse`, by its line.
+    pulses: HashMap<usize, &'a str>,
 }
 
 impl Script {
@@ -30,8 +34,10 @@ impl Script {
             script: Self::default(),
             clock: 0,
             open: Vec::new(),
+            pulses: HashMap::new(),
         };
         if reader.read(text, wiring).is_some() {
+            reader.check_pulses();
             for Repeat { line, .. } in reader.open {
                 let hint = "close it with a line \"end\"";
                 reader
@@ -71,6 +77,9 @@ impl<'a> Reader<'a> {
                 "repeat" => self.begin_repeat(&words),
                 "end" => self.end_repeat(&words)?,
                 _ => {
+                    if keyword == "pulse" {
+                        self.pulses.insert(line, self.report.stretch(&words));
+                    }
                     for step in read_steps(&keyword, &words, wiring, &mut self.report) {
                         self.script.push(step, line);
                         if let Step::Wait(time) = step {
@@ -82,6 +91,23 @@ impl<'a> Reader<'a> {
             }
         }
         Some(())
+    }
+
+    /// Two pulses of a button with no time between them would be one long press to any relay.
+    fn check_pulses(&mut self) {
+        let mut just_released = None;
+        for (line, step) in self.script.numbered() {
+            match (step, self.pulses.get(&line)) {
+                (Step::Release(part), Some(_)) => just_released = Some(part),
+                (Step::Press(part), Some(pulse)) if just_released == Some(part) => {
+                    let message = "this pulse begins just as the last one ends, so the two are one";
+                    let hint = "put a wait between them, such as \"wait 100ms\"";
+                    self.report.error(pulse, message, hint);
+                }
+                (Step::Wait(_) | Step::Until(..), _) => just_released = None,
+                _ => {}
+            }
+        }
     }
 
     fn check_clock(&mut self, place: &str, what: &str) -> Option<()> {
