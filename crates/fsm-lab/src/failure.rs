@@ -10,7 +10,7 @@ use crate::terminal::{self, BAD};
 pub type Outcome = Result<Exit, Failure>;
 
 /// The exit codes, which other programs rely on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Done = 0,
     /// A property or expectation fails, or replies contradict each other.
@@ -46,6 +46,10 @@ impl Failure {
 
     pub fn limit(message: impl Display) -> Self {
         Self::new(Exit::Limit, message)
+    }
+
+    pub fn exit(&self) -> Exit {
+        self.exit
     }
 
     pub fn into_message(self) -> String {

@@ -40,6 +40,7 @@
 //! |---|---|
 //! | compile a netlist | [`Circuit::parse`], or the builder [`Netlist`] |
 //! | run it | [`Simulation`], by hand or by a [`Script`] |
+//! | work it live, and get a script of that | [`Recorder`] |
 //! | see what it did | [`Simulation::why`]; [`Simulation::traced`], then [`Trace`] |
 //! | get a second opinion from ngspice | [`Spice`] |
 //! | find shorts, buzzers and races | `verify`, with the feature `check` |
@@ -68,7 +69,7 @@ pub use analysis::Why;
 pub use analysis::verify;
 pub use compile::Circuit;
 pub use engine::{
-    Change, Event, Rejection, RunError, ScriptError, Simulation, State, Trace, Unmet,
+    Change, Event, Recorder, Rejection, RunError, ScriptError, Simulation, State, Trace, Unmet,
 };
 pub use export::{Chart, Spice};
 pub use model::{Link, PartId, PartKind, Path, UnknownPart, Value};

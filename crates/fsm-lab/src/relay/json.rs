@@ -18,13 +18,45 @@ pub fn value(value: Value) -> serde_json::Value {
     }
 }
 
+/// Where a run stands.
+#[derive(Serialize)]
+pub struct End {
+    time: f64,
+    r#final: serde_json::Map<String, serde_json::Value>,
+    #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
+    positions: serde_json::Map<String, serde_json::Value>,
+}
+
+pub fn end(run: &Simulation<'_>) -> End {
+    let circuit = run.circuit();
+    let with_values = (circuit.parts()).filter(|&part| circuit.kind(part).has_value());
+    let last = |part| (circuit.name(part).into(), value(run.value(part)));
+    let position = |part| {
+        let name = circuit.short_name(run.position(part)?);
+        Some((circuit.name(part).into(), name.into()))
+    };
+    End {
+        time: seconds(run.now()),
+        r#final: with_values.map(last).collect(),
+        positions: circuit.parts().filter_map(position).collect(),
+    }
+}
+
+#[derive(Serialize)]
+pub struct Panel {
+    pub ok: bool,
+    #[serde(flatten)]
+    pub end: End,
+    pub script: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
 #[derive(Serialize)]
 pub struct Run<'a> {
     pub ok: bool,
-    pub time: f64,
-    pub r#final: serde_json::Map<String, serde_json::Value>,
-    #[serde(skip_serializing_if = "serde_json::Map::is_empty")]
-    pub positions: serde_json::Map<String, serde_json::Value>,
+    #[serde(flatten)]
+    pub end: End,
     pub unmet: Vec<Unmet<'a>>,
     pub warnings: Vec<Warning<'a>>,
     pub why: Vec<Why<'a>>,

@@ -2,6 +2,7 @@
 
 mod json;
 mod page;
+mod panel;
 mod run;
 mod source;
 mod verify;
@@ -21,6 +22,8 @@ pub enum Command {
     Run(run::Args),
     /// Search all that hands and relays can do for shorts, buzzers, races and forbidden states
     Verify(verify::Args),
+    /// Work a circuit by hand, live on the terminal
+    Panel(panel::Args),
     /// Print a circuit and its script as a deck that `ngspice -b` runs
     Export(ExportArgs),
     /// List the circuits that come with the program, or print one
@@ -58,6 +61,7 @@ pub fn run(command: Command, context: &Context) -> Outcome {
     match command {
         Command::Run(args) => run::run(&args, context),
         Command::Verify(args) => verify::run(args, context),
+        Command::Panel(args) => panel::run(&args, context),
         Command::Export(args) => export(&args, context),
         Command::Library(args) => show_library(&args, context),
     }

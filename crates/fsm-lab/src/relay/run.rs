@@ -206,12 +206,6 @@ impl Report<'_> {
             .chain(self.stop_message())
     }
 
-    fn with_values(&self) -> impl Iterator<Item = PartId> {
-        self.circuit
-            .parts()
-            .filter(|&part| self.circuit.kind(part).has_value())
-    }
-
     fn json(&self) -> json::Run<'_> {
         let (circuit, changes) = (self.circuit, self.trace.changes());
         let stop = self.stop.as_ref().map(|(_, error)| error);
@@ -220,16 +214,9 @@ impl Report<'_> {
         } else {
             changes.len()
         };
-        let last = |part| (circuit.name(part).into(), json::value(self.run.value(part)));
-        let position = |part| {
-            let name = circuit.short_name(self.run.position(part)?);
-            Some((circuit.name(part).into(), name.into()))
-        };
         json::Run {
-            positions: circuit.parts().filter_map(position).collect(),
             ok: stop.is_none() && self.unmet.is_empty(),
-            time: seconds(self.run.now()),
-            r#final: self.with_values().map(last).collect(),
+            end: json::end(self.run),
             unmet: self
                 .unmet
                 .iter()
@@ -276,20 +263,7 @@ impl Report<'_> {
         }
         self.write_changes(out)?;
 
-        let notable = || {
-            self.with_values()
-                .filter(|&part| self.run.value(part) != Value::Off)
-        };
-        let values = notable().map(|part| self.circuit.describe(part, self.run.value(part)));
-        let summary = match notable().count() {
-            0 => "all is off".into(),
-            count => self.list(values, count),
-        };
-        writeln!(
-            out,
-            "{HEADING}At {} s:{HEADING:#} {summary}.",
-            seconds(self.run.now())
-        )?;
+        writeln!(out, "{}", summary(self.run, self.args.all))?;
         self.asked
             .iter()
             .try_for_each(|&part| writeln!(out, "{}", self.run.why(part)))?;
@@ -307,12 +281,6 @@ impl Report<'_> {
             (all, 0) => writeln!(out, "{GOOD}Expectations met: {all} of {all}.{GOOD:#}"),
             (all, failed) => writeln!(out, "{BAD}Expectations failed: {failed} of {all}.{BAD:#}"),
         }
-    }
-
-    fn list(&self, items: impl Iterator<Item = String>, count: usize) -> String {
-        let most = if self.args.all { count } else { MOST_ROWS };
-        let more = (count > most).then(|| format!("and {} more", count - most));
-        items.take(most).chain(more).join(", ")
     }
 
     fn write_changes(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -346,7 +314,7 @@ impl Report<'_> {
                 .iter()
                 .filter(shown)
                 .map(|change| self.circuit.describe(change.part(), change.value()));
-            let texts = self.list(texts, changes.iter().filter(shown).count());
+            let texts = list(texts, changes.iter().filter(shown).count(), self.args.all);
             writeln!(out, "  {:>width$.6}  {texts}", seconds(changes[0].time()))?;
         }
         match instants.flatten().filter(shown).count() {
@@ -357,4 +325,26 @@ impl Report<'_> {
             ),
         }
     }
+}
+
+/// The time, and what is on.
+pub fn summary(run: &Simulation<'_>, lists_all: bool) -> String {
+    let circuit = run.circuit();
+    let notable = || {
+        circuit
+            .parts()
+            .filter(|&part| circuit.kind(part).has_value() && run.value(part) != Value::Off)
+    };
+    let values = notable().map(|part| circuit.describe(part, run.value(part)));
+    let values = match notable().count() {
+        0 => "all is off".into(),
+        count => list(values, count, lists_all),
+    };
+    format!("{HEADING}At {} s:{HEADING:#} {values}.", seconds(run.now()))
+}
+
+fn list(items: impl Iterator<Item = String>, count: usize, lists_all: bool) -> String {
+    let most = if lists_all { count } else { MOST_ROWS };
+    let more = (count > most).then(|| format!("and {} more", count - most));
+    items.take(most).chain(more).join(", ")
 }

@@ -160,53 +160,15 @@ fn an_audit_that_runs_out_of_time_says_so() {
 #[cfg(target_os = "linux")]
 #[test]
 fn play_gives_the_terminal_back_whatever_signal_ends_it() {
-    use std::io::Read;
     use std::os::unix::process::ExitStatusExt;
-    use std::process::Command;
-    use std::time::Duration;
 
-    use rustix::process::{Pid, Signal, kill_process};
-    use rustix::pty::{self, OpenptFlags};
-    use rustix::termios::{self, LocalModes, Winsize};
-
-    for signal in [Signal::TERM, Signal::INT, Signal::HUP, Signal::USR1] {
-        let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
-        let mut screen = fs::File::from(pty::openpt(flags).unwrap());
-        pty::unlockpt(&screen).unwrap();
-        let terminal = pty::ioctl_tiocgptpeer(&screen, flags).unwrap();
-        let size = Winsize {
-            ws_row: 30,
-            ws_col: 100,
-            ws_xpixel: 0,
-            ws_ypixel: 0,
-        };
-        termios::tcsetwinsize(&terminal, size).unwrap();
-        let modes = || termios::tcgetattr(&terminal).unwrap().local_modes;
-        let before = modes();
-        let mut game = Command::new(env!("CARGO_BIN_EXE_fsm-lab"))
-            .args(["bluff", "play"])
-            .env("TERM", "xterm")
-            .stdin(terminal.try_clone().unwrap())
-            .stdout(terminal.try_clone().unwrap())
-            .spawn()
-            .unwrap();
-        let await_raw_mode = || {
-            let mut polls = (0..6000).inspect(|_| std::thread::sleep(Duration::from_millis(5)));
-            polls.any(|_| !modes().contains(LocalModes::ECHO))
-        };
-        let was_raw = await_raw_mode();
-        kill_process(Pid::from_child(&game), signal).unwrap();
-        assert_eq!(game.wait().unwrap().signal(), Some(signal.as_raw()));
-        assert!(was_raw && modes() == before, "{signal:?}");
-
-        drop(terminal);
-        let mut shown = Vec::new();
-        // Linux ends the output of a closed terminal with an error.
-        let _ = screen.read_to_end(&mut shown);
-        let shown = String::from_utf8_lossy(&shown);
-        assert!(
-            shown.rfind("\x1b[?25h") > shown.rfind("\x1b[?25l"),
-            "the cursor is hidden"
-        );
+    for signal in [1, 2, 4, 15] {
+        let mut game = crate::pty::Terminal::open("bluff play", ".".as_ref(), 30, 100);
+        game.strike(" ");
+        assert!(crate::pty::comes_true(|| game
+            .output()
+            .contains("Choose is down")));
+        game.signal(signal);
+        assert_eq!(game.end().signal(), Some(signal));
     }
 }

@@ -9,7 +9,8 @@ use tempfile::TempDir;
 use crate::Run;
 
 /// Each output flag of each command, at the end of a quick command line that exits with 0 or 1.
-const WRITERS: [&str; 12] = [
+const WRITERS: [&str; 13] = [
+    "relay panel starter --record",
     "relay run starter --vcd",
     "relay run starter --svg",
     "relay run starter --html",
@@ -76,8 +77,10 @@ fn a_dash_is_standard_output_and_holds_the_file_alone() {
         assert!(piped.code < 2 && piped.code == filed.code, "{piped:?}");
         assert_eq!(piped.stdout, folder.read("out"), "{writer}");
         assert_eq!(piped.stderr.lines().next(), filed.stdout.lines().next());
-        let run = folder.sh(&format!("lab --json {writer} -"));
-        assert!(run.json(2)["error"].as_str().unwrap().contains("--json"));
+        for stdout in ["-", "/dev/stdout", "/dev/fd/1"] {
+            let run = folder.sh(&format!("lab --json {writer} {stdout}"));
+            assert!(run.json(2)["error"].as_str().unwrap().contains("--json"));
+        }
     }
     let journals = folder.sh("lab prisoners run -n 3 --journal-dir -").stdout;
     assert_eq!(journals.matches("The journal of").count(), 3);
@@ -257,7 +260,7 @@ fn a_closed_pipe_changes_no_exit_code() {
         ("lab bulls rank 0123=00 0123=10", 1),
         ("lab prisoners verify -n 2 --protocol overcount --html -", 1),
         ("lab prisoners run -n 2 --max-days 1 --json", 3),
-        ("lab relay run starter --json --vcd /dev/stdout", 0),
+        ("lab relay run starter --vcd /dev/stdout", 0),
         ("lab relay run missing", 2),
         ("lab --nope", 2),
     ] {

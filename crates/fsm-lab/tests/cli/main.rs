@@ -9,7 +9,10 @@ mod manual;
 mod optimal;
 mod page;
 mod prisoners;
+#[cfg(target_os = "linux")]
+mod pty;
 mod relay;
+mod relay_panel;
 mod relay_verify;
 mod shell;
 

@@ -1,7 +1,7 @@
 //! Where text meets a compiled circuit: netlists, scripts and lists of names.
 
 use super::Circuit;
-use crate::model::{PartId, UnknownPart, time_text};
+use crate::model::{PartId, PartKind, UnknownPart, Value, time_text};
 use crate::syntax::{Diagnostics, Netlist, Script, Step};
 
 impl Circuit {
@@ -80,7 +80,17 @@ impl Script {
                 Step::Release(part) => format!("release {}\n", circuit.name(part)),
                 Step::Wait(time) => format!("wait {}\n", time_text(time)),
                 Step::Zero(part) => format!("zero {}\n", circuit.name(part)),
-                Step::Expect(part, value) => format!("expect {} {value}\n", circuit.name(part)),
+                Step::Expect(part, value) => {
+                    let (part, value) = match (circuit.kind(part), circuit.whole(part), value) {
+                        (PartKind::Position, Some(switch), Value::On) => {
+                            (switch, circuit.short_name(part).into())
+                        }
+                        (PartKind::Fuse, _, Value::On) => (part, "blown".into()),
+                        (PartKind::Fuse, _, Value::Off) => (part, "intact".into()),
+                        _ => (part, value.to_string()),
+                    };
+                    format!("expect {} {value}\n", circuit.name(part))
+                }
             })
             .collect()
     }

@@ -33,7 +33,7 @@ impl Simulation<'_> {
         self.pass_until(&mut done, within, &mut |_| {})
     }
 
-    fn pass_until(
+    pub(super) fn pass_until(
         &mut self,
         done: &mut dyn FnMut(&Self) -> bool,
         within: Duration,
@@ -76,15 +76,21 @@ impl Simulation<'_> {
         within: Duration,
         out: &mut dyn FnMut(Change),
     ) -> Result<(), RunError> {
-        let holds =
-            &mut |run: &Self| condition.holds(|part| run.is_on(part), |part| run.count(part));
-        if self.pass_until(holds, within, out)? {
-            return Ok(());
+        match self.pass_until(&mut |run| run.meets(&condition), within, out)? {
+            true => Ok(()),
+            false => Err(self.in_vain(&condition, within)),
         }
-        Err(RunError::WaitedInVain {
+    }
+
+    pub(super) fn meets(&self, condition: &Condition) -> bool {
+        condition.holds(|part| self.is_on(part), |part| self.count(part))
+    }
+
+    pub(super) fn in_vain(&self, condition: &Condition, within: Duration) -> RunError {
+        RunError::WaitedInVain {
             condition: condition.text(self.circuit().wiring()),
             within: self.next_due().map(|_| within),
-        })
+        }
     }
 }
 

@@ -9,6 +9,7 @@ mod judge;
 mod library;
 mod parts;
 mod random;
+mod recorder;
 mod tools;
 #[cfg(feature = "check")]
 mod verify;

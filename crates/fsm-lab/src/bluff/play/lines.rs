@@ -1,6 +1,6 @@
 //! One command a line. A simulated hand holds Choose, for a time drawn from the seed.
 
-use std::io::{self, BufRead, Read, Write};
+use std::io::{self, Write};
 use std::time::Duration;
 
 use fsm_core::support::without_bom;
@@ -24,7 +24,7 @@ pub fn play(
     writeln!(out, "{RULES}\n{}{COMMANDS}", panel::draw(table))?;
     let mut input = io::stdin().lock();
     while !crate::terminal::is_abandoned()
-        && let Some(line) = read_line(&mut input)?
+        && let Some(line) = crate::terminal::read_line(&mut input, LONGEST_LINE)?
     {
         match without_bom(&line).trim().to_lowercase().as_str() {
             "" | "c" | "choose" if round.awaits_answer() => writeln!(out, "{}", question(round))?,
@@ -47,15 +47,6 @@ pub fn play(
         }
     }
     Ok(())
-}
-
-fn read_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
-    let mut line = Vec::new();
-    let length = input.take(LONGEST_LINE).read_until(b'\n', &mut line)?;
-    if length as u64 == LONGEST_LINE && !line.ends_with(b"\n") {
-        input.skip_until(b'\n')?;
-    }
-    Ok((length > 0).then(|| String::from_utf8_lossy(&line).into_owned()))
 }
 
 fn deal(

@@ -1,8 +1,5 @@
 //! The circuit runs on the wall clock, so the player's own hand is the source of chance.
 
-use std::io::{self, Write};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use console::{Key, Term};
@@ -11,6 +8,7 @@ use relay_sim::bluff::{Button, Colour, RoundTracker, Table};
 use super::{RULES, panel, question, sentence};
 use crate::failure::Failure;
 use crate::terminal::DIM;
+use crate::terminal::live::{Area, Input, Live};
 
 const FRAME: Duration = Duration::from_millis(30);
 /// A terminal does not tell when a key comes up, so the buttons spring back by themselves.
@@ -32,19 +30,6 @@ pub fn has_room() -> bool {
 }
 
 pub fn play(table: &mut Table<'_>, round: &mut RoundTracker) -> Result<(), Failure> {
-    #[cfg(unix)]
-    super::signals::restore_terminal_on_signals()?;
-    let terminal = Term::stdout();
-    let (sender, keys) = mpsc::channel();
-    // The terminal is raw only during a read, so the reader must be the one to notice the end.
-    let reader = thread::spawn(move || {
-        while let Some(key) = read_key() {
-            if sender.send(key).is_err() {
-                break;
-            }
-        }
-    });
-    terminal.hide_cursor()?;
     let mut hands = Hands {
         table,
         round,
@@ -52,26 +37,7 @@ pub fn play(table: &mut Table<'_>, round: &mut RoundTracker) -> Result<(), Failu
         paid_at: Duration::ZERO,
         pressed_at: Duration::ZERO,
     };
-    let result = hands.run(&keys);
-    drop(keys);
-    terminal.show_cursor()?;
-    if result.is_err() && !reader.is_finished() {
-        terminal.write_line("The machine has stopped. Press any key.")?;
-    }
-    // Whether or not the reader failed, the terminal is as it was once it has ended.
-    let _ = reader.join();
-    result
-}
-
-/// The next key in lower case, or `None` to quit.
-fn read_key() -> Option<char> {
-    match Term::stdout().read_key_raw().ok()? {
-        Key::Char('q' | 'Q' | '\u{4}') | Key::Escape | Key::CtrlC => None,
-        Key::Char(key) => Some(key.to_ascii_lowercase()),
-        Key::Enter => Some(' '),
-        Key::ArrowRight => Some('d'),
-        _ => Some('?'),
-    }
+    hands.run(&mut Live::take(Term::stdout(), Area::Inline)?)
 }
 
 struct Hands<'a, 'm> {
@@ -86,27 +52,27 @@ struct Hands<'a, 'm> {
 }
 
 impl Hands<'_, '_> {
-    fn run(&mut self, keys: &Receiver<char>) -> Result<(), Failure> {
+    fn run(&mut self, live: &mut Live) -> Result<(), Failure> {
+        let lines = |text: String| text.lines().map(String::from).collect();
         let mut clock = Instant::now();
-        let mut shown = String::new();
         loop {
-            let screen = self.screen();
-            if screen != shown {
-                repaint(&shown, &screen)?;
-                shown = screen;
-            }
-            let key = keys.recv_timeout(FRAME);
+            live.paint(lines(self.screen()))?;
+            let input = live.input(FRAME);
             let elapsed = clock.elapsed();
             clock += elapsed;
-            self.advance(elapsed)?;
-            match key {
-                Ok(key) => self.obey(key),
-                Err(RecvTimeoutError::Timeout) => {}
+            if input != Input::Resumed {
+                self.advance(elapsed)?;
+            }
+            match input {
                 // Leaving does not cancel the second point.
-                Err(RecvTimeoutError::Disconnected) => {
+                Input::End | Input::Key(Key::Char('q' | 'Q' | '\u{4}') | Key::Escape) => {
                     self.advance(self.paid_at.saturating_sub(self.now()) + TAP)?;
-                    return Ok(repaint(&shown, &panel::draw(self.table))?);
+                    return Ok(live.paint(lines(panel::draw(self.table)))?);
                 }
+                Input::Key(Key::Char(key)) => self.obey(key.to_ascii_lowercase()),
+                Input::Key(Key::Enter) => self.obey(' '),
+                Input::Key(Key::ArrowRight) => self.obey('d'),
+                _ => {}
             }
         }
     }
@@ -203,25 +169,4 @@ impl Hands<'_, '_> {
             sentence(self.round),
         )
     }
-}
-
-/// Draws `new` over `old`, in one write so that nothing flickers.
-fn repaint(old: &str, new: &str) -> io::Result<()> {
-    let mut text = match old.lines().count() {
-        0 => String::new(),
-        rows => format!("\x1b[{rows}F"),
-    };
-    for line in new.lines() {
-        // Where colour is unwanted, the styles go and the moves of the cursor stay.
-        text += &if console::colors_enabled() {
-            crate::terminal::printable(line).into()
-        } else {
-            console::strip_ansi_codes(line)
-        };
-        text += "\x1b[K\n";
-    }
-    text += "\x1b[J";
-    let mut out = io::stdout().lock();
-    out.write_all(text.as_bytes())?;
-    out.flush()
 }

@@ -3,8 +3,6 @@
 mod lines;
 mod live;
 mod panel;
-#[cfg(unix)]
-mod signals;
 
 use std::io::{self, IsTerminal};
 
