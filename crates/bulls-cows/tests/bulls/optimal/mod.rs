@@ -4,6 +4,7 @@
 mod chart;
 mod exhaustive;
 mod limits;
+mod lists;
 mod optima;
 
 use bulls_cows::{Board, Candidates, Tree};
