@@ -31,6 +31,7 @@
 //! | Follow a game as an automaton | [`Breaker`] |
 //! | Help in a real game, or let a person guess | [`game`] |
 //! | Find the best strategy there is, with a proof | [`optimal`] |
+//! | Score one strategy against another, or find the one that wins duels | [`duel`] |
 //!
 //! The scoring kernel is bit-sliced, and picks its vector instructions at run time ([`Backend`]).
 //! Memory grows with the number of codes, never with its square.
@@ -56,7 +57,8 @@
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
 // Each folder uses only those before it, and imports them by their paths, never through the
-// re-exports below: rules, kernel, symmetry, tree, greedy, optimal, game.
+// re-exports below: rules, kernel, symmetry, tree, duel, greedy, optimal, game.
+pub mod duel;
 pub mod game;
 mod greedy;
 mod kernel;

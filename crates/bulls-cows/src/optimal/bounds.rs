@@ -10,8 +10,9 @@
 
 pub(super) type Cost = u64;
 
-/// The cost of a set that no strategy solves in the guesses that are left. Sums do not overflow.
-pub(super) const NEVER: Cost = 1 << 40;
+/// The cost of a set that no strategy solves in the guesses that are left. It is above any
+/// weighted total, and a sum of one for each reply by counts does not overflow.
+pub(super) const NEVER: Cost = 1 << 57;
 
 /// What is known of a cost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,11 +2,12 @@
 
 use std::sync::Mutex;
 
+use fsm_core::StopReason;
 use fsm_core::support::StopCondition;
 
 use super::bounds::{Cost, NEVER, SearchLimits};
 use super::budget::Stopped;
-use super::{Optimizer, Progress};
+use super::{Optimizer, Outcome, Progress, Verdict};
 use crate::greedy::{Solver, Strategy};
 use crate::kernel::threads::lock;
 use crate::rules::{Candidates, Code};
@@ -51,7 +52,26 @@ impl<'a> Job<'a> {
             self.options.control.report(&Progress {
                 lower_bound: lower + self.spent,
                 best: (upper < NEVER).then_some(upper + self.spent),
+                scores: None,
             });
+        }
+    }
+
+    /// The verdict that the bounds give, with the best strategy.
+    pub fn outcome(&self, tree: Option<Tree>) -> Outcome {
+        let (lower, upper) = self.bounds();
+        let verdict = match self.stop.reason() {
+            _ if lower == NEVER => Verdict::Impossible,
+            _ if lower == upper => Verdict::Optimal,
+            Some(StopReason::TimeLimit) => Verdict::TimedOut,
+            _ => Verdict::Cancelled,
+        };
+        Outcome {
+            verdict,
+            tree,
+            lower_bound: (lower < NEVER).then_some(lower + self.spent),
+            duel: None,
+            score_bound: None,
         }
     }
 

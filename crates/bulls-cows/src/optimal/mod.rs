@@ -20,11 +20,13 @@
 // `run` builds a greedy tree, and `proof` improves it until it is optimal. For each node,
 // `search` bounds the cost of a set, and `moves` chooses the guesses to try. Those two call each
 // other, over the tables of `matrix` and `transposition`. Between the proof's time slices,
-// `anytime` looks for better trees by a search that proves nothing.
+// `anytime` looks for better trees by a search that proves nothing. All that serves the classic
+// boards; `lists` takes every other game, and duels.
 mod anytime;
 mod bounds;
 mod budget;
 mod job;
+mod lists;
 mod matrix;
 mod moves;
 mod optimizer;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use fsm_core::support::Control;
 use itertools::Itertools;
 
-use super::{Outcome, Progress, run};
+use super::{Outcome, Progress, lists, run};
 use crate::kernel::Backend;
 use crate::rules::{Candidates, Clue, Code, Error};
 use crate::tree::{Node, Tree};
@@ -20,6 +20,7 @@ use crate::tree::{Node, Tree};
 #[must_use]
 #[doc(alias("exact", "BranchAndBound"))]
 pub struct Optimizer<'a> {
+    aim: Aim<'a>,
     pub(super) candidates_only: bool,
     pub(super) max_guesses: Option<usize>,
     pub(super) opening: Option<Code>,
@@ -27,6 +28,13 @@ pub struct Optimizer<'a> {
     pub(super) max_memory: usize,
     pub(super) backend: Backend,
     pub(super) control: Control<'a, Progress>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Aim<'a> {
+    LeastTotal,
+    BestReply(&'a Tree),
+    Strongest,
 }
 
 impl Default for Optimizer<'_> {
@@ -42,6 +50,7 @@ impl<'a> Optimizer<'a> {
     /// A search that may guess any code, to any depth, for as long as it takes.
     pub fn new() -> Self {
         Self {
+            aim: Aim::LeastTotal,
             candidates_only: false,
             max_guesses: None,
             opening: None,
@@ -81,6 +90,23 @@ impl<'a> Optimizer<'a> {
         self
     }
 
+    /// Seeks the best [score](crate::duel::Duel::score) in a duel with `opponent`, in place of the
+    /// least total. The other options bind the reply, and not the opponent.
+    #[doc(alias("best_reply", "best_response"))]
+    pub fn against(mut self, opponent: &'a Tree) -> Self {
+        self.aim = Aim::BestReply(opponent);
+        self
+    }
+
+    /// Seeks a strategy against which no other scores over 1/2 in a [duel](crate::duel), in place of
+    /// the least total. The other options bind both sides. Not every game has one: see
+    /// [`Verdict::NoneFound`](super::Verdict::NoneFound).
+    #[doc(alias("duel", "equilibrium"))]
+    pub fn strongest(mut self) -> Self {
+        self.aim = Aim::Strongest;
+        self
+    }
+
     /// The budget for the tables of replies and of solved sets. Less only makes the search slower.
     ///
     /// The lists of codes and the strategy itself come on top, and grow with the number of codes.
@@ -113,32 +139,39 @@ impl<'a> Optimizer<'a> {
         self
     }
 
-    /// Searches for the best strategy against `candidates`, each of them equally likely.
+    /// Searches for the best strategy against `candidates`, each as likely as its
+    /// [weight](crate::Board::weight) makes it.
     ///
     /// # Errors
     ///
     /// [`Error::AlreadyWon`] if the clues hold the winning guess, [`Error::ForeignCode`] if the
     /// opening breaks the board's rules, and [`Error::UnfitStart`] if the tree to start from has
     /// another board, other clues, another opening, or a guess that `candidates_only` forbids.
+    /// In hard mode the opening must heed the clues. An opponent must play the same game, or it is
+    /// [`Error::DifferentBoards`]. Duels and the games that are not classic have the limits
+    /// [`Error::TooManyToList`] and [`Error::TooDeep`].
     /// Being stopped is no error: see [`Outcome::verdict`].
     pub fn search(&self, candidates: &Candidates) -> Result<Outcome, Error> {
         if candidates.is_won() {
             return Err(Error::AlreadyWon);
         }
-        if !candidates.board().is_classic() {
-            let reason = "the exact search takes only boards whose guesses are their secrets";
-            return Err(Error::Incompatible { reason });
-        }
         if let Some(opening) = self.opening {
-            candidates.board().check(opening)?;
+            candidates
+                .board()
+                .check_after(candidates.clues(), opening)?;
         }
         if let Some(reason) = self.start.and_then(|tree| self.why_unfit(tree, candidates)) {
             return Err(Error::UnfitStart { reason });
         }
-        Ok(run::search(self, candidates))
+        match self.aim {
+            Aim::LeastTotal if candidates.board().is_classic() => Ok(run::search(self, candidates)),
+            Aim::LeastTotal => lists::least_total(self, candidates),
+            Aim::BestReply(opponent) => lists::best_reply(self, candidates, opponent),
+            Aim::Strongest => lists::strongest(self, candidates),
+        }
     }
 
-    fn why_unfit(&self, tree: &Tree, candidates: &Candidates) -> Option<String> {
+    pub(super) fn why_unfit(&self, tree: &Tree, candidates: &Candidates) -> Option<String> {
         fn misses(node: Node<'_>) -> Option<Code> {
             let below = || node.children().find_map(|(_, child)| misses(child));
             (!node.can_win()).then(|| node.guess()).or_else(below)

@@ -2,6 +2,7 @@
 
 use fsm_core::StopReason;
 
+use crate::duel::{Duel, Fraction};
 use crate::tree::Tree;
 
 /// How a search ended.
@@ -9,7 +10,8 @@ use crate::tree::Tree;
 #[non_exhaustive]
 #[doc(alias("Status", "Termination"))]
 pub enum Verdict {
-    /// The strategy is proven to have the least total.
+    /// The strategy is proven to have the least total, or to be the best reply or the strongest
+    /// strategy if that was sought.
     Optimal,
     /// It is proven that no strategy wins every game within the allowed number of guesses.
     Impossible,
@@ -17,6 +19,9 @@ pub enum Verdict {
     TimedOut,
     /// The search was cancelled before a proof was complete.
     Cancelled,
+    /// The search for the [`strongest`](super::Optimizer::strongest) strategy ran in a circle: each
+    /// that it tried has a reply that beats it. That does not prove that all others have.
+    NoneFound,
 }
 
 /// The result of a search. As in a [`Tree`], totals include the clues.
@@ -27,6 +32,8 @@ pub struct Outcome {
     pub(super) verdict: Verdict,
     pub(super) tree: Option<Tree>,
     pub(super) lower_bound: Option<u64>,
+    pub(super) duel: Option<Duel>,
+    pub(super) score_bound: Option<Fraction>,
 }
 
 impl Outcome {
@@ -37,13 +44,13 @@ impl Outcome {
 
     /// Whether the search reached its end: [`Verdict::Optimal`] or [`Verdict::Impossible`].
     pub fn is_proven(&self) -> bool {
-        self.stop_reason().is_none()
+        matches!(self.verdict, Verdict::Optimal | Verdict::Impossible)
     }
 
-    /// Why the search was stopped, unless it [`is_proven`](Self::is_proven).
+    /// Why the search was stopped, if it was.
     pub fn stop_reason(&self) -> Option<StopReason> {
         match self.verdict {
-            Verdict::Optimal | Verdict::Impossible => None,
+            Verdict::Optimal | Verdict::Impossible | Verdict::NoneFound => None,
             Verdict::TimedOut => Some(StopReason::TimeLimit),
             Verdict::Cancelled => Some(StopReason::Cancelled),
         }
@@ -64,16 +71,33 @@ impl Outcome {
     }
 
     /// A total that no strategy can go below. It is `None` only with [`Verdict::Impossible`].
+    ///
+    /// With weights it bounds the [`weighted_total`](Tree::weighted_total). A search for a duel
+    /// heeds no weights, and does not try to raise this bound.
     pub fn lower_bound(&self) -> Option<u64> {
         self.lower_bound
     }
+
+    /// The chances of the strategy found: against the opponent given to
+    /// [`against`](super::Optimizer::against), or against its own best reply after a search for the
+    /// [`strongest`](super::Optimizer::strongest) that was not stopped.
+    pub fn duel(&self) -> Option<Duel> {
+        self.duel
+    }
+
+    /// A score that no strategy passes [`against`](super::Optimizer::against) the opponent.
+    pub fn score_bound(&self) -> Option<Fraction> {
+        self.score_bound
+    }
 }
 
-/// The two bounds between which the least total lies.
+/// The two bounds between which the least total lies. With weights, both are
+/// [weighted totals](Tree::weighted_total).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
     pub(super) lower_bound: u64,
     pub(super) best: Option<u64>,
+    pub(super) scores: Option<(Fraction, Fraction)>,
 }
 
 impl Progress {
@@ -85,5 +109,11 @@ impl Progress {
     /// The total of the best strategy so far, once there is one. It never rises.
     pub fn best(&self) -> Option<u64> {
         self.best
+    }
+
+    /// In a search for a duel: the score of the best reply so far, and one that no reply passes.
+    /// A search for the strongest strategy starts them afresh for each strategy that it tries.
+    pub fn scores(&self) -> Option<(Fraction, Fraction)> {
+        self.scores
     }
 }

@@ -5,8 +5,6 @@
 
 use std::cell::RefCell;
 
-use fsm_core::StopReason;
-
 use super::anytime::Improver;
 use super::bounds::{Cost, NEVER, SearchLimits};
 use super::budget::{Budget, Stopped};
@@ -14,13 +12,13 @@ use super::job::Job;
 use super::matrix::ReplyMatrix;
 use super::proof::Proof;
 use super::search::Search;
-use super::{Optimizer, Outcome, Verdict};
+use super::{Optimizer, Outcome};
 use crate::greedy::Strategy;
 use crate::rules::Candidates;
 use crate::tree::Tree;
 
 /// Up to this many secrets, a first strategy is built whatever the time limit. It takes milliseconds.
-const ALWAYS_PLAYED: usize = 1 << 16;
+pub(super) const ALWAYS_PLAYED: usize = 1 << 16;
 
 pub(super) fn search(options: &Optimizer<'_>, candidates: &Candidates) -> Outcome {
     let job = Job::new(options, candidates);
@@ -43,18 +41,7 @@ pub(super) fn search(options: &Optimizer<'_>, candidates: &Candidates) -> Outcom
             .filter(|tree| tree.total() <= found.total())
             .or(Some(found));
     }
-    let (lower, upper) = job.bounds();
-    let verdict = match job.stop.reason() {
-        _ if lower == NEVER => Verdict::Impossible,
-        _ if lower == upper => Verdict::Optimal,
-        Some(StopReason::TimeLimit) => Verdict::TimedOut,
-        _ => Verdict::Cancelled,
-    };
-    Outcome {
-        verdict,
-        tree,
-        lower_bound: (lower < NEVER).then_some(lower + job.spent),
-    }
+    job.outcome(tree)
 }
 
 struct Run<'a> {

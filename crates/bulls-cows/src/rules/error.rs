@@ -125,6 +125,14 @@ pub enum Error {
     #[error("the search cannot start from this strategy: {reason}")]
     #[non_exhaustive]
     UnfitStart { reason: String },
+    /// A duel between strategies for different games.
+    #[error("a duel needs one game, but {}", if .first == .second { format!("these are two different games of {first}") } else { format!("one side plays {first} and the other {second}") })]
+    #[non_exhaustive]
+    DifferentBoards { first: String, second: String },
+    /// An exact search of a game that is too long for it.
+    #[error("a game takes {guesses} guesses here, past the exact search's limit of {limit}")]
+    #[non_exhaustive]
+    TooDeep { guesses: usize, limit: usize },
     /// The time limit passed, or the work was cancelled, before a tree was complete.
     #[error("{} with {solved} of {secrets} secrets solved", if *.cancelled { "cancelled" } else { "the time limit passed" })]
     #[non_exhaustive]
@@ -241,6 +249,7 @@ impl Error {
                 | Self::TooManyWords
                 | Self::TooManyLetters
                 | Self::WordTooLong { .. }
+                | Self::TooDeep { .. }
                 | Self::Stopped { .. }
         )
     }

@@ -72,7 +72,7 @@ impl BoardFlags {
     }
 
     /// The board that the flags make of `base`, unless they name a preset to start from.
-    fn change(&self, base: &Board) -> Result<Board, Failure> {
+    pub fn change(&self, base: &Board) -> Result<Board, Failure> {
         let replies = self.replies.map_or(base.reply_kind(), |rule| match rule {
             Rule::Counts => Replies::Counts,
             Rule::Places => Replies::Places,

@@ -2,6 +2,7 @@
 
 mod assist;
 mod dialogue;
+mod duel;
 mod explain;
 mod flags;
 mod json;
@@ -37,6 +38,8 @@ pub enum Command {
     Optimal(optimal::Args),
     /// Play every secret against a strategy file
     Check(tree::CheckArgs),
+    /// Give the exact chances of one strategy file in a duel with another
+    Duel(duel::Args),
     /// Draw the first moves of a strategy file
     Diagram(tree::DiagramArgs),
     /// Get help in a real game: it suggests the guesses, you type the replies
@@ -53,6 +56,7 @@ pub fn run(command: Command, context: &Context) -> Outcome {
         Command::Tree(args) => tree::run(args, context),
         Command::Optimal(args) => optimal::run(args, context),
         Command::Check(args) => tree::check(args, context),
+        Command::Duel(args) => duel::run(args, context),
         Command::Diagram(args) => tree::diagram(args, context),
         Command::Assist(args) => assist::run(args, context),
         Command::Play(args) => play::run(args, context),

@@ -11,6 +11,7 @@ use bulls_cows::{Backend, Candidates, file};
 use fsm_core::support::plural;
 use serde::Serialize;
 
+use super::duel::search::{self, Scores};
 use super::flags::{self, BoardFlags};
 use super::json::Totals;
 use super::{position, tree};
@@ -36,6 +37,12 @@ pub struct Args {
     /// Start from this strategy file, such as the --out of a run that was stopped
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
+    /// Seek the best score in a duel with this strategy file, which brings its own board
+    #[arg(long, value_name = "FILE")]
+    against: Option<PathBuf>,
+    /// Seek a strategy against which no other scores over 1/2 in a duel
+    #[arg(long, conflicts_with = "against")]
+    duel: bool,
     /// Stop after so long, as on Ctrl-C, with the best strategy so far: 90, 500ms, 1.5s, 30m, 2h
     #[arg(long, value_name = "TIME", value_parser = duration)]
     time_limit: Option<Duration>,
@@ -51,29 +58,75 @@ pub struct Args {
     board: BoardFlags,
 }
 
+impl Args {
+    fn is_duel(&self) -> bool {
+        self.duel || self.against.is_some()
+    }
+}
+
+/// What the bounds are shown in: guesses in all or, with weights, guesses a game.
+#[derive(Clone, Copy)]
+struct Unit {
+    /// The weight of all secrets, if they have weights.
+    weight: Option<u64>,
+}
+
+impl Unit {
+    fn of(args: &Args, candidates: &Candidates) -> Self {
+        let board = candidates.board();
+        let weights = || candidates.iter().map(|secret| board.weight(secret)).sum();
+        Self {
+            weight: (board.is_weighted() && !args.is_duel()).then(weights),
+        }
+    }
+
+    fn show(self, cost: u64) -> String {
+        match self.weight {
+            Some(weight) => format!("{:.6}", cost as f64 / weight as f64),
+            None => cost.to_string(),
+        }
+    }
+}
+
 /// The latest bounds, as the line of progress.
-#[derive(Default)]
-struct Bounds(Mutex<Option<optimal::Progress>>);
+struct Bounds(Mutex<Option<optimal::Progress>>, Unit);
 
 impl Display for Bounds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(now) = *self.0.lock().unwrap_or_else(PoisonError::into_inner) else {
             return Ok(());
         };
-        let lower = now.lower_bound();
+        if let Some((best, bound)) = now.scores() {
+            let (best, bound) = (best.to_f64(), bound.to_f64());
+            return write!(
+                f,
+                "the best reply scores {best:.6} so far, and at most {bound:.6}"
+            );
+        }
+        let (lower, unit) = (now.lower_bound(), self.1);
         match now.best() {
             Some(best) => write!(
                 f,
-                "at least {lower}, best so far {best}, gap {}",
-                best - lower
+                "at least {}, best so far {}, gap {}",
+                unit.show(lower),
+                unit.show(best),
+                unit.show(best - lower)
             ),
-            None => write!(f, "at least {lower}, no strategy yet"),
+            None => write!(f, "at least {}, no strategy yet", unit.show(lower)),
         }
     }
 }
 
 pub fn run(args: Args, context: &Context) -> Outcome {
-    let board = args.board.board()?;
+    let read = |path: &Option<PathBuf>| {
+        let tree = path.as_deref().map(|path| super::open(path, file::read));
+        tree.transpose()
+    };
+    let (first, opponent) = (read(&args.start)?, read(&args.against)?);
+    let board = match opponent.as_ref().or(first.as_ref()) {
+        Some(tree) => args.board.change(tree.board())?,
+        None => args.board.board()?,
+    };
     let Some(candidates) = position::candidates(&board, &args.clues, context)? else {
         return Ok(Exit::Fails);
     };
@@ -81,15 +134,10 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let opening = opening
         .map(|text| flags::code(&board, "--opening", text))
         .transpose()?;
-    let first = args
-        .start
-        .as_deref()
-        .map(|path| super::open(path, file::read))
-        .transpose()?;
     let path = args.out.as_deref();
     path.map(files::reserve).transpose()?;
 
-    let bounds = Bounds::default();
+    let bounds = Bounds(Mutex::default(), Unit::of(&args, &candidates));
     let mut optimizer = Optimizer::new()
         .candidates_only(args.candidates_only)
         .max_memory(args.max_memory.saturating_mul(1 << 20))
@@ -105,6 +153,12 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     if let Some(tree) = &first {
         optimizer = optimizer.start(tree);
     }
+    if let Some(tree) = &opponent {
+        optimizer = optimizer.against(tree);
+    }
+    if args.duel {
+        optimizer = optimizer.strongest();
+    }
     if let Some(limit) = args.time_limit {
         optimizer = optimizer.time_limit(limit);
     }
@@ -116,7 +170,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         tree::save(path, found)?;
     }
     context.report(
-        || Report::of(&candidates, &outcome),
+        || Report::of(&args, &candidates, &outcome),
         |out| write_report(out, &args, &candidates, &outcome, seconds),
     )?;
     Ok(match outcome.verdict() {
@@ -131,12 +185,19 @@ struct Report<'a> {
     #[serde(flatten)]
     totals: Totals<'a>,
     proven: bool,
+    /// Null with weights, under which no plain total is bounded.
     lower_bound: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    mean_lower_bound: Option<f64>,
     verdict: &'static str,
+    #[serde(flatten)]
+    scores: Option<Scores>,
 }
 
 impl<'a> Report<'a> {
-    fn of(candidates: &Candidates, outcome: &'a optimal::Outcome) -> Self {
+    fn of(args: &Args, candidates: &Candidates, outcome: &'a optimal::Outcome) -> Self {
+        let weight = Unit::of(args, candidates).weight;
+        let mean = |(lower, weight): (u64, u64)| lower as f64 / weight as f64;
         let no_strategy = Totals {
             secrets: candidates.len() as u64,
             ..Totals::default()
@@ -144,11 +205,14 @@ impl<'a> Report<'a> {
         Self {
             totals: outcome.tree().map_or(no_strategy, Totals::of),
             proven: outcome.is_proven(),
-            lower_bound: outcome.lower_bound(),
+            lower_bound: outcome.lower_bound().filter(|_| weight.is_none()),
+            mean_lower_bound: outcome.lower_bound().zip(weight).map(mean),
+            scores: args.is_duel().then(|| Scores::of(outcome)),
             verdict: match outcome.verdict() {
                 Verdict::Optimal => "optimal",
                 Verdict::Impossible => "impossible",
                 Verdict::TimedOut => "timed-out",
+                Verdict::NoneFound => "none-found",
                 _ => "interrupted",
             },
         }
@@ -172,23 +236,34 @@ fn write_report(
     if args.candidates_only {
         terms += " from candidates only";
     }
+    let opponent = args.against.as_deref().map(files::name);
     if let Some(found) = outcome.tree() {
-        let name = if outcome.is_proven() {
-            "optimal"
-        } else {
-            "the best so far"
+        let name = match (outcome.verdict(), &opponent) {
+            (Verdict::Optimal, Some(opponent)) => format!("the best reply to {opponent}"),
+            (Verdict::Optimal, None) if args.duel => "the strongest".into(),
+            (Verdict::Optimal, None) => "optimal".into(),
+            (Verdict::NoneFound, _) => "the hardest to beat of those tried".into(),
+            _ => "the best so far".into(),
         };
         tree::write_report(out, &format!("{name}{terms}"), found)?;
     }
     let secrets = plural(candidates.len(), "secret");
+    let unit = Unit::of(args, candidates);
+    let (scope, subject, each) = match unit.weight {
+        Some(_) => ("on average", "The mean", "on average "),
+        None => ("in all", "It", ""),
+    };
     match (outcome.verdict(), outcome.lower_bound()) {
         (_, None) => writeln!(
             out,
             "{BAD}No strategy finds the {secrets}{terms}.{BAD:#} Proven in {seconds:.2} s."
         )?,
+        _ if args.is_duel() => {
+            search::write_verdict(out, outcome, &terms, seconds)?;
+        }
         (Verdict::Optimal, _) => writeln!(
             out,
-            "{GOOD}No strategy{terms} takes fewer guesses in all.{GOOD:#} Proven in {seconds:.2} s."
+            "{GOOD}No strategy{terms} takes fewer guesses {scope}.{GOOD:#} Proven in {seconds:.2} s."
         )?,
         (verdict, Some(lower)) => {
             let why = match verdict {
@@ -199,11 +274,15 @@ fn write_report(
                 out,
                 "{WARN}The optimum is not proven: {why} after {seconds:.2} s.{WARN:#}"
             )?;
-            match outcome.tree() {
-                Some(found) => writeln!(out, "It lies between {lower} and {}.", found.total())?,
+            let lower = unit.show(lower);
+            match outcome
+                .tree()
+                .map(|found| unit.show(found.weighted_total()))
+            {
+                Some(upper) => writeln!(out, "{subject} lies between {lower} and {upper}.")?,
                 None => writeln!(
                     out,
-                    "No strategy{terms} was found yet. Any takes at least {lower} guesses for the {secrets}."
+                    "No strategy{terms} was found yet. Any takes at least {lower} guesses {each}for the {secrets}."
                 )?,
             }
         }

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::dialogue::{self, Dialogue};
 use super::flags::{self, GameFlags, Setup};
-use super::show;
+use super::{duel, show};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::terminal::{DIM, GOOD, HEADING, Table, bar, busy};
@@ -33,6 +33,12 @@ pub struct Args {
     /// The secret, if a friend sets it [default: drawn from the seed]
     #[arg(long, value_name = "CODE")]
     secret: Option<String>,
+    /// Keep a secret too, and take turns with the strategy: fewer guesses win
+    #[arg(long)]
+    duel: bool,
+    /// Your secret in a duel, if the program is to score its own guesses
+    #[arg(long, value_name = "CODE", requires = "duel")]
+    my_secret: Option<String>,
     #[command(flatten)]
     game: GameFlags,
 }
@@ -81,7 +87,12 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         Some(text) => Challenge::new(&setup.start, flags::code(board, "--secret", text)?)?,
         None => Challenge::random(&setup.start, context.seed()),
     };
-    play(&setup, &mut game, &mut Dialogue::new(context))?;
+    if args.duel {
+        return duel::play::run(&setup, game, args.my_secret.as_deref(), context);
+    }
+    let mut dialogue = Dialogue::new(context);
+    introduce(&setup, &mut dialogue)?;
+    while !game.is_won() && take_turn(&setup, &mut game, &mut dialogue)? {}
 
     let reviews = busy("reviewing the game", || game.review(&setup.solver))?;
     let assistant = setup.assistant(&setup.start)?;
@@ -130,7 +141,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     Ok(Exit::Done)
 }
 
-fn play(setup: &Setup, game: &mut Challenge, dialogue: &mut Dialogue) -> Result<(), Failure> {
+pub fn introduce(setup: &Setup, dialogue: &mut Dialogue) -> Result<(), Failure> {
     let board = setup.board();
     let key = match board.reply_kind() {
         Replies::Counts => "A bull ● is a symbol in its place; a cow ○ is one in another place.",
@@ -145,16 +156,25 @@ fn play(setup: &Setup, game: &mut Challenge, dialogue: &mut Dialogue) -> Result<
     if !setup.start.clues().is_empty() {
         dialogue.moves(board, setup.start.clues())?;
     }
-    while !game.is_won() {
-        let number = game.candidates().clues().len() + 1;
+    Ok(())
+}
+
+/// Reads lines until one is a guess. False if the person quits.
+pub fn take_turn(
+    setup: &Setup,
+    game: &mut Challenge,
+    dialogue: &mut Dialogue,
+) -> Result<bool, Failure> {
+    let (board, number) = (setup.board(), game.candidates().clues().len() + 1);
+    while game.candidates().clues().len() < number {
         let Some(line) = dialogue.ask(format_args!("Guess {number}"))? else {
-            break;
+            return Ok(false);
         };
         let (word, rest) = dialogue::command(&line);
         let guess = match (word.as_str(), rest, board.parse_code(&line)) {
             // Where a single letter is a code, it is no short form of a command.
             ("h" | "q" | "?", "", Ok(guess)) => Ok(guess),
-            ("quit" | "exit" | "q", "", _) => break,
+            ("quit" | "exit" | "q", "", _) => return Ok(false),
             ("help" | "h" | "?", "", _) => {
                 dialogue.help(HELP)?;
                 continue;
@@ -180,7 +200,7 @@ fn play(setup: &Setup, game: &mut Challenge, dialogue: &mut Dialogue) -> Result<
             Err(error) => dialogue.object(error)?,
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 fn reply(game: &mut Challenge, guess: Code, dialogue: &mut Dialogue) -> Result<(), Failure> {

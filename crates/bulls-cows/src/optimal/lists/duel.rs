@@ -7,7 +7,7 @@
 
 use super::game::Game;
 use super::run::{Tables, check_depth, first_tree, size_bound, with_tables};
-use crate::duel::{Duel, Fraction};
+use crate::duel::{Duel, Fraction, same_board};
 use crate::optimal::bounds::{Cost, NEVER};
 use crate::optimal::budget::Stopped;
 use crate::optimal::job::Job;
@@ -39,7 +39,12 @@ impl<'a> Replies<'a> {
     }
 
     /// Improves `tree` until it is a best reply to a strategy with the distribution `opponent`.
-    fn improve(&self, tables: &Tables<'_>, tree: &mut Tree, opponent: &[u64]) -> Result<(), Stopped> {
+    fn improve(
+        &self,
+        tables: &Tables<'_>,
+        tree: &mut Tree,
+        opponent: &[u64],
+    ) -> Result<(), Stopped> {
         let candidates = self.job.candidates;
         let all_lost = 2 * opponent.iter().sum::<u64>() * candidates.len() as u64;
         let score = |cost: Cost| Fraction::new(all_lost - cost.min(all_lost), all_lost);
@@ -70,6 +75,7 @@ pub(in crate::optimal) fn best_reply(
     candidates: &Candidates,
     opponent: &Tree,
 ) -> Result<Outcome, Error> {
+    same_board(candidates.board(), opponent)?;
     check_depth(opponent)?;
     let (job, list) = (Job::new(options, candidates), candidates.board().to_list()?);
     let game = Game::new(&list, candidates, options, false);
@@ -114,7 +120,10 @@ pub(in crate::optimal) fn strongest(
                 tried.push(held.distribution().to_vec());
                 replies.improve(tables, tree, held.distribution())?;
                 let duel = Duel::of(held.distribution(), tree.distribution());
-                if safest.as_ref().is_none_or(|(_, old)| duel.score() > old.score()) {
+                if safest
+                    .as_ref()
+                    .is_none_or(|(_, old)| duel.score() > old.score())
+                {
                     safest = Some((held, duel));
                 }
                 if duel.score() == Fraction::HALF {

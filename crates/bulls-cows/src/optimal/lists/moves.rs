@@ -82,7 +82,11 @@ impl Worker<'_> {
     }
 
     /// The move with the least lower bound, unless none can fit the depth.
-    pub fn least_move(&mut self, set: &[u32], mut limits: Limits<'_>) -> Result<Option<Move>, Stopped> {
+    pub fn least_move(
+        &mut self,
+        set: &[u32],
+        mut limits: Limits<'_>,
+    ) -> Result<Option<Move>, Stopped> {
         Ok(self.list(set, &mut limits, NEVER, Keep::Least)?.pop())
     }
 
@@ -102,7 +106,9 @@ impl Worker<'_> {
             moves: Vec::new(),
             widest: 0,
         };
-        limits.below().prices_by_rank(set.len(), &mut self.buffers.prices);
+        limits
+            .below()
+            .prices_by_rank(set.len(), &mut self.buffers.prices);
         let mut orbits = None;
         self.offer_orbits(&mut listing, set, &mut orbits)?;
         // A guess that cannot win makes every secret pay twice.
@@ -197,7 +203,11 @@ impl Worker<'_> {
         self.legal_outside(set, &mut legal);
         let mut strip = std::mem::take(&mut self.buffers.strip);
         let mut spread_is_known = true;
-        let width = if matrix.stored.is_some() { legal.len() } else { STRIP };
+        let width = if matrix.stored.is_some() {
+            legal.len()
+        } else {
+            STRIP
+        };
         for (legal, first) in legal.chunks(width).zip((0..).step_by(width * BLOCK)) {
             let guess = |block: usize, lane: u8| (first + block * BLOCK + usize::from(lane)) as u32;
             let table = match &matrix.stored {
@@ -217,10 +227,12 @@ impl Worker<'_> {
             };
             let Buffers { scan, starts, .. } = &mut self.buffers;
             starts.clear();
-            starts.extend((set.iter().zip(0..)).map(|(&secret, row)| match matrix.stored {
-                Some(_) => secret as usize * table.stride,
-                None => row * table.stride,
-            }));
+            starts.extend(
+                (set.iter().zip(0..)).map(|(&secret, row)| match matrix.stored {
+                    Some(_) => secret as usize * table.stride,
+                    None => row * table.stride,
+                }),
+            );
             spread_is_known &= matches!(scan.kernel, Kernel::Sizes { .. });
             let may_collide = listing.limits.guesses > 2;
             let (mut from, mut cutoff) = (0, 0);

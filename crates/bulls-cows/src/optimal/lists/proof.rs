@@ -61,7 +61,11 @@ pub(super) struct Proof<'a> {
 
 impl<'a> Proof<'a> {
     /// `report` is told of a lower and an upper bound whenever one may have moved.
-    pub fn new(search: &'a Search<'a>, fixed_opening: bool, report: &'a dyn Fn(Cost, Cost)) -> Self {
+    pub fn new(
+        search: &'a Search<'a>,
+        fixed_opening: bool,
+        report: &'a dyn Fn(Cost, Cost),
+    ) -> Self {
         Self {
             worker: search.worker(&[]),
             fixed_opening,
@@ -86,7 +90,11 @@ impl<'a> Proof<'a> {
             let bounds = self.openings.iter().map(|opening| opening.bound.cost);
             (self.report)(bounds.fold(self.upper, Cost::min), self.upper);
         }
-        self.round = 0..if limits.is_free() { usize::MAX } else { FIRST_ROUND };
+        self.round = 0..if limits.is_free() {
+            usize::MAX
+        } else {
+            FIRST_ROUND
+        };
         loop {
             let mut better = TreeBuilder::default();
             let cost = self.improve_node(TreeBuilder::ROOT, tree.root(), &all, limits, &mut better);
@@ -176,7 +184,16 @@ impl<'a> Proof<'a> {
             let cost = self.worker.solve(set, limits, best.cost)?.cost;
             if cost < best.cost {
                 let guess = self.worker.optimal_guess(set, limits, cost)?;
-                adopt(self, limits, best.cost, Incumbent { cost, guess, ..best })?;
+                adopt(
+                    self,
+                    limits,
+                    best.cost,
+                    Incumbent {
+                        cost,
+                        guess,
+                        ..best
+                    },
+                )?;
                 best.cost = cost;
             }
         } else {
@@ -271,11 +288,16 @@ impl<'a> Proof<'a> {
     /// The parts of `set` under `guess`, in the order of their replies, without the winning one.
     fn parts(&mut self, set: &[u32], guess: u32) -> Result<Vec<(Reply, Vec<u32>)>, Stopped> {
         let game = self.worker.search.game;
-        let id = |secret: u32| (game.list).score(game.words[secret as usize], game.words[guess as usize]);
+        let id = |secret: u32| {
+            (game.list).score(game.words[secret as usize], game.words[guess as usize])
+        };
         let split = self.worker.split(set, guess)?;
         let mut parts: Vec<_> = split.parts().map(|part| (id(part[0]), part)).collect();
         sort_by_number(&mut parts, |&(id, _)| id.into());
-        Ok((parts.iter().map(|&(id, part)| (game.list.reply(id), part.to_vec()))).collect())
+        Ok((parts
+            .iter()
+            .map(|&(id, part)| (game.list.reply(id), part.to_vec())))
+        .collect())
     }
 
     /// Appends the best strategy that opens with `guess`. The transposition table holds costs and

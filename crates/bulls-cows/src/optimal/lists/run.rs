@@ -45,7 +45,8 @@ pub(in crate::optimal) fn least_total(
 /// A weighted total, without the clues, that no strategy goes below.
 pub(super) fn size_bound(job: &Job<'_>, game: &Game<'_>) -> Cost {
     let branches = (game.list.id_count() as u32 - 1).max(1);
-    game.size_bound(&game.secrets(), limits(job, branches, &[1])).cost
+    game.size_bound(&game.secrets(), limits(job, branches, &[1]))
+        .cost
 }
 
 fn limits<'p>(job: &Job<'_>, branches: u32, prices: &'p [Cost]) -> Limits<'p> {

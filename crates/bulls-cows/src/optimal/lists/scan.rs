@@ -71,7 +71,9 @@ impl Default for Scan {
 
 /// The greatest count, up to 255, whose price is below `room`, which is positive.
 fn affordable(room: Cost, price: Cost) -> u8 {
-    (room - 1).checked_div(price).map_or(255, |count| count.min(255) as u8)
+    (room - 1)
+        .checked_div(price)
+        .map_or(255, |count| count.min(255) as u8)
 }
 
 impl Scan {
@@ -136,7 +138,10 @@ impl Scan {
     ) -> u64 {
         let zero = u8x64::splat(simd, 0);
         let most = u8x64::splat(simd, self.most_collisions);
-        let (earlier, charges) = (&mut self.scratch[..starts.len()], &self.charges[..starts.len()]);
+        let (earlier, charges) = (
+            &mut self.scratch[..starts.len()],
+            &self.charges[..starts.len()],
+        );
         let mut sum = zero;
         // Two rows at a time share the loads of the earlier ones.
         let mut row = starts.len() % 2;
@@ -155,7 +160,8 @@ impl Scan {
                 second_hits &= !second.simd_eq(RARE);
             }
             sum = sum.saturating_add(first_hits.select(u8x64::splat(simd, charges[row]), zero));
-            sum = sum.saturating_add(second_hits.select(u8x64::splat(simd, charges[row + 1]), zero));
+            sum =
+                sum.saturating_add(second_hits.select(u8x64::splat(simd, charges[row + 1]), zero));
             alive &= sum.min(most).simd_eq(sum).to_bitmask();
             if alive == 0 {
                 return 0;
@@ -212,7 +218,8 @@ impl Scan {
             }
             widest = widest.max(parts);
             let collisions = S::u8s::splat(simd, self.most_parts).saturating_sub(parts);
-            let below = lookup(simd, self.excess_below).swizzle_dyn_within_blocks(collisions.min(15));
+            let below =
+                lookup(simd, self.excess_below).swizzle_dyn_within_blocks(collisions.min(15));
             let survive = below.simd_gt(excess) & !collisions.simd_gt(self.most_collisions);
             alive |= survive.to_bitmask() << left;
             collisions.store_slice(&mut self.collisions.0[left..][..lanes]);

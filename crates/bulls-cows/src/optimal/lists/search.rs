@@ -42,7 +42,11 @@ impl<'a> Search<'a> {
         budget: &'a Budget<'a>,
     ) -> Self {
         // A tenfold set takes a guess more if there are few replies, and half of one if many.
-        let slope = if game.list.id_count() < 128 { 0.46 } else { 0.22 };
+        let slope = if game.list.id_count() < 128 {
+            0.46
+        } else {
+            0.22
+        };
         let estimate = |rank: usize| match rank {
             0 => 16,
             _ => (16.0 * (2.0 + slope * (rank as f64 / 2.0).max(1.0).ln())) as u8,
@@ -136,13 +140,23 @@ impl Worker<'_> {
     }
 
     /// The cost of `set` if it is below `cutoff`, and otherwise a bound of at least `cutoff`.
-    pub fn solve(&mut self, set: &[u32], limits: Limits<'_>, cutoff: Cost) -> Result<Bound, Stopped> {
+    pub fn solve(
+        &mut self,
+        set: &[u32],
+        limits: Limits<'_>,
+        cutoff: Cost,
+    ) -> Result<Bound, Stopped> {
         let known = self.static_bound(set, limits)?;
         self.raise(set, limits, known, cutoff, Effort::Full)
     }
 
     /// The first guess with which `set` costs `cost`, which is its optimum.
-    pub fn optimal_guess(&mut self, set: &[u32], limits: Limits<'_>, cost: Cost) -> Result<u32, Stopped> {
+    pub fn optimal_guess(
+        &mut self,
+        set: &[u32],
+        limits: Limits<'_>,
+        cost: Cost,
+    ) -> Result<u32, Stopped> {
         let limits = limits.for_size(set.len());
         if set.len() <= 2 {
             return Ok(set[0]);
@@ -242,13 +256,19 @@ impl Worker<'_> {
             Some((board, secrets)) => canonical_form(board, secrets, set, &mut self.image),
             None => {
                 self.image.clear();
-                self.image.extend(set.iter().map(|&secret| u64::from(secret)));
+                self.image
+                    .extend(set.iter().map(|&secret| u64::from(secret)));
             }
         }
         let shown = (self.search.hard).map_or(0, |hard| hard.shown(&self.played, set[0]));
         // A limit that binds is below the size of a set, 2²¹. There are fewer than 2¹² prices.
-        let prices = if limits.is_free() { 0 } else { limits.prices.len() as u64 };
-        let query = u64::from(shown) << 34 | u64::from(limits.guesses.wrapping_add(1)) << 12 | prices;
+        let prices = if limits.is_free() {
+            0
+        } else {
+            limits.prices.len() as u64
+        };
+        let query =
+            u64::from(shown) << 34 | u64::from(limits.guesses.wrapping_add(1)) << 12 | prices;
         let table = &self.search.transpositions;
         Ok(Some(table.key(query, &self.image, &mut self.bytes)))
     }
@@ -263,7 +283,11 @@ impl Worker<'_> {
         }
         let cutoff = least.bound.cost + 1;
         let tried = self.try_guess(set, least.guess, limits, cutoff, Effort::Static)?;
-        Ok(if tried.exact && tried.cost < cutoff { tried } else { least.bound })
+        Ok(if tried.exact && tried.cost < cutoff {
+            tried
+        } else {
+            least.bound
+        })
     }
 
     /// Finds the best guess if its cost lies in `window`, as in alpha-beta search. The caller knows
@@ -289,7 +313,9 @@ impl Worker<'_> {
             let Some(first) = self.least_move(set, by_parts)? else {
                 return Ok((Bound::exactly(NEVER), None));
             };
-            let cost = self.try_guess(set, first.guess, limits, cutoff, Effort::Full)?.cost;
+            let cost = self
+                .try_guess(set, first.guess, limits, cutoff, Effort::Full)?
+                .cost;
             if cost < cutoff {
                 (cutoff, best) = (cost, Some(first.guess));
             }
@@ -298,7 +324,10 @@ impl Worker<'_> {
             for next in self.list_moves(set, &mut limits, cutoff)? {
                 let cost = match next.bound.settles(cutoff) {
                     true => next.bound.cost,
-                    false => self.try_guess(set, next.guess, limits, cutoff, Effort::Full)?.cost,
+                    false => {
+                        self.try_guess(set, next.guess, limits, cutoff, Effort::Full)?
+                            .cost
+                    }
                 };
                 if cost < cutoff {
                     (cutoff, best) = (cost, Some(next.guess));
@@ -395,11 +424,18 @@ impl Worker<'_> {
             }
         }
         // Where only the depth counts, the largest part is the likeliest to fail.
-        let first_pass = if limits.is_free() { effort } else { effort.min(Effort::Shallow) };
+        let first_pass = if limits.is_free() {
+            effort
+        } else {
+            effort.min(Effort::Shallow)
+        };
         if effort > Effort::Static {
             for part in parts.iter_mut().rev() {
                 let enough = (part.bound.cost + cutoff - total).min(NEVER);
-                update!(part, self.raise(of(part), limits, part.bound, enough, first_pass)?);
+                update!(
+                    part,
+                    self.raise(of(part), limits, part.bound, enough, first_pass)?
+                );
             }
         }
         // The closer a bound comes to the true cost, the more work each further unit takes. So what
@@ -420,7 +456,10 @@ impl Worker<'_> {
                 let share = (u128::from(cutoff - total) * u128::from(weight.max(1)))
                     .div_ceil(u128::from(weight.max(1) + waiting / 2));
                 let target = (part.bound.cost + share as Cost).min(NEVER);
-                update!(part, self.raise(of(part), limits, part.bound, target, effort)?);
+                update!(
+                    part,
+                    self.raise(of(part), limits, part.bound, target, effort)?
+                );
             }
         }
     }

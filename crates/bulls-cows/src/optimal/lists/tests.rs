@@ -19,7 +19,9 @@ use crate::rules::{Board, BoardBuilder, Candidates, Clue, Replies, Words};
 
 fn board(random: &mut Pcg64, length: usize, heaviest: f64) -> BoardBuilder {
     let mut word = |_| {
-        let word: String = (0..length).map(|_| random.random_range('a'..='h')).collect();
+        let word: String = (0..length)
+            .map(|_| random.random_range('a'..='h'))
+            .collect();
         (word, random.random_range(1.0..=heaviest).round())
     };
     let words: BTreeMap<String, f64> = (0..450).map(&mut word).collect();
@@ -41,13 +43,18 @@ fn plain_bounds(game: &Game<'_>, set: &[u32], played: u32, limits: Limits<'_>) -
             true => NEVER,
             false => game.size_bound(part, limits.below()).cost,
         });
-        let cost = below.fold(limits.price(0) * game.weight(set), |sum, cost| (sum + cost).min(NEVER));
+        let cost = below.fold(limits.price(0) * game.weight(set), |sum, cost| {
+            (sum + cost).min(NEVER)
+        });
         (guess, cost)
     };
     let guesses = (0..game.words.len() as u32).filter(|&guess| legal.contains(&word(guess)));
     let guesses = guesses.chain(set.iter().copied());
     let bounds: BTreeMap<u32, Cost> = guesses.map(bound).collect();
-    bounds.into_iter().filter(|&(_, cost)| cost < NEVER).collect()
+    bounds
+        .into_iter()
+        .filter(|&(_, cost)| cost < NEVER)
+        .collect()
 }
 
 #[test]
@@ -55,7 +62,12 @@ fn a_scan_keeps_exactly_the_guesses_whose_bound_is_below_the_cutoff() {
     let random = &mut Pcg64::seed_from_u64(17);
     let many = |secret: &str, guess: &str| {
         let hash = |sum: u32, byte| sum.wrapping_mul(31) + u32::from(byte);
-        (secret.bytes().chain(guess.bytes()).take(8).fold(0, |sum, b| hash(sum % 9973, b)) % 601) as u16
+        (secret
+            .bytes()
+            .chain(guess.bytes())
+            .take(8)
+            .fold(0, |sum, b| hash(sum % 9973, b))
+            % 601) as u16
     };
     let boards = [
         board(random, 5, 1.0).replies(Replies::Places),
@@ -73,7 +85,9 @@ fn a_scan_keeps_exactly_the_guesses_whose_bound_is_below_the_cutoff() {
         let stored = Backend::available().map(|backend| (backend, usize::MAX));
         for (backend, bytes) in stored.chain([(Backend::default(), 0)]) {
             let matrix = Matrix::new(&game, bytes, backend, &mut budget.meter()).unwrap();
-            let hard = list.is_hard().then(|| HardMode::new(&list, &game.words, bytes));
+            let hard = list
+                .is_hard()
+                .then(|| HardMode::new(&list, &game.words, bytes));
             let search = Search::new(&game, &matrix, hard.as_ref(), 0, &budget);
             for size in [3, 8, 21, 70, 140, 300] {
                 let played = *all.choose(random).unwrap();
@@ -82,11 +96,19 @@ fn a_scan_keeps_exactly_the_guesses_whose_bound_is_below_the_cutoff() {
                 set.sort_unstable();
                 if list.is_hard() {
                     let split = worker.split(&set, played).unwrap();
-                    set = split.parts().max_by_key(|part| part.len()).unwrap().to_vec();
+                    set = split
+                        .parts()
+                        .max_by_key(|part| part.len())
+                        .unwrap()
+                        .to_vec();
                 }
                 let limits = Limits {
-                    prices: [&[1][..], &[3, 40, 17, 9, 0], &[1, 2, 5, 30, 2, 0]].choose(random).unwrap(),
-                    guesses: *[2, 3, Limits::UNLIMITED, Limits::UNLIMITED].choose(random).unwrap(),
+                    prices: [&[1][..], &[3, 40, 17, 9, 0], &[1, 2, 5, 30, 2, 0]]
+                        .choose(random)
+                        .unwrap(),
+                    guesses: *[2, 3, Limits::UNLIMITED, Limits::UNLIMITED]
+                        .choose(random)
+                        .unwrap(),
                     spread: random.random_range(3..=matrix.branches().min(30) + 2),
                     branches: matrix.branches(),
                 };

@@ -1,6 +1,7 @@
 //! `bulls duel`: the exact chances of one strategy file against another.
 
 pub mod play;
+pub mod search;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -53,7 +54,11 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         || Chances::of(Some(duel)),
         |out| {
             let (own, other) = (files::name(&args.first), files::name(&args.second));
-            writeln!(out, "{HEADING}{}: {own} against {other}{HEADING:#}", first.board())?;
+            writeln!(
+                out,
+                "{HEADING}{}: {own} against {other}{HEADING:#}",
+                first.board()
+            )?;
             write_chances(out, duel)
         },
     )?;

@@ -8,7 +8,7 @@ use fsm_core::support::plural;
 use serde::Serialize;
 
 use crate::bulls::dialogue::{self, Dialogue};
-use crate::bulls::flags::Setup;
+use crate::bulls::flags::{self, Setup};
 use crate::bulls::request::Request;
 use crate::bulls::{play, position, show};
 use crate::context::Context;
@@ -52,8 +52,14 @@ fn winning_guess(clues: &[Clue]) -> Option<usize> {
     clues.iter().position(|clue| clue.is_win()).map(|at| at + 1)
 }
 
-pub fn run(setup: &Setup, mut game: Challenge, secret: Option<Code>, context: &Context) -> Outcome {
-    let (board, mut dialogue) = (setup.board(), Dialogue::new(context));
+pub fn run(setup: &Setup, mut game: Challenge, secret: Option<&str>, context: &Context) -> Outcome {
+    let board = setup.board();
+    let read = |text| -> Result<Code, Failure> {
+        let code = flags::code(board, "--my-secret", text)?;
+        Ok(Challenge::new(&setup.start, code)?.secret())
+    };
+    let secret = secret.map(read).transpose()?;
+    let mut dialogue = Dialogue::new(context);
     let assistant = setup.assistant(&setup.start)?;
     let mut rival = Rival { assistant, secret };
     play::introduce(setup, &mut dialogue)?;
@@ -121,10 +127,10 @@ impl Rival<'_> {
                 _ if self.assistant.clues().len() >= round => return Ok(true),
                 _ => busy("choosing a guess", || self.assistant.suggest())?.guess(),
             };
-            match self.secret {
-                Some(secret) => self.enter(Clue::new(guess, board.score(secret, guess)), dialogue)?,
-                None if self.ask(guess, dialogue)? => {}
-                None => return Ok(false),
+            if let Some(secret) = self.secret {
+                self.enter(Clue::new(guess, board.score(secret, guess)?), dialogue)?;
+            } else if !self.ask(guess, dialogue)? {
+                return Ok(false);
             }
         }
     }

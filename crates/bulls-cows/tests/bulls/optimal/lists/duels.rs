@@ -115,7 +115,10 @@ fn threads_and_memory_do_not_change_the_best_reply() {
     let alone = on(1);
     assert!(alone.duel().unwrap().score() > Fraction::HALF);
     assert_eq!(on(3), alone);
-    assert_eq!(optimizer.max_memory(50_000).search(&candidates).unwrap(), alone);
+    assert_eq!(
+        optimizer.max_memory(50_000).search(&candidates).unwrap(),
+        alone
+    );
 }
 
 #[test]
@@ -123,12 +126,19 @@ fn a_stopped_search_claims_no_more_than_it_knows() {
     let candidates = Candidates::all(&Board::bulls());
     let opponent = greedy(&candidates, Greedy::Entropy);
     let stopped = Optimizer::new().time_limit(Duration::ZERO);
-    let reply = stopped.clone().against(&opponent).search(&candidates).unwrap();
+    let reply = stopped
+        .clone()
+        .against(&opponent)
+        .search(&candidates)
+        .unwrap();
     assert_eq!(reply.verdict(), Verdict::TimedOut);
     assert_eq!(reply.duel().unwrap().score(), Fraction::HALF);
     assert_eq!(reply.score_bound().unwrap().to_string(), "1");
     let strongest = stopped.strongest().search(&candidates).unwrap();
-    assert_eq!((strongest.verdict(), strongest.duel()), (Verdict::TimedOut, None));
+    assert_eq!(
+        (strongest.verdict(), strongest.duel()),
+        (Verdict::TimedOut, None)
+    );
     assert_eq!(strongest.tree().unwrap().secrets(), 5040);
 }
 
@@ -143,10 +153,18 @@ mod large {
         let strongest = Optimizer::new().strongest().search(&candidates).unwrap();
         assert_eq!(strongest.verdict(), Verdict::Optimal);
         let strongest = strongest.tree().unwrap();
-        let reply = Optimizer::new().against(strongest).search(&candidates).unwrap();
+        let reply = Optimizer::new()
+            .against(strongest)
+            .search(&candidates)
+            .unwrap();
         assert_eq!(reply.score_bound(), Some(Fraction::HALF));
         let least = Optimizer::new().search(&candidates).unwrap();
         assert!(strongest.total() > least.tree().unwrap().total());
-        assert!(Duel::between(strongest, least.tree().unwrap()).unwrap().score() > Fraction::HALF);
+        assert!(
+            Duel::between(strongest, least.tree().unwrap())
+                .unwrap()
+                .score()
+                > Fraction::HALF
+        );
     }
 }

@@ -30,10 +30,14 @@ fn small_board(random: &mut Pcg64) -> Board {
     if kind == 0 {
         let (length, symbols) = *[(2, 4), (2, 5), (3, 3), (3, 4)].choose(random).unwrap();
         let board = Board::builder().length(length).symbols(symbols);
-        let board = board.leading_zero(random.random()).any_guess(random.random());
+        let board = board
+            .leading_zero(random.random())
+            .any_guess(random.random());
         return board.build().unwrap();
     }
-    let (length, letters) = *[(2, 9), (2, 20), (3, 4), (3, 12), (5, 3), (6, 3)].choose(random).unwrap();
+    let (length, letters) = *[(2, 9), (2, 20), (3, 4), (3, 12), (5, 3), (6, 3)]
+        .choose(random)
+        .unwrap();
     let (secrets, guesses) = (random.random_range(1..20), random.random_range(1..12));
     let secrets = words(random, secrets, length, letters);
     let heaviest: f64 = *[0.0, 0.0, 2.0, 12.0].choose(random).unwrap();
@@ -56,10 +60,13 @@ fn questions() -> impl Strategy<Value = (Candidates, Terms)> {
         let random = &mut Pcg64::seed_from_u64(seed);
         let board = small_board(random);
         let mut candidates = Candidates::all(&board);
-        let secret = candidates.get(random.random_range(0..candidates.len())).unwrap();
+        let secret = candidates
+            .get(random.random_range(0..candidates.len()))
+            .unwrap();
         let guess = *plain::legal(&candidates).choose(random).unwrap();
         if random.random_ratio(1, 5) && guess != secret {
-            candidates = (candidates.with(Clue::new(guess, board.score(secret, guess)))).unwrap();
+            candidates =
+                (candidates.with(Clue::new(guess, board.score(secret, guess).unwrap()))).unwrap();
         }
         let opening = plain::legal(&candidates).choose(random).copied();
         let terms = Terms {

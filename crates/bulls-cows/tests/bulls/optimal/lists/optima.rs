@@ -55,7 +55,11 @@ fn threads_back_ends_and_memory_do_not_change_the_strategy() {
 #[test]
 fn a_search_cancelled_at_any_point_has_a_whole_strategy_and_a_true_bound() {
     let candidates = wordle(160, false);
-    let optimum = Optimizer::new().search(&candidates).unwrap().lower_bound().unwrap();
+    let optimum = Optimizer::new()
+        .search(&candidates)
+        .unwrap()
+        .lower_bound()
+        .unwrap();
     let mut stopped = 0;
     for reports in [1, 2, 3, 5, 8] {
         let (flag, seen) = (AtomicBool::new(false), Mutex::new(Vec::new()));
@@ -102,7 +106,9 @@ fn hard_mode_refuses_an_opening_that_ignores_the_clues() {
 #[test]
 fn a_game_of_hundreds_of_guesses_is_refused() {
     let list = Words::new((0..300).map(|number| format!("{number:03}"))).unwrap();
-    let board = Board::builder().words(list).reply_rule(|_: &str, _: &str| 0);
+    let board = Board::builder()
+        .words(list)
+        .reply_rule(|_: &str, _: &str| 0);
     let candidates = Candidates::all(&board.build().unwrap());
     let first = Solver::new().strategy(Strategy::First).tree(&candidates);
     assert_eq!(first.unwrap().worst(), 300);

@@ -10,7 +10,10 @@ pub type Cost<'a> = &'a dyn Fn(Code, usize) -> u64;
 /// Whether hard mode lets `guess` follow `clue`, by the letter of the rule.
 fn complies(board: &Board, clue: Clue, guess: Code) -> bool {
     let letters = |text: String| text.chars().collect::<Vec<_>>();
-    let (earlier, later) = (letters(board.spell(clue.guess())), letters(board.spell(guess)));
+    let (earlier, later) = (
+        letters(board.spell(clue.guess())),
+        letters(board.spell(guess)),
+    );
     let colours = letters(clue.reply().to_string());
     (0..earlier.len()).all(|place| {
         let same = |&at: &usize| earlier[at] == earlier[place] && colours[at] != 'b';
@@ -70,7 +73,7 @@ impl Plain<'_> {
         }
         let mut least = None;
         for &guess in guesses {
-            let reply = |&secret: &Code| self.board.score(secret, guess);
+            let reply = |&secret: &Code| self.board.score(secret, guess).unwrap();
             // A guess that tells nothing would never end.
             let tells = set.iter().any(|secret| reply(secret) != reply(&set[0]));
             if set.contains(&guess) || (tells && !self.terms.candidates_only) {
@@ -88,7 +91,7 @@ impl Plain<'_> {
         }
         let mut parts = BTreeMap::<Reply, Vec<Code>>::new();
         for &secret in set {
-            let reply = self.board.score(secret, guess);
+            let reply = self.board.score(secret, guess).unwrap();
             parts.entry(reply).or_default().push(secret);
         }
         let cost = |(reply, part): (Reply, Vec<Code>)| {
@@ -114,7 +117,7 @@ pub fn played(tree: &Tree, candidates: &Candidates, terms: Terms, cost: Cost<'_>
                 assert!(candidates.contains(guess));
                 assert!(clues.iter().all(|&clue| board.admits(clue, guess)));
             }
-            clues.push(Clue::new(guess, board.score(secret, guess)));
+            clues.push(Clue::new(guess, board.score(secret, guess).unwrap()));
         }
         assert!(terms.max_guesses.is_none_or(|most| clues.len() <= most));
         cost(secret, clues.len())
