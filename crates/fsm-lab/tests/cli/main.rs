@@ -8,6 +8,7 @@ mod files;
 mod manual;
 mod optimal;
 mod page;
+mod page_verdicts;
 mod prisoners;
 #[cfg(target_os = "linux")]
 mod pty;
