@@ -35,6 +35,7 @@ pages! {
     hunting "docs/hunting.md"
     optimal "docs/optimal.md"
     probabilities "docs/probabilities.md"
+    relay_panel "docs/relay-panel.md"
     replay "docs/replay.md"
     running "docs/running.md"
     schematics "docs/schematics.md"

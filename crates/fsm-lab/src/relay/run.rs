@@ -177,8 +177,15 @@ impl Report<'_> {
         }
         self.args.html.write(|| {
             let replay = self.trace.replay(page::name(&self.args.file));
-            let replay = replay.parts(self.chart.rows().iter().copied()).script(listing);
-            let replay = self.asked.first().copied().into_iter().fold(replay, Replay::why);
+            let replay = replay
+                .parts(self.chart.rows().iter().copied())
+                .script(listing);
+            let replay = self
+                .asked
+                .first()
+                .copied()
+                .into_iter()
+                .fold(replay, Replay::why);
             page::run(self.stop_message().into_iter().fold(replay, Replay::fault))
         })
     }

@@ -55,7 +55,16 @@ mod tests {
 
     #[test]
     fn cycles_that_share_one_node_stay_apart() {
-        let edges = [[0, 1], [1, 2], [2, 0], [2, 3], [3, 2], [3, 4], [4, 4], [5, 6]];
+        let edges = [
+            [0, 1],
+            [1, 2],
+            [2, 0],
+            [2, 3],
+            [3, 2],
+            [3, 4],
+            [4, 4],
+            [5, 6],
+        ];
         let mut found = biconnected_components(8, &edges);
         found.iter_mut().for_each(|edges| edges.sort_unstable());
         found.sort();

@@ -408,7 +408,10 @@ impl<'c> Simulation<'c> {
             return 0.0;
         }
         let home = circuit.layout().homes[part.index()];
-        let mut branches = home.into_iter().filter_map(|home| self.branches_of(home)).flatten();
+        let mut branches = home
+            .into_iter()
+            .filter_map(|home| self.branches_of(home))
+            .flatten();
         branches
             .find(|branch| branch.0 == Element::Part(part))
             .map_or(f64::NAN, |branch| branch.1)

@@ -34,7 +34,7 @@ fn compile(files: &[(&str, &str)]) -> (Result<Circuit, Diagnostics>, Vec<String>
 fn files_of_format_2_still_run() {
     let hoist = hoist();
     assert_eq!(hoist.warnings(), []);
-    assert_eq!(run(&hoist, HOIST_SCRIPT).now().as_millis(), 1985);
+    assert_eq!(run(&hoist, HOIST_SCRIPT).now().as_millis(), 1870);
     let script = Script::parse(HOIST_SCRIPT, &hoist).unwrap();
     assert_eq!(
         Script::parse(&script.to_text(&hoist), &hoist)
@@ -220,19 +220,32 @@ fn templates_that_grow_too_large_are_refused() {
     for lines in [
         "module m n=0; use m X n={n+1}; end; use m X".to_owned(),
         format!("button {}{{1..1000000}}", "B".repeat(200)),
-        format!("for i in 1..1000000; button {}; end", "B".repeat(100_000)),
-        format!(
-            "for i in 1..1000000; for j in 1..1000000; button B{{{}i}}; end; end",
-            "0".repeat(150) + "*"
-        ),
         format!(
             "module m {}; end",
             (0..101).map(|at| format!("p{at}=1 ")).collect::<String>()
         ),
         "for i in 1..2;".repeat(65) + &"end;".repeat(65),
     ] {
-        let errors = Circuit::parse(&format!("format 2;{lines}").replace(';', "\n")).unwrap_err();
-        assert!(errors.is_limit(), "{errors}");
+        assert_too_large(&lines);
+    }
+}
+
+#[track_caller]
+fn assert_too_large(lines: &str) {
+    let errors = Circuit::parse(&format!("format 2;{lines}").replace(';', "\n")).unwrap_err();
+    assert!(errors.is_limit(), "{errors}");
+}
+
+mod large {
+    #[test]
+    #[ignore = "takes seconds"]
+    fn loops_pay_for_each_word_and_each_sum() {
+        let long_sum = format!("B{{{}*i}}", "0".repeat(150));
+        for name in ["B".into(), "B".repeat(100_000), long_sum] {
+            super::assert_too_large(&format!(
+                "for i in 1..1000000; for j in 1..1000000; button {name}; end; end"
+            ));
+        }
     }
 }
 

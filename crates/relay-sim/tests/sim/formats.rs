@@ -62,7 +62,7 @@ fn all_errors_come_together_with_line_text_and_hint() {
             "line 9: a relay has no option \"ohm\"; did you mean \"ohms\"?",
             "line 9: the comma in \"4,700\" may be a decimal comma or mark thousands; write 4.700 or 4700",
             "line 10: the name \"k8\" is taken; line 2 has it too, and letter case does not count; rename one",
-            "line 11: contact of \"L\", which is a lamp; only a relay, a polar relay, a button, a switch or a motor has contacts",
+            "line 11: contact of \"L\", which is a lamp; only a relay, a timer, a button, a switch, a motor or a fuse has contacts",
             "line 13: contact of \"P1\", but no such part; did you mean \"Р1\"? It looks the same, but is in another alphabet",
             "line 14: \"end\" without \"module\"; remove this line",
         ]
@@ -106,7 +106,7 @@ fn each_kind_of_mistake_is_named() {
         ("relay K1 a b\nno k1.2 a b", "follows a slash: \"K1/2\""),
         (
             "module m\nbutton B\nno B.1 a b\nend\nuse m X",
-            "write \"B\" for each",
+            "follows a slash: \"B/1\"",
         ),
         (
             "module m\nbutton B\nend\nuse m ANN\nno B a b",

@@ -30,7 +30,11 @@ impl Probe<'_, '_> {
                     && (with_capacitors || kind(branch) != Some(PartKind::Capacitor))
                     && (!is_load(branch) || branch.volts.abs() > LEAST_VOLTS)
             });
-            let ends = |&index: &usize| wiring.ends(self.branches[index].element).map(|net| self.number(net));
+            let ends = |&index: &usize| {
+                wiring
+                    .ends(self.branches[index].element)
+                    .map(|net| self.number(net))
+            };
             let edges: Vec<_> = closed.iter().map(ends).collect();
             for component in biconnected_components(self.net_count(), &edges) {
                 let members = || component.iter().map(|&edge| closed[edge]);

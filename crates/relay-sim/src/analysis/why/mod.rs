@@ -175,8 +175,7 @@ impl Probe<'_, '_> {
         });
         Why {
             stands,
-            second_coil: (circuit.wiring().winding(part))
-                .map(|winding| Box::new(run.why(winding))),
+            second_coil: (circuit.wiring().winding(part)).map(|winding| Box::new(run.why(winding))),
             amps: (circuit.coil(part))
                 .map_or(0.0, |coil| (volts.abs() / coil.ohms * 1e3).round() / 1e3),
             open_contacts: Path::new(circuit.wiring(), gaps.unwrap_or_default())

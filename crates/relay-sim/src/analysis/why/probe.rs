@@ -35,12 +35,24 @@ impl<'r, 'c> Probe<'r, 'c> {
         let (layout, wiring) = (run.circuit().layout(), run.circuit().wiring());
         let elements = region.map_or(&[][..], |region| &layout.details[region.index()].elements);
         let solved = region.and_then(|region| run.branches_of(region));
-        let unsolved = || elements.iter().map(|&element| (element, f64::NAN, false)).collect();
+        let unsolved = || {
+            elements
+                .iter()
+                .map(|&element| (element, f64::NAN, false))
+                .collect()
+        };
         let mut branches: Vec<Branch> = (solved.unwrap_or_else(unsolved).into_iter())
-            .map(|(element, volts, conducts)| Branch { element, volts, conducts })
+            .map(|(element, volts, conducts)| Branch {
+                element,
+                volts,
+                conducts,
+            })
             .collect();
         branches.sort_unstable_by_key(|branch| branch.element);
-        let mut nets: Vec<NetId> = elements.iter().flat_map(|&element| wiring.ends(element)).collect();
+        let mut nets: Vec<NetId> = elements
+            .iter()
+            .flat_map(|&element| wiring.ends(element))
+            .collect();
         nets.sort_unstable();
         nets.dedup();
         let (mut leaving, mut sources) = (vec![Vec::new(); nets.len()], Vec::new());
@@ -55,7 +67,13 @@ impl<'r, 'c> Probe<'r, 'c> {
                 sources.extend(owner.spec.half_period().map(|_| [b, a]));
             }
         }
-        Self { run, branches, sources, nets, leaving }
+        Self {
+            run,
+            branches,
+            sources,
+            nets,
+            leaving,
+        }
     }
 
     pub(super) fn wiring(&self) -> &'c Wiring {
@@ -85,7 +103,8 @@ impl<'r, 'c> Probe<'r, 'c> {
 
     /// As [`Simulation::volts`], for a part of the region or one without nets.
     pub fn volts(&self, part: PartId) -> f64 {
-        let found = (self.branches).binary_search_by_key(&Element::Part(part), |branch| branch.element);
+        let found =
+            (self.branches).binary_search_by_key(&Element::Part(part), |branch| branch.element);
         match found {
             Ok(index) if self.wiring().kind(part) != PartKind::Supply => self.branches[index].volts,
             _ => self.run.volts(part),

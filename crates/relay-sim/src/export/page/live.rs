@@ -84,7 +84,8 @@ impl<'c> Live<'c> {
             if own.any(|part| changed.contains(&part)) || wiring.branches() <= MOST_SYMBOLS {
                 let members = loads.chain(circuit.controls(region));
                 members.for_each(|part| regions[part.index()].push(region));
-                let is_still = circuit.block_capacitors(region).is_empty() && circuit.clocks(region).is_empty();
+                let is_still = circuit.block_capacitors(region).is_empty()
+                    && circuit.clocks(region).is_empty();
                 restless.extend((!is_still).then_some(region));
             }
         }
@@ -133,7 +134,9 @@ impl<'c> Live<'c> {
         for change in changes {
             let (part, is_manual) = (change.part(), circuit.kind(change.part()).is_manual());
             _ = match change.value() {
-                Value::On if is_manual || circuit.wiring().is_selectable(part) => self.run.press(part),
+                Value::On if is_manual || circuit.wiring().is_selectable(part) => {
+                    self.run.press(part)
+                }
                 Value::Off if is_manual => self.run.release(part),
                 Value::Count(0) => self.run.zero(part),
                 _ => Ok(()),
@@ -155,7 +158,10 @@ impl<'c> Live<'c> {
         let mut stale: BTreeSet<Element> = BTreeSet::new();
         for region in regions {
             let probe = Probe::new(run, Some(region));
-            remarks.extend(self.remarks.of_region(run, &probe, region, &changed, &is_drawn));
+            remarks.extend(
+                self.remarks
+                    .of_region(run, &probe, region, &changed, &is_drawn),
+            );
             let (now, before) = (probe.live(), self.currents.entry(region).or_default());
             if now == *before {
                 continue;
@@ -165,7 +171,8 @@ impl<'c> Live<'c> {
                     let live = &mut self.live[key(wiring, element)];
                     *live = live.wrapping_add_signed(step);
                     for ends in wiring.ends(element).map(NetId::index) {
-                        self.live_ends[ends] = self.live_ends[ends].wrapping_add_signed(step as isize);
+                        self.live_ends[ends] =
+                            self.live_ends[ends].wrapping_add_signed(step as isize);
                     }
                     stale.insert(element);
                 }
@@ -181,10 +188,17 @@ impl<'c> Live<'c> {
             Some(RunError::Short(path)) => path.links().iter().map(|link| link.element()).collect(),
             _ => Vec::new(),
         };
-        let on_short = |element| short.iter().any(|&link| key(wiring, link) == key(wiring, element));
+        let on_short = |element| {
+            short
+                .iter()
+                .any(|&link| key(wiring, link) == key(wiring, element))
+        };
         let is_live = |element| self.live[key(wiring, element)] > 0;
         let shorted: BTreeSet<NetId> = short.iter().flat_map(|&link| wiring.ends(link)).collect();
-        let nets: BTreeSet<NetId> = stale.iter().flat_map(|&element| wiring.ends(element)).collect();
+        let nets: BTreeSet<NetId> = stale
+            .iter()
+            .flat_map(|&element| wiring.ends(element))
+            .collect();
         for &net in &nets {
             for (key, is_lit) in self.keys.wires(net, self.live_ends[net.index()], &is_live) {
                 frame = frame.class(drawing, key, if is_lit { "live" } else { "" });
@@ -197,18 +211,29 @@ impl<'c> Live<'c> {
             }
         }
 
-        let pointed = if std::mem::take(&mut self.is_first) { &[] } else { moved };
+        let pointed = if std::mem::take(&mut self.is_first) {
+            &[]
+        } else {
+            moved
+        };
         let before = std::mem::replace(&mut self.moved, pointed.to_vec());
         self.moved.sort_unstable();
         let parts = changed.iter().chain(&before).chain(pointed);
-        stale.extend(parts.flat_map(|part| &self.symbols[part.index()]).chain(&short));
+        stale.extend(
+            parts
+                .flat_map(|part| &self.symbols[part.index()])
+                .chain(&short),
+        );
         for element in stale {
             let owner = wiring.owner(element);
             let state = match element {
-                Element::Contact(index) if wiring.is_fuse_link(index) && !on_short(element) => continue,
-                Element::Contact(index) => {
-                    ("closed", run.is_on(owner) == wiring.contacts[index as usize].closed_when)
+                Element::Contact(index) if wiring.is_fuse_link(index) && !on_short(element) => {
+                    continue;
                 }
+                Element::Contact(index) => (
+                    "closed",
+                    run.is_on(owner) == wiring.contacts[index as usize].closed_when,
+                ),
                 Element::Part(_) => ("on", run.is_on(owner)),
             };
             let classes = [
@@ -217,10 +242,18 @@ impl<'c> Live<'c> {
                 ("short", on_short(element)),
                 ("moved", self.moved.binary_search(&owner).is_ok()),
             ];
-            let classes = classes.iter().filter_map(|&(class, holds)| holds.then_some(class));
-            frame = frame.class(drawing, key(wiring, element), Vec::from_iter(classes).join(" "));
+            let classes = classes
+                .iter()
+                .filter_map(|&(class, holds)| holds.then_some(class));
+            frame = frame.class(
+                drawing,
+                key(wiring, element),
+                Vec::from_iter(classes).join(" "),
+            );
         }
-        let firsts = moved.iter().filter_map(|part| self.symbols[part.index()].first());
+        let firsts = moved
+            .iter()
+            .filter_map(|part| self.symbols[part.index()].first());
         let focus = short.iter().chain(firsts).take(MOST_IN_VIEW);
         frame.focus(drawing, focus.map(|&element| key(wiring, element)))
     }

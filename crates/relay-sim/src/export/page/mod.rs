@@ -119,7 +119,12 @@ fn verbs(kind: PartKind) -> [&'static str; 4] {
         PartKind::Button => ["is released", "is pressed", "was released", "was pressed"],
         PartKind::Lamp => ["goes out", "lights", "went out", "lit"],
         PartKind::Fuse => ["is whole", "blows", "was whole", "blew"],
-        PartKind::Motor => ["leaves a sector", "enters a sector", "left a sector", "entered a sector"],
+        PartKind::Motor => [
+            "leaves a sector",
+            "enters a sector",
+            "left a sector",
+            "entered a sector",
+        ],
         _ => ["turns off", "turns on", "turned off", "turned on"],
     }
 }

@@ -48,7 +48,11 @@ impl Remarks {
                 let why = probe.why(part);
                 let second = why.second_coil().filter(|second| second.path().is_some());
                 let is_driven = !was_on || matches!(kind, PartKind::Polar | PartKind::Latch);
-                let cause = match second.filter(|_| why.path().is_none()).unwrap_or(&why).path() {
+                let cause = match second
+                    .filter(|_| why.path().is_none())
+                    .unwrap_or(&why)
+                    .path()
+                {
                     Some(path) if is_driven => {
                         let contacts = path.links().iter().filter(|link| link.is_contact());
                         listed(", through ", contacts)
@@ -61,10 +65,16 @@ impl Remarks {
         }
     }
 
-    pub fn of_parts_without_nets(&mut self, run: &Simulation<'_>, changed: &BTreeSet<PartId>) -> Vec<Remark> {
+    pub fn of_parts_without_nets(
+        &mut self,
+        run: &Simulation<'_>,
+        changed: &BTreeSet<PartId>,
+    ) -> Vec<Remark> {
         let (wiring, probe) = (run.circuit().wiring(), Probe::new(run, None));
         // Each position of a switch says where the switch stands.
-        let wholes = changed.iter().filter_map(|part| wiring.parts[part.index()].whole);
+        let wholes = changed
+            .iter()
+            .filter_map(|part| wiring.parts[part.index()].whole);
         let positions = wholes.unique().flat_map(|whole| wiring.positions(whole));
         let parts = changed.iter().chain(positions).unique();
         (parts.filter(|part| wiring.parts[part.index()].nets.is_none()))
@@ -88,7 +98,10 @@ impl Remarks {
                 continue;
             };
             let is_as_told = |(volts, cited): &(f64, Vec<Element>)| {
-                let mut parts = cited.iter().map(|&element| wiring.owner(element)).chain([part]);
+                let mut parts = cited
+                    .iter()
+                    .map(|&element| wiring.owner(element))
+                    .chain([part]);
                 *volts == probe.volts(part) && !parts.any(|part| changed.contains(&part))
             };
             if !is_drawn(part)
@@ -111,7 +124,8 @@ impl Remarks {
 
     fn remark(&mut self, part: PartId, why: &Why) -> Remark {
         let coils = std::iter::once(why).chain(why.second_coil());
-        let links = coils.flat_map(|why| why.path().map_or(why.open_contacts(), |path| path.links()));
+        let links =
+            coils.flat_map(|why| why.path().map_or(why.open_contacts(), |path| path.links()));
         let cited: Vec<Element> = links.map(Link::element).collect();
         self.told.insert(part, (why.volts(), cited.clone()));
         let text = match self.causes.get(&part) {
@@ -124,5 +138,9 @@ impl Remarks {
 
 fn listed<'l>(start: &str, mut links: impl Iterator<Item = &'l Link>) -> String {
     let links = links.join(", ");
-    if links.is_empty() { links } else { format!("{start}{links}") }
+    if links.is_empty() {
+        links
+    } else {
+        format!("{start}{links}")
+    }
 }

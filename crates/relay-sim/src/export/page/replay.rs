@@ -63,7 +63,10 @@ impl Trace<'_> {
     /// The instants, with each failed `expect` in its place among them.
     fn moments(&self) -> impl Iterator<Item = Moment<'_>> + Clone {
         let starts = std::iter::once(0).chain(self.unmet.iter().map(|&(place, _)| place));
-        let ends = self.unmet.iter().map(|(place, unmet)| (*place, Some(unmet)));
+        let ends = self
+            .unmet
+            .iter()
+            .map(|(place, unmet)| (*place, Some(unmet)));
         let stretches = starts.zip(ends.chain([(self.changes.len(), None)]));
         stretches.flat_map(|(start, (end, unmet))| {
             let instants = self.changes[start..end].chunk_by(|a, b| a.time() == b.time());

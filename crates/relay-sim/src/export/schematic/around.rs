@@ -13,8 +13,11 @@ pub(super) fn around(wiring: &Wiring, all: &[Branch], parts: &[PartId]) -> Vec<B
     for &part in parts {
         let members = wiring.parts[part.index()].members.iter();
         let has_coil = wiring.parts[part.index()].nets.is_some();
-        let members = members.filter(|member| !has_coil || wiring.parts[member.index()].nets.is_some());
-        members.chain([&part]).for_each(|part| is_asked[part.index()] = true);
+        let members =
+            members.filter(|member| !has_coil || wiring.parts[member.index()].nets.is_some());
+        members
+            .chain([&part])
+            .for_each(|part| is_asked[part.index()] = true);
     }
     let is_target = |branch: &Branch| {
         let owner = branch.element.map(|element| wiring.owner(element));
@@ -35,7 +38,8 @@ pub(super) fn around(wiring: &Wiring, all: &[Branch], parts: &[PartId]) -> Vec<B
         let edges: Vec<_> = taken.iter().map(|&at| all[at].ends.map(node)).collect();
         for component in biconnected_components(rails + 1, &edges) {
             let members = || component.iter().map(|&edge| taken[edge]);
-            let touches = |test: fn(&End) -> bool| members().any(|at| all[at].ends.iter().any(test));
+            let touches =
+                |test: fn(&End) -> bool| members().any(|at| all[at].ends.iter().any(test));
             let is_whole = touches(|end| matches!(end, End::Left(_)))
                 && touches(|end| matches!(end, End::Right(_)));
             if (with_loads || is_whole) && members().any(|at| !is_kept[at] && is_target(&all[at])) {
@@ -44,7 +48,8 @@ pub(super) fn around(wiring: &Wiring, all: &[Branch], parts: &[PartId]) -> Vec<B
         }
     }
 
-    let with = |kept| (all.iter().zip(&is_kept)).filter_map(move |(b, &is)| (is == kept).then_some(b));
+    let with =
+        |kept| (all.iter().zip(&is_kept)).filter_map(move |(b, &is)| (is == kept).then_some(b));
     let nets = |branch: &Branch| branch.ends.map(End::net);
     let touched: HashSet<NetId> = with(true).flat_map(nets).collect();
     let supplies = with(false).filter(|branch| {

@@ -119,9 +119,12 @@ pub(super) fn in_half(network: &mut Vec<Branch>, wiring: &Wiring) -> bool {
 
 /// How far each wired net is from the nearest of `starts`. A load counts for many contacts.
 fn distances(network: &[Branch], wiring: &Wiring, starts: &[NetId]) -> HashMap<NetId, usize> {
-    let nets: Vec<NetId> = (network.iter().flat_map(Branch::wired_nets).sorted_unstable())
-        .dedup()
-        .collect();
+    let nets: Vec<NetId> = (network
+        .iter()
+        .flat_map(Branch::wired_nets)
+        .sorted_unstable())
+    .dedup()
+    .collect();
     let number = |net: NetId| nets.partition_point(|&other| other < net);
     let mut onward = vec![Vec::new(); nets.len()];
     for branch in network {
@@ -167,6 +170,10 @@ fn detach(
     let has_cut = labelled.len() > before;
     let wired: HashSet<NetId> = network.iter().flat_map(Branch::wired_nets).collect();
     let labelled = labelled.into_iter().sorted_unstable().dedup();
-    network.extend(labelled.filter(|net| wired.contains(net)).map(Branch::label));
+    network.extend(
+        labelled
+            .filter(|net| wired.contains(net))
+            .map(Branch::label),
+    );
     has_cut
 }

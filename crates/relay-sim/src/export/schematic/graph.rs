@@ -193,7 +193,8 @@ impl Graph {
                 cuts_none
             };
             let place = frontier.iter().position(may_be_next);
-            let node = frontier.swap_remove(place.expect("the farthest from the right cuts none off"));
+            let node =
+                frontier.swap_remove(place.expect("the farthest from the right cuts none off"));
             taken[node] = true;
             order.push(node);
             for &(next, cost) in &neighbours[node] {

@@ -143,10 +143,13 @@ impl Grid {
                 open.push(node);
             }
             let (first, last) = (path[0], path[path.len() - 1]);
-            let row = skyline.add([self.span(first)[0], self.span(last)[1]], [
-                matches!(edges[first].item, Item::Symbol { .. }).then_some(start),
-                matches!(edges[last].item, Item::Symbol { .. }).then_some(node),
-            ]);
+            let row = skyline.add(
+                [self.span(first)[0], self.span(last)[1]],
+                [
+                    matches!(edges[first].item, Item::Symbol { .. }).then_some(start),
+                    matches!(edges[last].item, Item::Symbol { .. }).then_some(node),
+                ],
+            );
             for &edge in &path {
                 rows[edge] = row;
             }
@@ -249,7 +252,9 @@ fn borders(graph: &Graph) -> (Vec<usize>, usize) {
         heights[edge.tail] = heights[edge.tail].max(heights[edge.head] + 1);
     }
     let nodes = || 0..is_left.len();
-    let last_left = nodes().filter(|&node| is_left[node]).map(|node| borders[node]);
+    let last_left = nodes()
+        .filter(|&node| is_left[node])
+        .map(|node| borders[node]);
     let seam = last_left.max().unwrap_or(0) + 1;
     let right = || nodes().filter(|&node| !is_left[node]);
     let width = seam + right().map(|node| heights[node]).max().unwrap_or(0);

@@ -46,7 +46,11 @@ impl<'c> Ladder<'c> {
         let (mut widths, mut gaps) = (vec![NARROWEST_COLUMN; count], vec![0; count]);
         for (Rung { grid, .. }, first_line) in rungs.iter().zip(&references.first_lines) {
             for (index, edge) in grid.graph.edges.iter().enumerate() {
-                let point = if matches!(edge.item, Item::Symbol { .. }) { 0 } else { 16 };
+                let point = if matches!(edge.item, Item::Symbol { .. }) {
+                    0
+                } else {
+                    16
+                };
                 let name = text_width(&references.name(edge.item), NAME_SIZE) + point;
                 let note = references.note(edge.item, first_line + grid.rows[index]);
                 let width = &mut widths[column(grid, index, count)];

@@ -74,7 +74,10 @@ impl Circuit {
         parts: impl IntoIterator<Item = PartId>,
     ) -> Result<Schematic<'_>, Error> {
         let (wiring, parts) = (self.wiring(), Vec::from_iter(parts));
-        Schematic::new(self, around::around(wiring, &branch::branches(wiring), &parts))
+        Schematic::new(
+            self,
+            around::around(wiring, &branch::branches(wiring), &parts),
+        )
     }
 }
 
@@ -123,7 +126,11 @@ impl<'c> Schematic<'c> {
             body += &format!("<g transform=\"translate(0 {y})\">\n{group}</g>\n");
             y += height;
         }
-        root(" xmlns=\"http://www.w3.org/2000/svg\" class=\"drawing\"", [plotter.width, y], &body)
+        root(
+            " xmlns=\"http://www.w3.org/2000/svg\" class=\"drawing\"",
+            [plotter.width, y],
+            &body,
+        )
     }
 
     /// For a replay page: an `svg` element for each sheet, with marks on all that it can light.

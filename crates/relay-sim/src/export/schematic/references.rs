@@ -106,7 +106,8 @@ impl<'c> References<'c> {
         };
         let owner = self.wiring.owner(element);
         let (part, whole) = (&self.wiring.parts[owner.index()], self.whole(owner));
-        let is_home = element == Element::Part(whole) || self.wiring.parts[whole.index()].nets.is_none();
+        let is_home =
+            element == Element::Part(whole) || self.wiring.parts[whole.index()].nets.is_none();
         let place = match self.parts.get(&whole) {
             _ if element == Element::Part(whole) => rating(&part.spec, part.kind),
             Some(line) => Some(format!("({line})")),
@@ -120,7 +121,11 @@ impl<'c> References<'c> {
         // A motor is on while its brush is in a sector, which "on" would not say here.
         let starts_on = is_home && part.starts_on && part.kind != PartKind::Motor;
         let start = starts_on.then(|| "starts on".to_owned());
-        (place.into_iter().chain(start).filter(|text| !text.is_empty())).join(", ")
+        (place
+            .into_iter()
+            .chain(start)
+            .filter(|text| !text.is_empty()))
+        .join(", ")
     }
 
     /// Where a net that arrives from a label comes from.
@@ -129,7 +134,11 @@ impl<'c> References<'c> {
     }
 
     fn label_lines(&self, word: &str, net: NetId, side: usize) -> String {
-        let lines = self.labels.get(&net).into_iter().flat_map(|lines| &lines[side]);
+        let lines = self
+            .labels
+            .get(&net)
+            .into_iter()
+            .flat_map(|lines| &lines[side]);
         listed(word, lines.copied())
     }
 }

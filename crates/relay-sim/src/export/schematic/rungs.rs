@@ -27,9 +27,8 @@ pub(super) struct Rung {
 
 /// The rungs from top to bottom. Those between the same rails stand together, below their supply.
 pub(super) fn rungs(wiring: &Wiring, branches: Vec<Branch>) -> Vec<Rung> {
-    let is_supply = |branch: &Branch| {
-        (branch.part()).is_some_and(|part| wiring.kind(part) == PartKind::Supply)
-    };
+    let is_supply =
+        |branch: &Branch| (branch.part()).is_some_and(|part| wiring.kind(part) == PartKind::Supply);
     let (supplies, branches): (Vec<_>, Vec<_>) = branches.into_iter().partition(is_supply);
     let sources: Vec<Rails> = (supplies.iter())
         .map(|supply| supply.ends.map(|end| Some(end.net())))

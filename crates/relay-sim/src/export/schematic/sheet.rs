@@ -78,7 +78,11 @@ impl<'a> Plotter<'a> {
             out: String::new(),
         };
         let margins = ladder.rungs.iter().flat_map(|rung| this.margins(rung));
-        let margin = margins.flatten().map(|(columns, _)| columns).max().unwrap_or(0);
+        let margin = margins
+            .flatten()
+            .map(|(columns, _)| columns)
+            .max()
+            .unwrap_or(0);
         let ladder = ladder.width() + 28 + text_width(&" ".repeat(margin), NOTE_SIZE);
         let heading = text_width(&line(title), NAME_SIZE) + 240;
         let legend = LEGEND.map(|line| text_width(line, NOTE_SIZE) + 28);
@@ -100,7 +104,12 @@ impl<'a> Plotter<'a> {
 
     /// Gives the y at which the legend starts.
     fn write_sheet(&mut self, index: usize) -> Result<i64, fmt::Error> {
-        let Ladder { rungs, references, sheets, .. } = self.ladder;
+        let Ladder {
+            rungs,
+            references,
+            sheets,
+            ..
+        } = self.ladder;
         self.write_text("bold start", [14, 24], &text(self.title))?;
         let (mut y, mut at) = (40, sheets[index].start);
         for between_rails in rungs[sheets[index].clone()].chunk_by(|a, b| a.rails == b.rails) {
@@ -116,7 +125,11 @@ impl<'a> Plotter<'a> {
         if sheets.len() > 1 {
             let first = references.first_lines[sheets[index].start];
             let last = references.first_lines[at - 1] + rungs[at - 1].grid.height - 1;
-            let place = format!("sheet {} of {}, lines {first}–{last}", index + 1, sheets.len());
+            let place = format!(
+                "sheet {} of {}, lines {first}–{last}",
+                index + 1,
+                sheets.len()
+            );
             self.write_text("small end", [self.width - 14, 24], &place)?;
         }
         for (row, legend) in (1..).zip(LEGEND) {
@@ -129,7 +142,10 @@ impl<'a> Plotter<'a> {
         if markup.is_empty() {
             return Ok(());
         }
-        writeln!(self.out, "<text class=\"{class}\" x=\"{x}\" y=\"{y}\">{markup}</text>")
+        writeln!(
+            self.out,
+            "<text class=\"{class}\" x=\"{x}\" y=\"{y}\">{markup}</text>"
+        )
     }
 
     fn write_rails(&mut self, rung: &Rung, top: i64, bottom: i64) -> fmt::Result {
@@ -143,7 +159,10 @@ impl<'a> Plotter<'a> {
             let start = (x - width / 2).min(self.width - 14 - width).max(free + 14);
             let sources = self.ladder.references.sources(net);
             free = start + width + 8;
-            writeln!(self.out, "<g><path class=\"rail\" d=\"M{x} {top}V{bottom}\"/>")?;
+            writeln!(
+                self.out,
+                "<g><path class=\"rail\" d=\"M{x} {top}V{bottom}\"/>"
+            )?;
             self.write_text("bold start", [start, top - 8], &text(name))?;
             if side == LEFT {
                 self.write_text("small start", [free, top - 8], &sources)?;
@@ -155,20 +174,34 @@ impl<'a> Plotter<'a> {
     }
 
     /// Gives the y below the rung.
-    fn write_rung(&mut self, rung: &Rung, first_line: usize, mut y: i64) -> Result<i64, fmt::Error> {
+    fn write_rung(
+        &mut self,
+        rung: &Rung,
+        first_line: usize,
+        mut y: i64,
+    ) -> Result<i64, fmt::Error> {
         let mut levels = Vec::new();
         for (line, margin) in (first_line..).zip(self.margins(rung)) {
             let level = y + PITCH / 2;
             self.write_text("small end", [LEFT_RAIL - 12, level + 4], &line.to_string())?;
             for (row, (_, markup)) in (0..).zip(&margin) {
                 let x = LEFT_RAIL + self.ladder.width() + 14;
-                self.write_text("small start references", [x, level + 4 + LEADING * row], markup)?;
+                self.write_text(
+                    "small start references",
+                    [x, level + 4 + LEADING * row],
+                    markup,
+                )?;
             }
             levels.push(level);
             y += PITCH.max(LEADING * margin.len() as i64 + 8);
         }
         let grid = &rung.grid;
-        let xs: Vec<i64> = self.ladder.nodes(grid).iter().map(|x| LEFT_RAIL + x).collect();
+        let xs: Vec<i64> = self
+            .ladder
+            .nodes(grid)
+            .iter()
+            .map(|x| LEFT_RAIL + x)
+            .collect();
         let mut taps = vec![Vec::new(); xs.len()];
         let marks = self.marks(rung);
         for (index, edge) in grid.graph.edges.iter().enumerate() {
@@ -225,7 +258,9 @@ impl<'a> Plotter<'a> {
         line: usize,
         tap: Option<Tap>,
     ) -> fmt::Result {
-        let Ladder { wiring, references, .. } = self.ladder;
+        let Ladder {
+            wiring, references, ..
+        } = self.ladder;
         let name = references.name(item);
         let half = text_width(&name, NAME_SIZE) / 2;
         let mut group = format!("transform=\"translate({x} {y})\"");
@@ -241,9 +276,16 @@ impl<'a> Plotter<'a> {
             let (mut class, mut target) = (symbol.class.to_owned(), String::new());
             if tap.is_some() {
                 let half = half.max(REACH) + 6;
-                class += if matches!(element, Element::Part(_)) { " home" } else { "" };
+                class += if matches!(element, Element::Part(_)) {
+                    " home"
+                } else {
+                    ""
+                };
                 write!(group, " data-part=\"{}\"", wiring.owner(element).index())?;
-                target = format!("<rect x=\"-{half}\" y=\"-30\" width=\"{}\" height=\"61\" rx=\"6\"/>", 2 * half);
+                target = format!(
+                    "<rect x=\"-{half}\" y=\"-30\" width=\"{}\" height=\"61\" rx=\"6\"/>",
+                    2 * half
+                );
                 if symbol.class.ends_with("plates") {
                     target += "<path class=\"gap\" d=\"M-5 0H5\"/>";
                 }
@@ -252,13 +294,29 @@ impl<'a> Plotter<'a> {
                 self.out,
                 "<g class=\"{class}\" {group}>{target}<path class=\"wire\" d=\"M{left} 0H-{REACH}M{REACH} 0H{right}\"/>"
             )?;
-            let flip = if mirrored && symbol.is_polar { " transform=\"scale(-1 1)\"" } else { "" };
+            let flip = if mirrored && symbol.is_polar {
+                " transform=\"scale(-1 1)\""
+            } else {
+                ""
+            };
             if !symbol.active.is_empty() {
-                write!(self.out, "<path class=\"active\"{flip} d=\"{}\"/>", symbol.active)?;
+                write!(
+                    self.out,
+                    "<path class=\"active\"{flip} d=\"{}\"/>",
+                    symbol.active
+                )?;
             }
-            write!(self.out, "<path{flip} d=\"{}\"/><text y=\"-18\">{name}</text>", symbol.fixed)?;
+            write!(
+                self.out,
+                "<path{flip} d=\"{}\"/><text y=\"-18\">{name}</text>",
+                symbol.fixed
+            )?;
             if !symbol.letters.is_empty() {
-                write!(self.out, "<text class=\"letters\" y=\"3.5\">{}</text>", symbol.letters)?;
+                write!(
+                    self.out,
+                    "<text class=\"letters\" y=\"3.5\">{}</text>",
+                    symbol.letters
+                )?;
             }
         } else {
             let (back, front, point) = (-half - 8, half, half + 9);
@@ -274,18 +332,29 @@ impl<'a> Plotter<'a> {
         }
         let note = references.note(item, line);
         if !note.is_empty() {
-            write!(self.out, "<text class=\"small\" y=\"{}\">{note}</text>", foot + 12)?;
+            write!(
+                self.out,
+                "<text class=\"small\" y=\"{}\">{note}</text>",
+                foot + 12
+            )?;
         }
         self.out.write_str("</g>\n")
     }
 
     /// A node's upright wire, from each level at which it is tapped to the next, and its dots.
-    fn write_joint(&mut self, rung: &Rung, node: usize, x: i64, taps: &[(i64, Option<Tap>)]) -> fmt::Result {
+    fn write_joint(
+        &mut self,
+        rung: &Rung,
+        node: usize,
+        x: i64,
+        taps: &[(i64, Option<Tap>)],
+    ) -> fmt::Result {
         let levels: Vec<_> = taps.chunk_by(|a, b| a.0 == b.0).collect();
         let is_rail = node == LEFT || node == RIGHT;
         let mut first_key = None;
         if let (Some(keys), Some(net)) = (&mut self.keys, rung.grid.graph.nets[node]) {
-            let taps = |level: &&[(i64, Option<Tap>)]| level.iter().filter_map(|tap| tap.1).collect();
+            let taps =
+                |level: &&[(i64, Option<Tap>)]| level.iter().filter_map(|tap| tap.1).collect();
             let joint = Joint {
                 first_key: keys.reserve(levels.len() - 1),
                 levels: levels.iter().map(taps).collect(),
@@ -311,7 +380,11 @@ impl<'a> Plotter<'a> {
     fn margins(&self, rung: &Rung) -> Vec<Vec<(usize, String)>> {
         let mut margins = vec![Vec::new(); rung.grid.height];
         for (edge, &row) in rung.grid.graph.edges.iter().zip(&rung.grid.rows) {
-            if let Item::Symbol { element: Element::Part(part), .. } = edge.item {
+            if let Item::Symbol {
+                element: Element::Part(part),
+                ..
+            } = edge.item
+            {
                 margins[row].extend(self.contact_list(part));
             }
         }
@@ -330,7 +403,10 @@ impl<'a> Plotter<'a> {
             let class = if is_closed { " class=\"under\"" } else { "" };
             let link = (self.keys.as_ref())
                 .map(|_| format!(" data-go=\"{}\"", key(wiring, Element::Contact(index))));
-            (line.len(), format!("<tspan{class}{}>{line}</tspan>", link.unwrap_or_default()))
+            (
+                line.len(),
+                format!("<tspan{class}{}>{line}</tspan>", link.unwrap_or_default()),
+            )
         });
         let more = (undrawn > 0).then(|| format!("+{undrawn} elsewhere"));
         let name = wiring.name(part);

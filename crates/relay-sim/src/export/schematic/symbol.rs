@@ -24,7 +24,8 @@ pub(super) struct Symbol {
 
 const LEADS: &str = "M-16 0H-12M12 0H16";
 const RING: &str = "M-12 0A12 12 0 0 1 12 0A12 12 0 0 1 -12 0Z";
-const STUDS: &str = "M-16 0H-12A2 2 0 0 1 -8 0A2 2 0 0 1 -12 0M16 0H12A2 2 0 0 1 8 0A2 2 0 0 1 12 0";
+const STUDS: &str =
+    "M-16 0H-12A2 2 0 0 1 -8 0A2 2 0 0 1 -12 0M16 0H12A2 2 0 0 1 8 0A2 2 0 0 1 12 0";
 
 impl Symbol {
     pub fn of(wiring: &Wiring, element: Element) -> Self {
@@ -59,10 +60,9 @@ impl Symbol {
                 ("no button", "M-12 -7H12M0 -7V-14"),
                 ("nc button", "M-12 3H12M0 3V-9"),
             ],
-            PartKind::Switch | PartKind::Selector => [
-                ("no switch", "M-8 -1L9 -12"),
-                ("nc switch", "M-8 0L13 -3"),
-            ],
+            PartKind::Switch | PartKind::Selector => {
+                [("no switch", "M-8 -1L9 -12"), ("nc switch", "M-8 0L13 -3")]
+            }
             // The arrow points the way in which the blade is slow.
             PartKind::OnDelay => [
                 ("no timer", "M-8 1L10 9M1 5V11M-3 15L1 11L5 15"),
@@ -98,19 +98,35 @@ impl Symbol {
             ..symbol
         };
         match kind {
-            PartKind::Supply => polar(Self::new("supply", if alternates {
-                "M-16 0H-12A12 12 0 0 1 12 0A12 12 0 0 1 -12 0M12 0H16M-7 0A4 6 0 0 1 0 0A4 6 0 0 0 7 0"
-            } else {
-                "M-16 0H-8M-8 -11V11M-3 -5V5M3 -11V11M8 -5V5M8 0H16M-16 -9H-11M-13.5 -11.5V-6.5"
-            }, "")),
-            PartKind::Lamp => Self::new("lamp", "M-16 0H-12M12 0H16M-8.5 -8.5L8.5 8.5M-8.5 8.5L8.5 -8.5", RING),
-            PartKind::Resistor => {
-                Self::new("resistor", "M-16 0H-12L-10 -5L-6 5L-2 -5L2 5L6 -5L10 5L12 0H16", "")
-            }
-            PartKind::Capacitor => {
-                Self::new("capacitor", "M-16 0H-3M-3 -10V10M7 -10A14.5 14.5 0 0 0 7 10M3 0H16", "")
-            }
-            PartKind::Diode => polar(Self::new("diode", "M-16 0H-7M7 -8V8M7 0H16", "M-7 -8L7 0L-7 8Z")),
+            PartKind::Supply => polar(Self::new(
+                "supply",
+                if alternates {
+                    "M-16 0H-12A12 12 0 0 1 12 0A12 12 0 0 1 -12 0M12 0H16M-7 0A4 6 0 0 1 0 0A4 6 0 0 0 7 0"
+                } else {
+                    "M-16 0H-8M-8 -11V11M-3 -5V5M3 -11V11M8 -5V5M8 0H16M-16 -9H-11M-13.5 -11.5V-6.5"
+                },
+                "",
+            )),
+            PartKind::Lamp => Self::new(
+                "lamp",
+                "M-16 0H-12M12 0H16M-8.5 -8.5L8.5 8.5M-8.5 8.5L8.5 -8.5",
+                RING,
+            ),
+            PartKind::Resistor => Self::new(
+                "resistor",
+                "M-16 0H-12L-10 -5L-6 5L-2 -5L2 5L6 -5L10 5L12 0H16",
+                "",
+            ),
+            PartKind::Capacitor => Self::new(
+                "capacitor",
+                "M-16 0H-3M-3 -10V10M7 -10A14.5 14.5 0 0 0 7 10M3 0H16",
+                "",
+            ),
+            PartKind::Diode => polar(Self::new(
+                "diode",
+                "M-16 0H-7M7 -8V8M7 0H16",
+                "M-7 -8L7 0L-7 8Z",
+            )),
             PartKind::Fuse => Self::new("fuse", "M-16 0H-12M12 0H16M-12 -5H12V5H-12Z", "M-12 0H12"),
             PartKind::Polar => polar(Self {
                 fixed: "M-16 0H-12M12 0H16M-16 -11H-11M-13.5 -13.5V-8.5",
@@ -150,9 +166,18 @@ pub(super) fn rating(spec: &Spec, kind: PartKind) -> Option<String> {
 fn prefixed(value: f64, unit: &str) -> String {
     let prefixes: &[(f64, &str)] = match unit {
         "F" => &[(1.0, ""), (1e-6, "µ"), (1e-9, "n"), (1e-12, "p")],
-        _ => &[(1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""), (1e-3, "m"), (1e-6, "µ")],
+        _ => &[
+            (1e9, "G"),
+            (1e6, "M"),
+            (1e3, "k"),
+            (1.0, ""),
+            (1e-3, "m"),
+            (1e-6, "µ"),
+        ],
     };
-    let fits = prefixes.iter().find(|&&(size, _)| value.abs() >= size * 0.9999);
+    let fits = prefixes
+        .iter()
+        .find(|&&(size, _)| value.abs() >= size * 0.9999);
     let (size, prefix) = fits.unwrap_or(&prefixes[prefixes.len() - 1]);
     format!("{} {prefix}{unit}", (value / size * 1e3).round() / 1e3)
 }

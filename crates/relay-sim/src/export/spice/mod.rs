@@ -1,6 +1,6 @@
 //! Writes a circuit and a script as a deck for ngspice.
 //!
-//! The deck holds the parts' laws and none of the simulator's results, so ngspice is a second opinion.
+//! The deck holds the parts' laws and not the simulator's results, so ngspice is a second opinion.
 
 mod mechanisms;
 

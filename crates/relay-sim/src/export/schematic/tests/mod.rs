@@ -58,10 +58,13 @@ fn check(schematic: &Schematic<'_>, svg: &str) -> Result<Reading, String> {
             Element::Part(part) if wiring.parts[part.index()].spec.coil().is_none() => {
                 (wiring.name(part).into(), kind.keyword())
             }
-            Element::Part(part) => (wiring.name(part).into(), match kind {
-                PartKind::Lamp | PartKind::Fuse => kind.keyword(),
-                _ => "load",
-            }),
+            Element::Part(part) => (
+                wiring.name(part).into(),
+                match kind {
+                    PartKind::Lamp | PartKind::Fuse => kind.keyword(),
+                    _ => "load",
+                },
+            ),
         };
         if symbol.name != name || !symbol.class.starts_with(class) {
             return Err(format!("{class} {name} is drawn as {symbol:?}"));
@@ -89,7 +92,11 @@ fn check(schematic: &Schematic<'_>, svg: &str) -> Result<Reading, String> {
     Ok(reading)
 }
 
-fn check_references(wiring: &Wiring, elements: &[Element], reading: &Reading) -> Result<(), String> {
+fn check_references(
+    wiring: &Wiring,
+    elements: &[Element],
+    reading: &Reading,
+) -> Result<(), String> {
     let mut lists: HashMap<&str, Vec<&str>> = HashMap::new();
     let mut name = "";
     for word in &reading.margin {
@@ -111,12 +118,19 @@ fn check_references(wiring: &Wiring, elements: &[Element], reading: &Reading) ->
             if contact.note != format!("({})", drawn.line) {
                 return Err(format!("{contact:?} does not refer to {drawn:?}"));
             }
-            let line = if contact.class.starts_with("nc") { "_" } else { "" };
+            let line = if contact.class.starts_with("nc") {
+                "_"
+            } else {
+                ""
+            };
             expected.push(format!("{}{line}", contact.line));
         }
         let found = lists.remove(drawn.name.as_str()).unwrap_or_default();
         if !found.iter().sorted().eq(expected.iter().sorted()) {
-            return Err(format!("{} lists {found:?}, and not {expected:?}", drawn.name));
+            return Err(format!(
+                "{} lists {found:?}, and not {expected:?}",
+                drawn.name
+            ));
         }
     }
     Ok(())
@@ -126,8 +140,11 @@ fn check_references(wiring: &Wiring, elements: &[Element], reading: &Reading) ->
 #[track_caller]
 fn whole(circuit: &Circuit, what: &str) -> Reading {
     let schematic = circuit.schematic().unwrap().title("A <title>");
-    let reading = check(&schematic, &schematic.svg()).unwrap_or_else(|fault| panic!("{what}: {fault}"));
-    let fuses = circuit.parts().filter(|&part| circuit.kind(part) == PartKind::Fuse);
+    let reading =
+        check(&schematic, &schematic.svg()).unwrap_or_else(|fault| panic!("{what}: {fault}"));
+    let fuses = circuit
+        .parts()
+        .filter(|&part| circuit.kind(part) == PartKind::Fuse);
     let symbols = circuit.wiring().elements().count() - fuses.count();
     assert_eq!(reading.symbols.len(), symbols, "{what}");
     reading
@@ -149,7 +166,11 @@ fn random_netlist(seed: u64) -> String {
     let nets = random.random_range(3..=if seed.is_multiple_of(20) { 60 } else { 16 });
     let mut text = String::from("button PB\nswitch Переключатель\n");
     let mut owners = vec!["PB".to_owned(), "Переключатель".to_owned()];
-    for (name, nets, chance) in [("S", "n0 n1", 0.95), ("AC", "n2 n1 hz=50", 0.2), ("LOW", "n1 n3", 0.1)] {
+    for (name, nets, chance) in [
+        ("S", "n0 n1", 0.95),
+        ("AC", "n2 n1 hz=50", 0.2),
+        ("LOW", "n1 n3", 0.1),
+    ] {
         if random.random_bool(chance) {
             writeln!(text, "supply {name} {nets}").unwrap();
         }
@@ -160,12 +181,25 @@ fn random_netlist(seed: u64) -> String {
         if random.random_bool(0.6) {
             let kind = ["no", "nc"][index % 2];
             let owner = &owners[random.random_range(0..owners.len())];
-            let a = if random.random_bool(0.15) && b != 0 { 0 } else { a };
+            let a = if random.random_bool(0.15) && b != 0 {
+                0
+            } else {
+                a
+            };
             writeln!(text, "{kind} {owner} n{a} n{b}").unwrap();
         } else {
             let form = PARTS[random.random_range(0..PARTS.len())];
-            let b = if random.random_bool(0.6) && a != 1 { 1 } else { b };
-            writeln!(text, "{}", form.replace('_', &format!("X{index} n{a} n{b}"))).unwrap();
+            let b = if random.random_bool(0.6) && a != 1 {
+                1
+            } else {
+                b
+            };
+            writeln!(
+                text,
+                "{}",
+                form.replace('_', &format!("X{index} n{a} n{b}"))
+            )
+            .unwrap();
             owners.extend(form.starts_with(['p', 'm']).then(|| format!("X{index}")));
             owners.extend(form.starts_with("relay").then(|| format!("X{index}")));
         }
@@ -201,7 +235,14 @@ fn random_circuits_read_back() {
 
 #[test]
 fn a_planar_circuit_has_no_label_and_no_crossing() {
-    for name in ["starter", "reversing", "bridge", "divider", "counter", "flasher"] {
+    for name in [
+        "starter",
+        "reversing",
+        "bridge",
+        "divider",
+        "counter",
+        "flasher",
+    ] {
         let reading = whole(&from_library(name), name);
         assert_eq!((reading.labels, reading.crossings), (0, 0), "{name}");
     }
@@ -219,8 +260,14 @@ fn a_planar_circuit_has_no_label_and_no_crossing() {
                 contacts.push([b, a]);
             }
         }
-        let lines = contacts.iter().map(|[a, b]| format!("no K n{a} n{b}")).join(";");
-        let reading = whole(&circuit(&format!("supply S n0 g;relay K n1 g;{lines}")), &lines);
+        let lines = contacts
+            .iter()
+            .map(|[a, b]| format!("no K n{a} n{b}"))
+            .join(";");
+        let reading = whole(
+            &circuit(&format!("supply S n0 g;relay K n1 g;{lines}")),
+            &lines,
+        );
         assert_eq!((reading.labels, reading.crossings), (0, 0), "{lines}");
     }
 }
@@ -229,10 +276,28 @@ fn a_planar_circuit_has_no_label_and_no_crossing() {
 fn large_networks_are_cut_and_break_into_sheets() {
     let repeat = |count, line: fn(usize) -> String| (0..count).map(line).join(";");
     for (what, lines, sheets) in [
-        ("a hub", repeat(130, |n| format!("no B n0 k{n};relay K{n} k{n} g")), 4),
-        ("a chain", repeat(300, |n| format!("no B n{n} n{}", n + 1)) + ";lamp L n300 g", 1),
-        ("a fan", repeat(100, |_| "no B n0 k".into()) + ";lamp L k g", 3),
-        ("a mesh", repeat(144, |n| format!("no B n{n} n{};nc B n{n} n{}", n + 1, n + 12)), 2),
+        (
+            "a hub",
+            repeat(130, |n| format!("no B n0 k{n};relay K{n} k{n} g")),
+            4,
+        ),
+        (
+            "a chain",
+            repeat(300, |n| format!("no B n{n} n{}", n + 1)) + ";lamp L n300 g",
+            1,
+        ),
+        (
+            "a fan",
+            repeat(100, |_| "no B n0 k".into()) + ";lamp L k g",
+            3,
+        ),
+        (
+            "a mesh",
+            repeat(144, |n| {
+                format!("no B n{n} n{};nc B n{n} n{}", n + 1, n + 12)
+            }),
+            2,
+        ),
     ] {
         let circuit = circuit(&format!("supply S p g;button B;no B p n0;{lines}"));
         assert!(whole(&circuit, what).labels > 0);
@@ -266,7 +331,10 @@ fn a_broken_drawing_is_caught() {
     // Any one wire or dot matters.
     for line in svg.lines() {
         if line.starts_with("<circle") || line.starts_with("<path class=\"wire\"") {
-            assert!(check(&schematic, &svg.replacen(line, "", 1)).is_err(), "{line}");
+            assert!(
+                check(&schematic, &svg.replacen(line, "", 1)).is_err(),
+                "{line}"
+            );
         }
     }
     for (right, wrong, fault) in [
@@ -276,7 +344,11 @@ fn a_broken_drawing_is_caught() {
         (">gnd<", ">feed<", "is on another net"),
         ("<tspan class=\"under\">", "<tspan>", "lists"),
         ("y=\"-18\">STOP", "y=\"-9\">STOP", "overlaps"),
-        ("y=\"-18\">STOP", "x=\"-30\" y=\"-18\">STOP", "a wire runs through"),
+        (
+            "y=\"-18\">STOP",
+            "x=\"-30\" y=\"-18\">STOP",
+            "a wire runs through",
+        ),
     ] {
         let found = check(&schematic, &svg.replace(right, wrong)).unwrap_err();
         assert!(found.contains(fault), "{right}: {found}");

@@ -16,7 +16,10 @@ impl Area {
     fn around(points: impl IntoIterator<Item = Point>) -> Self {
         let none = Self([f64::MAX; 2], [f64::MIN; 2]);
         points.into_iter().fold(none, |Self(low, high), [x, y]| {
-            Self([low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)])
+            Self(
+                [low[0].min(x), low[1].min(y)],
+                [high[0].max(x), high[1].max(y)],
+            )
         })
     }
 
@@ -56,7 +59,8 @@ pub struct Reading {
 }
 
 fn number(node: Node<'_, '_>, name: &str) -> f64 {
-    node.attribute(name).map_or(0.0, |text| text.parse().unwrap())
+    node.attribute(name)
+        .map_or(0.0, |text| text.parse().unwrap())
 }
 
 fn has_class(node: Node<'_, '_>, class: &str) -> bool {
@@ -65,11 +69,18 @@ fn has_class(node: Node<'_, '_>, class: &str) -> bool {
 
 /// Where a point of `node` is on the paper.
 fn place(node: Node<'_, '_>, mut point: Point) -> Point {
-    for transform in node.ancestors().filter_map(|node| node.attribute("transform")) {
+    for transform in node
+        .ancestors()
+        .filter_map(|node| node.attribute("transform"))
+    {
         let (name, values) = transform.trim_end_matches(')').split_once('(').unwrap();
         for (at, value) in point.iter_mut().zip(values.split(' ')) {
             let value: f64 = value.parse().unwrap();
-            *at = if name == "scale" { *at * value } else { *at + value };
+            *at = if name == "scale" {
+                *at * value
+            } else {
+                *at + value
+            };
         }
     }
     point
@@ -82,7 +93,10 @@ fn strokes(path: Node<'_, '_>) -> Vec<Vec<Point>> {
     let arguments = data.split(char::is_alphabetic).skip(1);
     let mut pen = [0.0; 2];
     for (command, values) in data.matches(char::is_alphabetic).zip(arguments) {
-        let values: Vec<f64> = values.split_whitespace().map(|text| text.parse().unwrap()).collect();
+        let values: Vec<f64> = values
+            .split_whitespace()
+            .map(|text| text.parse().unwrap())
+            .collect();
         pen = match (command, &values[..]) {
             ("M", &[x, y]) => {
                 strokes.push(Vec::new());
@@ -132,14 +146,24 @@ pub fn read(svg: &str) -> Result<Reading, String> {
     let mut reading = Reading::default();
     let mut wires = Clusters::new(svg.matches('M').count());
     let mut counted = 0;
-    for sheet in document.descendants().filter(|&node| has_class(node, "sheet")) {
+    for sheet in document
+        .descendants()
+        .filter(|&node| has_class(node, "sheet"))
+    {
         counted += read_sheet(sheet, counted, &mut wires, &mut reading)?;
     }
     let mut first_named = HashMap::new();
     for (name, wire) in &reading.names {
-        wires.join(*first_named.entry(name.clone()).or_insert(*wire), *wire, 0.0);
+        wires.join(
+            *first_named.entry(name.clone()).or_insert(*wire),
+            *wire,
+            0.0,
+        );
     }
-    let terminals = reading.symbols.iter_mut().flat_map(|symbol| &mut symbol.nets);
+    let terminals = reading
+        .symbols
+        .iter_mut()
+        .flat_map(|symbol| &mut symbol.nets);
     for wire in terminals.chain(reading.names.iter_mut().map(|(_, wire)| wire)) {
         *wire = wires.root(*wire);
     }
@@ -153,7 +177,11 @@ fn read_sheet(
     nets: &mut Clusters,
     reading: &mut Reading,
 ) -> Result<u32, String> {
-    let all = |tag| sheet.descendants().filter(move |node| node.has_tag_name(tag));
+    let all = |tag| {
+        sheet
+            .descendants()
+            .filter(move |node| node.has_tag_name(tag))
+    };
     let is_wire = |node| has_class(node, "wire") || has_class(node, "rail");
     let wires = all("path").filter(|&path| is_wire(path)).flat_map(strokes);
     let wires: Vec<Area> = wires.map(Area::around).collect();
@@ -161,7 +189,10 @@ fn read_sheet(
     let dots: Vec<Point> = dots.collect();
     let ends_at = |wire: &Area, point| wire.0 == point || wire.1 == point;
     for (a, &one) in (first..).zip(&wires) {
-        for (b, &other) in (first..a).zip(&wires).filter(|(_, other)| one.touches(**other)) {
+        for (b, &other) in (first..a)
+            .zip(&wires)
+            .filter(|(_, other)| one.touches(**other))
+        {
             let point = [0, 1].map(|axis| one.0[axis].max(other.0[axis]));
             if point != [0, 1].map(|axis| one.1[axis].min(other.1[axis])) {
                 return Err(format!("two wires run on each other from {point:?}"));
@@ -204,7 +235,9 @@ fn read_sheet(
         areas.push((area, format!("the symbol of {name}")));
         if has_class(group, "label") {
             let wire = ends.into_iter().flatten().exactly_one();
-            reading.names.push((name, wire.map_err(|_| "a label has not one wire")?));
+            reading
+                .names
+                .push((name, wire.map_err(|_| "a label has not one wire")?));
             reading.labels += 1;
             inscribed.push((texts[0], area));
             continue;
@@ -217,7 +250,9 @@ fn read_sheet(
         let [Some(a), Some(b)] = ends else {
             return Err(format!("{name} lacks a wire"));
         };
-        let line = lines.iter().find(|(area, _)| area.holds([area.0[0], level]));
+        let line = lines
+            .iter()
+            .find(|(area, _)| area.holds([area.0[0], level]));
         let note = texts.iter().find(|&&text| has_class(text, "small"));
         reading.symbols.push(Symbol {
             class: group.attribute("class").unwrap().into(),
@@ -236,7 +271,11 @@ fn read_sheet(
         }
         for word in text.children().filter(|_| has_class(text, "references")) {
             let line = if has_class(word, "under") { "_" } else { "" };
-            (reading.margin).extend(words(word).split_whitespace().map(|word| format!("{word}{line}")));
+            (reading.margin).extend(
+                words(word)
+                    .split_whitespace()
+                    .map(|word| format!("{word}{line}")),
+            );
         }
     }
     let frame = all("rect").next().unwrap();
