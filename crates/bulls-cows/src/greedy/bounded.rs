@@ -24,8 +24,8 @@ use crate::symmetry::Symmetry;
 /// From this many candidates, it pays to try the families with the lowest bounds first.
 const WORTH_SORTING: usize = 24;
 
-/// From this many candidates, a family takes long enough to justify polling the stop condition.
-const WORTH_POLLING: usize = 256;
+/// The pairs that are scored between two polls of the stop condition.
+const PAIRS_PER_POLL: u64 = 1 << 20;
 
 /// The most guesses in one piece of work. A thread polls the stop condition between pieces.
 const PIECE: usize = 32 * BATCH;
@@ -110,6 +110,7 @@ impl BoundScratch {
         if position.large && threads::count() > 1 {
             return self.share(position, kept, best);
         }
+        let mut unpolled = 0;
         for &key in &*queue {
             let index = key as u32 as usize;
             let bound = self.bounds[index];
@@ -117,10 +118,13 @@ impl BoundScratch {
                 continue;
             }
             for piece in pieces(&guesses[index], index, bound) {
-                if candidates >= WORTH_POLLING && position.stop.is_stopped() {
-                    return;
+                unpolled += piece.2.len() as u64 * (16 + candidates as u64);
+                if unpolled >= PAIRS_PER_POLL {
+                    unpolled = 0;
+                    if position.stop.is_stopped() {
+                        return;
+                    }
                 }
-
                 self.family_scratch
                     .score(simd, position, &self.sizes, piece, best);
             }

@@ -1,7 +1,8 @@
 //! The greedy solver: at each position it plays the guess whose partition is best by a measure.
 //!
 //! [`Solver`] is a facade over [`moves`] (one move, or a ranking) and [`grow`] (a whole tree). Both
-//! call [`pick`], which finds the best guess by the branch and bound of [`bounded`].
+//! call [`pick`], which finds the best guess by the branch and bound of [`bounded`]. [`timed`] fits
+//! a move into a time limit.
 
 mod best;
 mod bounded;
@@ -17,6 +18,7 @@ mod shortlist;
 mod solver;
 mod stop;
 mod strategy;
+mod timed;
 
 pub use choice::{Choice, Progress, Sample, Turn};
 pub(crate) use cost::GUESS;

@@ -8,16 +8,17 @@ use super::best::{Preference, put_in_order};
 use super::pick::{MoveScratch, Pick};
 use super::search::{Greedy, History, Scope, StructureScratch};
 use super::stop::LatchedStop;
+use super::timed::Timed;
 use super::{Choice, Sample, Strategy};
 use crate::kernel::Entry;
 use crate::rules::{Candidates, Code, Error, Partition};
 use crate::symmetry::Symmetry;
 
 /// The most candidates that a move slices at once.
-const MOST_SLICED: usize = 1 << 21;
+pub(super) const MOST_SLICED: usize = 1 << 21;
 
 /// The most guesses that are drawn at random. Drawing one costs as much as scoring 2000 pairs.
-const MOST_DRAWN: usize = 1 << 18;
+pub(super) const MOST_DRAWN: usize = 1 << 18;
 
 /// A sampled code is tried in this many arrangements, which the kernel scores for the price of one.
 const ARRANGEMENTS: usize = 32;
@@ -34,6 +35,21 @@ struct Plan {
 
 impl Greedy<'_> {
     pub fn choose(&self, candidates: &Candidates) -> Result<Choice, Error> {
+        let is_fixed = self.options.opening.is_some() && candidates.clues().is_empty();
+        match self.options.move_time {
+            Some(limit) if !is_fixed && !self.takes_first(candidates.len()) => {
+                Ok(Timed::new(self, candidates, limit).best(1, false).remove(0))
+            }
+            _ => self.choose_until(candidates, &LatchedStop::default()),
+        }
+    }
+
+    /// The result means nothing if `stop` has fired.
+    pub fn choose_until(
+        &self,
+        candidates: &Candidates,
+        stop: &LatchedStop<'_>,
+    ) -> Result<Choice, Error> {
         let history = History::of(candidates);
         let openings = self.openings(history);
         let (mut guess, sample) = match (self.options.opening, openings.as_deref()) {
@@ -55,7 +71,7 @@ impl Greedy<'_> {
                     // A sample of guesses is not symmetric. Every code, against any sample, is.
                     tried: (plan.sample.is_none() || plan.guesses.is_none())
                         .then_some(history.tried),
-                    stop: &LatchedStop::default(),
+                    stop,
                 };
                 (pick.guess(), plan.sample)
             }
@@ -74,31 +90,36 @@ impl Greedy<'_> {
     }
 
     pub fn rank(&self, candidates: &Candidates, top: usize) -> Vec<Choice> {
-        if self.options.strategy == Strategy::First {
-            let firsts: Vec<Code> = candidates.iter().take(top).collect();
-            return self.rank_among(candidates, &firsts, None);
+        match self.options.move_time {
+            _ if top == 0 => Vec::new(),
+            Some(limit) => Timed::new(self, candidates, limit).best(top, true),
+            None if self.options.strategy == Strategy::First => {
+                let firsts: Vec<Code> = candidates.iter().take(top).collect();
+                self.rank_among(candidates, &firsts, None)
+            }
+            None => self.rank_until(candidates, top, &LatchedStop::default()),
         }
+    }
+
+    /// Gives nothing if `stop` has fired.
+    pub fn rank_until(
+        &self,
+        candidates: &Candidates,
+        top: usize,
+        stop: &LatchedStop<'_>,
+    ) -> Vec<Choice> {
         let plan = self.plan(candidates, None, Symmetry::default());
         let affordable = (self.options.max_pairs / candidates.len() as u64).max(1);
         let mut buffers = MoveScratch::new(self);
         let top = plan
             .sample
             .map_or(top, |_| affordable.min(top as u64) as usize);
-        buffers.top_guesses.reset(top);
         buffers.slices.fill(&plan.candidates);
-        let guesses = match &plan.guesses {
-            Some(guesses) => buffers.listed.fill(guesses),
-            None => self.all(),
-        };
-        buffers
-            .scratch
-            .partitions(guesses, &buffers.slices, &|_| true, &mut |guess, split| {
-                buffers
-                    .top_guesses
-                    .offer(self.options.merit(split), Preference::of(guess, split));
-            });
-        let best: Vec<Code> = buffers.top_guesses.finish().collect();
-        self.rank_among(candidates, &best, plan.sample)
+        let best = buffers.leaders(self, plan.guesses.as_deref(), top, stop);
+        match stop.reason() {
+            Some(_) => Vec::new(),
+            None => self.rank_among(candidates, &best, plan.sample),
+        }
     }
 
     pub fn rank_among(
@@ -204,7 +225,7 @@ impl Greedy<'_> {
             .clamp(4, MOST_SLICED as u64 / 8);
         let secrets = count.min(share as usize);
         let affordable = (budget / secrets as u64).min(guess_count as u64) as usize;
-        let mut random = Pcg64Mcg::seed_from_u64(options.seed ^ (history.guesses as u64) << 56);
+        let mut random = self.random(history);
         let some_candidates = |size, random: &mut Pcg64Mcg| {
             self.packer
                 .entries(spread(size, count, random).filter_map(|index| candidates.get(index)))
@@ -237,8 +258,13 @@ impl Greedy<'_> {
         }
     }
 
+    /// The random numbers of one move.
+    pub fn random(&self, history: History) -> Pcg64Mcg {
+        Pcg64Mcg::seed_from_u64(self.options.seed ^ (history.guesses as u64) << 56)
+    }
+
     /// Fills `guesses` up to at most `size` different codes, and sorts them.
-    fn add_random_codes(&self, guesses: &mut Vec<Entry>, size: usize, random: &mut Pcg64Mcg) {
+    pub fn add_random_codes(&self, guesses: &mut Vec<Entry>, size: usize, random: &mut Pcg64Mcg) {
         let mut symbols = Vec::new();
         for draw in 0..size - guesses.len() {
             if draw % ARRANGEMENTS == 0 {

@@ -21,7 +21,7 @@ pub(super) struct MoveScratch {
     pub listed: Families,
     pub scratch: BoundScratch,
     best: Best,
-    pub top_guesses: TopGuesses,
+    top_guesses: TopGuesses,
 }
 
 impl MoveScratch {
@@ -34,6 +34,27 @@ impl MoveScratch {
             best: Best::default(),
             top_guesses: TopGuesses::default(),
         }
+    }
+
+    /// The best `top` of `guesses`, or of all codes, against the candidates in the slices.
+    pub fn leaders(
+        &mut self,
+        search: &Greedy<'_>,
+        guesses: Option<&[Entry]>,
+        top: usize,
+        stop: &LatchedStop<'_>,
+    ) -> Vec<Code> {
+        let guesses = match guesses {
+            Some(guesses) => self.listed.fill(guesses),
+            None => search.all(),
+        };
+        let leaders = &mut self.top_guesses;
+        leaders.reset(top);
+        let offer = &mut |guess, split: &Partition| {
+            leaders.offer(search.options.merit(split), Preference::of(guess, split));
+        };
+        (self.scratch).partitions(guesses, &self.slices, &|_| !stop.is_stopped(), offer);
+        leaders.finish().collect()
     }
 }
 

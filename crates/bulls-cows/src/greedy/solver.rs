@@ -121,6 +121,19 @@ impl<'a> Solver<'a> {
         self
     }
 
+    /// Bounds the time of one move or ranking, with all its set-up. It leaves time to apply the
+    /// reply with [`Candidates::with`].
+    ///
+    /// A move whose search fits is the same as without a limit. Any other is the best of a
+    /// [`Sample`](crate::Sample) whose size depends on the clock, so its seed need not repeat it, and
+    /// such a ranking may be shorter than was asked. However short the limit, the partition is exact,
+    /// which takes a few nanoseconds for each candidate. A tree takes no notice of the limit.
+    #[doc(alias("deadline", "think_time"))]
+    pub fn move_time(mut self, limit: Duration) -> Self {
+        self.options.move_time = Some(limit);
+        self
+    }
+
     /// Gives up a [`tree`](Self::tree) that takes longer than this.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.control.time_limit = Some(limit);
@@ -272,6 +285,7 @@ impl fmt::Debug for Solver<'_> {
             .field("backend", &self.options.backend)
             .field("seed", &self.options.seed)
             .field("max_pairs", &self.options.max_pairs)
+            .field("move_time", &self.options.move_time)
             .field("time_limit", &self.control.time_limit)
             .finish_non_exhaustive()
     }

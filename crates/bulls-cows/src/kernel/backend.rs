@@ -4,7 +4,8 @@ use std::fmt;
 
 /// A set of vector instructions that this processor has. All of them give the same answers.
 ///
-/// The default is the widest. The others serve tests and benchmarks, through
+/// The default is the fastest: the widest, except that AVX2 goes before AVX-512, whose vectors
+/// the families of a board seldom fill. The others serve tests and benchmarks, through
 /// [`Solver::backend`](crate::Solver::backend).
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Backend(Kind);
@@ -12,6 +13,7 @@ pub struct Backend(Kind);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Kind {
     Portable,
+    Sse42,
     Avx2,
     Avx512,
 }
@@ -33,6 +35,8 @@ macro_rules! dispatch {
             $crate::kernel::backend::Kind::Avx512 => dispatch!(@on level.as_avx512(), $simd => $work),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             $crate::kernel::backend::Kind::Avx2 => dispatch!(@on level.as_avx2(), $simd => $work),
+            #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+            $crate::kernel::backend::Kind::Sse42 => dispatch!(@on level.as_sse4_2(), $simd => $work),
             // The library's own macro would compile `$work` for every level of x86 once more.
             #[cfg(target_arch = "x86_64")]
             _ => dispatch!(@on level.as_sse2(), $simd => $work),
@@ -50,22 +54,23 @@ impl Backend {
     /// The back ends that this processor can run, narrowest first.
     pub fn available() -> impl DoubleEndedIterator<Item = Self> + Clone {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        let [avx2, avx512] = {
+        let [sse42, avx2, avx512] = {
             let level = fearless_simd::Level::new();
-            [level.as_avx2().is_some(), level.as_avx512().is_some()]
+            [level.as_sse4_2().is_some(), level.as_avx2().is_some(), level.as_avx512().is_some()]
         };
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
-        let [avx2, avx512] = [false; 2];
-        let kinds = [Kind::Portable, Kind::Avx2, Kind::Avx512].into_iter();
+        let [sse42, avx2, avx512] = [false; 3];
+        let kinds = [Kind::Portable, Kind::Sse42, Kind::Avx2, Kind::Avx512].into_iter();
         kinds
-            .zip([true, avx2, avx512])
+            .zip([true, sse42, avx2, avx512])
             .filter_map(|(kind, present)| present.then_some(Self(kind)))
     }
 
-    /// `portable`, `avx2` or `avx512`.
+    /// `portable`, `sse4.2`, `avx2` or `avx512`.
     pub fn name(self) -> &'static str {
         match self.0 {
             Kind::Portable => "portable",
+            Kind::Sse42 => "sse4.2",
             Kind::Avx2 => "avx2",
             Kind::Avx512 => "avx512",
         }
@@ -78,7 +83,8 @@ impl Backend {
 
 impl Default for Backend {
     fn default() -> Self {
-        Self::available().next_back().unwrap_or(Self::PORTABLE)
+        let fastest = Self::available().rfind(|backend| backend.0 != Kind::Avx512);
+        fastest.unwrap_or(Self::PORTABLE)
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use itertools::Either;
 
+use super::halves::Halves;
 use super::partition::entropy;
 use super::scorer::GuessScorer;
 use super::{Board, Clue, Code, Error, Partition};
@@ -61,11 +62,10 @@ impl Candidates {
                     .filter(fits)
                     .map(|s| list.code(s)),
             );
+        } else if let Some(listed) = &self.listed {
+            codes = GuessScorer::new(clue.guess()).fitting(listed, clue.reply());
         } else {
-            let scorer = GuessScorer::new(clue.guess());
-            self.iter()
-                .filter(|&code| scorer.score(code) == clue.reply())
-                .for_each(|code| codes.push(code));
+            codes = Halves::new(&self.board, clue.guess()).fitting(clue.reply());
         }
         if codes.is_empty() {
             return Err(Error::Contradiction {
@@ -180,9 +180,10 @@ impl Candidates {
             return Ok(Partition::by_definition(list, &list.indices(self), guess));
         }
         let mut partition = Partition::empty(self.board.length());
-        let (scorer, sizes) = (GuessScorer::new(guess), partition.slots_mut());
-        self.iter()
-            .for_each(|code| sizes[scorer.score(code).index()] += 1);
+        match &self.listed {
+            Some(listed) => GuessScorer::new(guess).count(listed, partition.slots_mut()),
+            None => Halves::new(&self.board, guess).count(partition.slots_mut()),
+        }
         Ok(partition)
     }
 }

@@ -75,6 +75,19 @@ impl Code {
         Self(self.0 & !(63 << shift) | u64::from(symbol) << shift)
     }
 
+    /// The symbols at `place` and the next, as the digits of a number in base 64. Past the end of
+    /// the code, they are 0.
+    #[inline]
+    pub(super) fn pair(self, place: usize) -> usize {
+        (self.0 >> (52 - 6 * place)) as usize % 4096
+    }
+
+    /// The symbols of both codes, of which one has the first symbol at each place.
+    #[inline]
+    pub(super) fn overlaid(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
     /// The symbol at `place`, counted from 0.
     #[inline]
     pub(crate) fn symbol(self, place: usize) -> u8 {

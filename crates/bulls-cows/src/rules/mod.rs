@@ -6,6 +6,7 @@ mod builder;
 mod candidates;
 mod code;
 mod error;
+mod halves;
 mod list;
 mod notation;
 mod odometer;

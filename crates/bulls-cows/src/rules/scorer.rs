@@ -1,6 +1,9 @@
 //! Scores one guess against many secrets, with the symbol counts of a code packed into one word.
 
-use super::{Code, Reply};
+use super::{Code, MAX_LENGTH, MAX_SYMBOLS, Reply};
+
+/// From this many secrets, it pays to look up two places at a time.
+const WORTH_PAIRING: usize = 2000;
 
 /// Gives the replies of [`Code::score`] to one guess, with no loop over the alphabet.
 pub(super) struct GuessScorer {
@@ -28,13 +31,52 @@ impl GuessScorer {
         }
     }
 
-    #[inline]
-    pub fn score(&self, secret: Code) -> Reply {
+    /// Counts `secrets` into `sizes`, by [`Reply::index`].
+    pub fn count(&self, secrets: &[Code], sizes: &mut [u32]) {
+        self.for_each(secrets, |_, reply| sizes[reply.index()] += 1);
+    }
+
+    /// Those of `secrets` that give `reply`.
+    pub fn fitting(&self, secrets: &[Code], reply: Reply) -> Vec<Code> {
+        // Every secret is written and only some are kept, since a branch could not be predicted.
+        let (mut fitting, mut run, mut kept) = (Vec::new(), [self.guess; 256], 0);
+        self.for_each(secrets, |secret, given| {
+            run[kept % 256] = secret;
+            kept += usize::from(given == reply);
+            if kept == run.len() {
+                fitting.extend_from_slice(&run);
+                kept = 0;
+            }
+        });
+        fitting.extend_from_slice(&run[..kept]);
+        fitting
+    }
+
+    #[inline(always)]
+    fn for_each(&self, secrets: &[Code], mut visit: impl FnMut(Code, Reply)) {
+        let counter = |symbol: u8| self.counters[usize::from(symbol)];
+        if secrets.len() < WORTH_PAIRING {
+            for &secret in secrets {
+                visit(secret, self.reply(secret, secret.symbols().map(counter).sum()));
+            }
+            return;
+        }
+        let mut pairs = [0; 4096];
+        for (row, first) in pairs.chunks_mut(64).zip(&self.counters[..MAX_SYMBOLS]) {
+            for (pair, second) in row.iter_mut().zip(&self.counters[..MAX_SYMBOLS]) {
+                *pair = first + second;
+            }
+        }
+        let blanks = (MAX_LENGTH - self.guess.length()) as u64 * counter(0);
+        for &secret in secrets {
+            let counts = [0, 2, 4, 6, 8].map(|place| pairs[secret.pair(place)]);
+            visit(secret, self.reply(secret, counts.iter().sum::<u64>() - blanks));
+        }
+    }
+
+    #[inline(always)]
+    fn reply(&self, secret: Code, counts: u64) -> Reply {
         const ONES: u64 = 0x0041_0410_4104_1041;
-        let counts: u64 = secret
-            .symbols()
-            .map(|symbol| self.counters[usize::from(symbol)])
-            .sum();
         // A counter's top bit survives the subtraction where the secret has at least as many.
         let enough = ((counts | (32 * ONES)) - self.counts) & (32 * ONES);
         let mask = enough - (enough >> 5);

@@ -1,6 +1,7 @@
 //! The flags that name a board and a strategy.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use bulls_cows::game::Assistant;
 use bulls_cows::{
@@ -11,6 +12,7 @@ use itertools::Itertools;
 
 use crate::context::Context;
 use crate::failure::Failure;
+use crate::stop::duration;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Board")]
@@ -174,7 +176,7 @@ fn strategies() -> impl TypedValueParser<Value = Strategy> {
 }
 
 pub const BACKEND: &str =
-    "The vector instructions: portable, avx2 or avx512 [default: the widest available]";
+    "The vector instructions: portable, sse4.2, avx2 or avx512 [default: the fastest available]";
 
 pub fn backend(name: &str) -> Result<Backend, String> {
     let found = Backend::available().find(|backend| backend.name().eq_ignore_ascii_case(name));
@@ -209,6 +211,21 @@ impl StrategyFlags {
     }
 }
 
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Strategy")]
+pub struct MoveTimeFlag {
+    /// The most time for one move, with all its set-up, such as 50ms or 2s; a move that needs more
+    /// is the best of a sample
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    move_time: Option<Duration>,
+}
+
+impl MoveTimeFlag {
+    pub fn bound<'a>(&self, solver: Solver<'a>) -> Solver<'a> {
+        self.move_time.into_iter().fold(solver, Solver::move_time)
+    }
+}
+
 /// The flags of the commands that play one game.
 #[derive(Debug, clap::Args)]
 pub struct GameFlags {
@@ -216,6 +233,8 @@ pub struct GameFlags {
     board: BoardFlags,
     #[command(flatten)]
     strategy: StrategyFlags,
+    #[command(flatten)]
+    move_time: MoveTimeFlag,
     /// Follow this strategy file, which brings its own board and clues; --strategy takes over
     /// if the game leaves it
     #[arg(long, value_name = "FILE", conflicts_with = "opening")]
@@ -248,7 +267,7 @@ impl GameFlags {
             None => Candidates::all(&self.board.board()?),
         };
         Ok(Setup {
-            solver: self.strategy.solver(start.board(), context)?,
+            solver: (self.move_time).bound(self.strategy.solver(start.board(), context)?),
             name: self.strategy.name(),
             start,
             tree,

@@ -3,7 +3,7 @@
 use bulls_cows::{Choice, Partition, Replies};
 use serde::{Serialize, Serializer};
 
-use super::flags::{self, BoardFlags, StrategyFlags};
+use super::flags::{self, BoardFlags, MoveTimeFlag, StrategyFlags};
 use super::json::{Left, SampleSize, Sampling};
 use super::{position, show};
 use crate::context::Context;
@@ -27,6 +27,8 @@ pub struct Args {
     board: BoardFlags,
     #[command(flatten)]
     strategy: StrategyFlags,
+    #[command(flatten)]
+    move_time: MoveTimeFlag,
 }
 
 #[derive(Serialize)]
@@ -63,7 +65,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             "--opening plays no part in a ranking; to rate one guess, use --guess",
         ));
     }
-    let solver = args.strategy.solver(&board, context)?;
+    let solver = args.move_time.bound(args.strategy.solver(&board, context)?);
     let guesses: Vec<_> = args
         .guesses
         .iter()
