@@ -87,6 +87,17 @@ impl<'a> Job<'a> {
         opening: Option<Code>,
         stoppable: bool,
     ) -> Result<Tree, Stopped> {
+        let solver = self.solver(strategy, opening, stoppable)?;
+        solver.tree(self.candidates).map_err(|_| Stopped)
+    }
+
+    /// A greedy solver under the options of the search, and with the time that it has left.
+    pub fn solver(
+        &self,
+        strategy: Strategy,
+        opening: Option<Code>,
+        stoppable: bool,
+    ) -> Result<Solver<'a>, Stopped> {
         let mut solver = Solver::new()
             .strategy(strategy)
             .candidates_only(self.options.candidates_only)
@@ -103,6 +114,6 @@ impl<'a> Job<'a> {
                 solver = solver.cancel_on(flag);
             }
         }
-        solver.tree(self.candidates).map_err(|_| Stopped)
+        Ok(solver)
     }
 }

@@ -5,9 +5,12 @@
 //! `k` then turns the draws of `k − 1` into losses and the wins by one into draws, so its price is
 //! the number of games that the opponent wins in `k − 1` or `k` guesses.
 
+use std::sync::Mutex;
+
 use super::game::Game;
 use super::run::{Tables, check_depth, first_tree, size_bound, with_tables};
 use crate::duel::{Duel, Fraction, same_board};
+use crate::kernel::threads::lock;
 use crate::optimal::bounds::{Cost, NEVER};
 use crate::optimal::budget::Stopped;
 use crate::optimal::job::Job;
@@ -27,34 +30,30 @@ fn prices(opponent: &[u64], clues: usize) -> Vec<Cost> {
 /// The searches for best replies in one position.
 struct Replies<'a> {
     job: &'a Job<'a>,
-    /// The highest score that is not yet ruled out in the current search.
-    bound: std::cell::Cell<Fraction>,
+    /// The best score so far in the current search, and the highest that is not yet ruled out.
+    scores: Mutex<(Fraction, Fraction)>,
 }
 
 impl<'a> Replies<'a> {
     fn new(job: &'a Job<'a>, game: &Game<'_>) -> Self {
         job.report(size_bound(job, game), NEVER);
-        let bound = Fraction::new(1, 1).into();
-        Self { job, bound }
+        let scores = Mutex::new((Fraction::new(0, 1), Fraction::new(1, 1)));
+        Self { job, scores }
     }
 
     /// Improves `tree` until it is a best reply to a strategy with the distribution `opponent`.
-    fn improve(
-        &self,
-        tables: &Tables<'_>,
-        tree: &mut Tree,
-        opponent: &[u64],
-    ) -> Result<(), Stopped> {
+    fn improve(&self, tables: &Tables<'_>, tree: &mut Tree, opponent: &[u64]) -> Result<(), Stopped> {
         let candidates = self.job.candidates;
         let all_lost = 2 * opponent.iter().sum::<u64>() * candidates.len() as u64;
         let score = |cost: Cost| Fraction::new(all_lost - cost.min(all_lost), all_lost);
-        self.bound.set(score(0));
+        *lock(&self.scores) = (score(NEVER), score(0));
         let report = |lower, upper| {
-            self.bound.set(self.bound.get().min(score(lower)));
+            let mut scores = lock(&self.scores);
+            *scores = (scores.0.max(score(upper)), scores.1.min(score(lower)));
             self.job.options.control.report(&Progress {
                 lower_bound: self.job.bounds().0 + self.job.spent,
                 best: None,
-                scores: Some((score(upper), self.bound.get())),
+                scores: Some(*scores),
             });
         };
         let optimum = tables.improve(tree, &prices(opponent, candidates.clues().len()), &report)?;
@@ -93,7 +92,7 @@ pub(in crate::optimal) fn best_reply(
     }
     let mut outcome = replies.outcome(tree, verdict);
     outcome.duel = outcome.tree().map(duel);
-    outcome.score_bound = outcome.lower_bound().map(|_| replies.bound.get());
+    outcome.score_bound = outcome.lower_bound().map(|_| lock(&replies.scores).1);
     Ok(outcome)
 }
 

@@ -13,6 +13,7 @@
 
 // `run` plays the greedy trees, and `proof` improves one until it is optimal. For each node `search`
 // bounds the cost of a set and `moves` chooses the guesses to try, by the kernels of `scan`.
+// While a proof takes long, `rollouts` looks for better trees.
 mod duel;
 mod game;
 mod hard;
@@ -20,6 +21,7 @@ mod limits;
 mod matrix;
 mod moves;
 mod proof;
+mod rollouts;
 mod run;
 mod scan;
 mod search;

@@ -8,7 +8,7 @@ use super::matrix::{BLOCK, Table};
 use super::scan::{Kernel, Scan};
 use super::search::Worker;
 use crate::kernel::{dispatch, ones};
-use crate::optimal::bounds::{Bound, Cost, NEVER};
+use crate::optimal::bounds::{Bound, Cost};
 use crate::optimal::budget::Stopped;
 use crate::symmetry::OrbitFilter;
 
@@ -16,7 +16,13 @@ use crate::symmetry::OrbitFilter;
 const BYTE: usize = u8::MAX as usize;
 
 /// Up to this many secrets, comparing all pairs is quicker than marking replies.
-const PAIRS: usize = 128;
+const PAIRS: usize = 100;
+
+/// So it is with a cutoff that allows no more collisions than this, as most blocks then end early.
+const FEW_COLLISIONS: Cost = 64;
+
+/// Up to this many secrets, they are rated one by one before the scan, which they often spare.
+const OWN_FIRST: usize = 12;
 
 /// Up to this many labels, it is quickest to count each.
 const FEW_LABELS: usize = 28;
@@ -61,7 +67,9 @@ pub(super) struct Buffers {
     scan: Scan,
     strip: Table,
     starts: Vec<usize>,
+    /// A bit for each guess to be scanned, and for each of those that is in the set.
     legal: Vec<u64>,
+    own: Vec<u64>,
     survivors: Vec<u32>,
     /// What a unit of weight pays at each rank of a part.
     prices: Vec<Cost>,
@@ -81,13 +89,14 @@ impl Worker<'_> {
         Ok(moves)
     }
 
-    /// The move with the least lower bound, unless none can fit the depth.
+    /// The move with the least lower bound, if that is below `cutoff`.
     pub fn least_move(
         &mut self,
         set: &[u32],
         mut limits: Limits<'_>,
+        cutoff: Cost,
     ) -> Result<Option<Move>, Stopped> {
-        Ok(self.list(set, &mut limits, NEVER, Keep::Least)?.pop())
+        Ok(self.list(set, &mut limits, cutoff, Keep::Least)?.pop())
     }
 
     fn list(
@@ -110,11 +119,15 @@ impl Worker<'_> {
             .below()
             .prices_by_rank(set.len(), &mut self.buffers.prices);
         let mut orbits = None;
-        self.offer_orbits(&mut listing, set, &mut orbits)?;
         // A guess that cannot win makes every secret pay twice.
         let outside = (limits.price(0) + limits.price(1)) * game.weight(set);
+        let own_first = set.len() <= OWN_FIRST || game.candidates_only || cutoff <= outside;
+        if own_first {
+            self.offer_orbits(&mut listing, set, &mut orbits)?;
+        }
         let mut spread_is_known = game.candidates_only;
         if !game.candidates_only && listing.cutoff > outside {
+            self.mark_guesses(set, !own_first);
             let mut survivors = std::mem::take(&mut self.buffers.survivors);
             survivors.clear();
             spread_is_known = self.scan(&mut listing, outside, &mut survivors)?;
@@ -189,7 +202,7 @@ impl Worker<'_> {
         Ok(())
     }
 
-    /// Finds the legal guesses outside the set that the kernels cannot rule out. It offers them, or
+    /// Finds the marked guesses that the kernels cannot rule out. It offers them, or
     /// leaves them in `survivors` to be offered. Tells whether the greatest spread will be known.
     fn scan(
         &mut self,
@@ -199,8 +212,8 @@ impl Worker<'_> {
     ) -> Result<bool, Stopped> {
         let (search, set) = (self.search, listing.set);
         let (matrix, words) = (search.matrix, &search.game.words);
-        let mut legal = std::mem::take(&mut self.buffers.legal);
-        self.legal_outside(set, &mut legal);
+        let legal = std::mem::take(&mut self.buffers.legal);
+        let own = std::mem::take(&mut self.buffers.own);
         let mut strip = std::mem::take(&mut self.buffers.strip);
         let mut spread_is_known = true;
         let width = if matrix.stored.is_some() {
@@ -209,6 +222,7 @@ impl Worker<'_> {
             STRIP
         };
         for (legal, first) in legal.chunks(width).zip((0..).step_by(width * BLOCK)) {
+            let own = &own[first / BLOCK..];
             let guess = |block: usize, lane: u8| (first + block * BLOCK + usize::from(lane)) as u32;
             let table = match &matrix.stored {
                 Some(table) => Some(table),
@@ -225,7 +239,7 @@ impl Worker<'_> {
                 }
                 continue;
             };
-            let Buffers { scan, starts, .. } = &mut self.buffers;
+            let starts = &mut self.buffers.starts;
             starts.clear();
             starts.extend(
                 (set.iter().zip(0..)).map(|(&secret, row)| match matrix.stored {
@@ -233,42 +247,42 @@ impl Worker<'_> {
                     None => row * table.stride,
                 }),
             );
-            spread_is_known &= matches!(scan.kernel, Kernel::Sizes { .. });
             let may_collide = listing.limits.guesses > 2;
-            let (mut from, mut cutoff) = (0, 0);
+            let (mut from, mut cutoff) = (0, Cost::MAX);
             self.meter.spend(legal.len() * set.len() * 4)?;
             loop {
                 let Buffers { scan, starts, .. } = &mut self.buffers;
-                if listing.cutoff <= scan.base {
-                    spread_is_known = false;
-                    break;
-                }
                 if cutoff != listing.cutoff {
                     cutoff = listing.cutoff;
                     scan.set_cutoff(cutoff, may_collide);
                 }
-                let next = dispatch!(matrix.backend, simd => scan.next_survivors(simd, table, starts, legal, from));
+                let next = dispatch!(matrix.backend, simd => scan.next_survivors(simd, table, starts, [legal, own], from));
                 let Some((block, alive)) = next else {
                     break;
                 };
                 for lane in ones(alive) {
-                    if listing.keep == Keep::All {
-                        survivors.push(guess(block, lane));
-                    } else if self.buffers.scan.bound(lane.into()) < listing.cutoff {
-                        self.offer(listing, guess(block, lane))?;
+                    let is_own = own[block] >> lane & 1 == 1;
+                    if self.buffers.scan.bound(lane.into(), is_own) < listing.cutoff {
+                        match listing.keep {
+                            Keep::All => survivors.push(guess(block, lane)),
+                            Keep::Least => self.offer(listing, guess(block, lane))?,
+                        }
                     }
                 }
                 from = block + 1;
             }
-            listing.widest = listing.widest.max(self.buffers.scan.widest.into());
+            match self.buffers.scan.widest {
+                Some(widest) => listing.widest = listing.widest.max(widest),
+                None => spread_is_known = false,
+            }
         }
-        (self.buffers.legal, self.buffers.strip) = (legal, strip);
+        (self.buffers.legal, self.buffers.own, self.buffers.strip) = (legal, own, strip);
         Ok(spread_is_known)
     }
 
-    /// Writes a bit for each guess that is legal and not in `set`.
-    fn legal_outside(&self, set: &[u32], legal: &mut Vec<u64>) {
-        let guesses = self.search.game.words.len();
+    /// Marks the legal guesses for a scan, with or without the secrets of `set`.
+    fn mark_guesses(&mut self, set: &[u32], with_own: bool) {
+        let (guesses, Buffers { legal, own, .. }) = (self.search.game.words.len(), &mut self.buffers);
         legal.clear();
         legal.resize(guesses / BLOCK, u64::MAX);
         if !guesses.is_multiple_of(BLOCK) {
@@ -277,8 +291,14 @@ impl Worker<'_> {
         if let Some(hard) = self.search.hard {
             hard.restrict(hard.shown(&self.played, set[0]), set[0], legal);
         }
+        own.clear();
+        own.resize(legal.len(), 0);
         for &secret in set {
-            legal[secret as usize / BLOCK] &= !(1 << (secret as usize % BLOCK));
+            let (block, bit) = (secret as usize / BLOCK, 1 << (secret as usize % BLOCK));
+            match with_own {
+                true => own[block] |= bit,
+                false => legal[block] &= !bit,
+            }
         }
     }
 
@@ -286,37 +306,43 @@ impl Worker<'_> {
     fn prepare(&mut self, listing: &Listing<'_, '_>, outside: Cost, table: &Table) -> bool {
         let (game, scan) = (self.search.game, &mut self.buffers.scan);
         let (set, limits) = (listing.set, listing.limits);
-        let counts = !game.weighted && table.labels <= BYTE;
-        (scan.base, scan.per_collision) = (outside, limits.price(2));
-        (scan.per_excess, scan.widest) = (0, 0);
-        if counts && table.labels <= FEW_LABELS && set.len() > table.labels {
-            if set.len() > BYTE {
-                return false;
-            }
+        let weights = set.iter().map(|&secret| game.weights[secret as usize]);
+        let (weight, heaviest) = (game.weight(set), game.weights[set[0] as usize]);
+        (scan.base, scan.discount) = (outside, limits.price(1) * heaviest);
+        (scan.per_collision, scan.per_excess, scan.widest) = (limits.price(2), 0, None);
+        // The weight of the collisions that the cutoff allows.
+        let room = (listing.cutoff + scan.discount).saturating_sub(outside) / limits.price(2).max(1);
+        let is_tight = room <= FEW_COLLISIONS * (weight / set.len() as Cost);
+        scan.charges.clear();
+        if !game.weighted && table.labels <= FEW_LABELS && set.len() > table.labels {
             let (full, before) = limits.below().third_tier();
             let filled = full - usize::from(before == limits.price(3));
-            scan.per_excess = limits.price(3);
+            scan.base += scan.per_collision * (set.len() - table.labels) as Cost;
+            (scan.per_excess, scan.widest) = (limits.price(3), Some(0));
             scan.kernel = Kernel::Sizes {
+                most_parts: table.labels as u8,
                 filled: filled.min(BYTE) as u8,
             };
-        } else if counts && set.len() > PAIRS {
-            scan.kernel = Kernel::Marks;
-        } else if set.len() <= BYTE {
-            // The unit of weight is as small as lets a byte count up to the cutoff.
-            let room = listing.cutoff.saturating_sub(outside) / scan.per_collision.max(1);
-            let unit = room.min(game.weight(set)).div_ceil(BYTE as Cost).max(1);
-            let charge = |&s: &u32| (game.weights[s as usize] / unit).min(BYTE as Cost) as u8;
-            scan.charges.clear();
-            scan.charges.extend(set.iter().map(charge));
-            scan.per_collision *= unit;
-            scan.kernel = Kernel::Pairs;
-            return true;
-        } else {
-            return false;
+            return set.len() <= BYTE;
         }
-        let most_parts = set.len().min(table.labels);
-        scan.most_parts = most_parts as u8;
-        scan.base += scan.per_collision * (set.len() - most_parts) as Cost;
-        true
+        if table.labels <= BYTE && set.len() > PAIRS && !is_tight {
+            let unit = heaviest.div_ceil(BYTE as Cost);
+            (scan.charges).extend(weights.map(|weight| weight.div_ceil(unit) as u8));
+            scan.per_collision *= unit;
+            scan.kernel = Kernel::Marks {
+                total: weight / unit,
+            };
+            return true;
+        }
+        // The unit of weight is as small as lets a byte count up to the cutoff.
+        let unit = room.min(weight).div_ceil(BYTE as Cost).max(1);
+        let charge = |weight: Cost| match unit {
+            1 => weight.min(BYTE as Cost) as u8,
+            _ => (weight / unit).min(BYTE as Cost) as u8,
+        };
+        scan.charges.extend(weights.take(BYTE).map(charge));
+        scan.per_collision *= unit;
+        scan.kernel = Kernel::Pairs;
+        set.len() <= BYTE || is_tight
     }
 }

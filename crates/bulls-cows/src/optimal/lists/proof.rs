@@ -80,7 +80,7 @@ impl<'a> Proof<'a> {
     /// fits the depth. Unless all is free, `tree` itself must fit.
     pub fn improve(&mut self, tree: &mut Tree, mut limits: Limits<'_>) -> Result<Cost, Stopped> {
         let all = self.worker.search.game.secrets();
-        self.upper = self.cost(tree.root(), limits).1;
+        self.upper = self.worker.search.game.cost(tree.root(), limits);
         if !self.fixed_opening {
             limits = limits.for_size(all.len());
             if self.upper == self.worker.search.game.size_bound(&all, limits).cost {
@@ -96,29 +96,27 @@ impl<'a> Proof<'a> {
             FIRST_ROUND
         };
         loop {
-            let mut better = TreeBuilder::default();
-            let cost = self.improve_node(TreeBuilder::ROOT, tree.root(), &all, limits, &mut better);
-            *tree = better.finish(tree.board(), tree.clues());
+            let cost = self.run_round(tree, &all, limits);
             if cost.is_err() || self.round.contains(&all.len()) {
                 return cost;
             }
+            (self.worker.search.solved_below).store(self.round.end, Relaxed);
             self.round = self.round.end..2 * self.round.end;
         }
     }
 
-    /// The weight and the cost of a subtree as it is.
-    fn cost(&self, node: Node<'_>, limits: Limits<'_>) -> (Cost, Cost) {
-        let game = self.worker.search.game;
-        let mut weight = match node.can_win() {
-            true => game.weights[game.number(node.guess()) as usize],
-            false => 0,
-        };
-        let mut cost = if limits.guesses == 0 { NEVER } else { 0 };
-        for (_, child) in node.children() {
-            let below = self.cost(child, limits.below());
-            (weight, cost) = (weight + below.0, (cost + below.1).min(NEVER));
-        }
-        (weight, (cost + limits.price(0) * weight).min(NEVER))
+    /// Makes the sets of `tree` below `size` optimal, and keeps its opening.
+    pub fn polish(search: &Search<'_>, tree: &mut Tree, limits: Limits<'_>, size: usize) -> Result<(), Stopped> {
+        let mut proof = Proof::new(search, true, &|_, _| ());
+        (proof.upper, proof.round) = (search.game.cost(tree.root(), limits), 0..size);
+        proof.run_round(tree, &search.game.secrets(), limits).map(drop)
+    }
+
+    fn run_round(&mut self, tree: &mut Tree, all: &[u32], limits: Limits<'_>) -> Result<Cost, Stopped> {
+        let mut better = TreeBuilder::default();
+        let cost = self.improve_node(TreeBuilder::ROOT, tree.root(), all, limits, &mut better);
+        *tree = better.finish(tree.board(), tree.clues());
+        cost
     }
 
     /// Adds the subtree at `node` to `out`, with this round's sets solved, and gives its cost.
@@ -134,7 +132,7 @@ impl<'a> Proof<'a> {
         let (game, is_root) = (self.worker.search.game, self.worker.played.is_empty());
         if set.len() < self.round.start || limits.guesses == 0 {
             out.copy(reply, node);
-            return Ok(self.cost(node, limits).1);
+            return Ok(game.cost(node, limits));
         }
         let guess = game.number(node.guess());
         let parts = (self.parts(set, guess)).inspect_err(|_| out.copy(reply, node))?;

@@ -1,12 +1,16 @@
 //! What every search does first: greedy trees, the tables, and a tree that fits the depth.
 
+use std::sync::Mutex;
+
 use super::game::Game;
 use super::hard::HardMode;
 use super::limits::Limits;
 use super::matrix::Matrix;
 use super::proof::Proof;
+use super::rollouts::Rollouts;
 use super::search::Search;
 use crate::greedy::Strategy;
+use crate::kernel::threads::lock;
 use crate::optimal::bounds::{Cost, NEVER};
 use crate::optimal::budget::{Budget, Stopped};
 use crate::optimal::job::Job;
@@ -76,7 +80,8 @@ pub(super) fn first_tree(
     cost: &dyn Fn(&Tree) -> Cost,
 ) -> Result<Option<Tree>, Error> {
     let options = job.options;
-    // After a given opening, the search itself passes the other strategies in less than their time.
+    // After a given opening, a quick proof ends before the other strategies would. A slow one gets
+    // them from the rollouts.
     let strategies = match options.opening {
         Some(_) => &[Strategy::First, Strategy::Entropy],
         None => &Strategy::ALL[..],
@@ -109,11 +114,26 @@ impl Tables<'_> {
         &self,
         tree: &mut Tree,
         prices: &[Cost],
-        report: &dyn Fn(Cost, Cost),
+        report: &(dyn Fn(Cost, Cost) + Sync),
     ) -> Result<Cost, Stopped> {
-        let search = Search::new(self.game, self.matrix, self.hard, self.bytes, self.budget);
         let limits = limits(self.job, self.matrix.branches(), prices);
-        Proof::new(&search, self.job.options.opening.is_some(), report).improve(tree, limits)
+        let rollouts = Mutex::new(Rollouts::new(self.job, tree, limits, report));
+        let give_way = |search: &Search<'_>| {
+            if let Ok(mut rollouts) = rollouts.try_lock() {
+                rollouts.take_turn(search);
+            }
+        };
+        let mut search = Search::new(self.game, self.matrix, self.hard, self.bytes, self.budget);
+        search.give_way = &give_way;
+        if !limits.is_free() {
+            lock(&rollouts).schedule(&search);
+        }
+        let cost = Proof::new(&search, self.job.options.opening.is_some(), report).improve(tree, limits);
+        // A proof that ends keeps its own tree, which does not depend on how the time was shared.
+        if cost.is_err() {
+            lock(&rollouts).offer_best(self.game, tree);
+        }
+        cost
     }
 }
 

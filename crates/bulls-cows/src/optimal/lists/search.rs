@@ -4,6 +4,7 @@
 //! otherwise a lower bound that reaches it.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use super::game::Game;
 use super::hard::HardMode;
@@ -29,6 +30,11 @@ pub(super) struct Search<'a> {
     pub budget: &'a Budget<'a>,
     /// About what the secret at each rank adds to the cost of a part. It only orders guesses.
     pub estimates: Vec<u8>,
+    /// The proof has solved the sets of its tree below this size.
+    pub solved_below: AtomicUsize,
+    /// From this count of work on, threads call `give_way`.
+    pub next_turn: AtomicU64,
+    pub give_way: &'a (dyn Fn(&Search<'_>) + Sync),
     transpositions: TranspositionTable,
 }
 
@@ -57,6 +63,9 @@ impl<'a> Search<'a> {
             hard,
             budget,
             estimates: (0..game.weights.len()).map(estimate).collect(),
+            solved_below: 0.into(),
+            next_turn: u64::MAX.into(),
+            give_way: &|_| (),
             transpositions: TranspositionTable::new(max_bytes),
         }
     }
@@ -128,6 +137,20 @@ pub(super) enum Effort {
     Shallow,
     /// Until the cost is exact or reaches the cutoff.
     Full,
+}
+
+/// A bound as it is stored: with whether a scan has found the least move, so that another would add
+/// nothing. That goes into the lowest bit, which keeps the order of the bounds.
+fn pack(bound: Bound, is_scanned: bool) -> Bound {
+    Bound {
+        cost: bound.cost << 1 | Cost::from(is_scanned || bound.exact),
+        ..bound
+    }
+}
+
+fn unpack(stored: Bound) -> (Bound, bool) {
+    let cost = stored.cost >> 1;
+    (Bound { cost, ..stored }, stored.cost & 1 == 1)
 }
 
 impl Worker<'_> {
@@ -223,20 +246,21 @@ impl Worker<'_> {
         }
         let (limits, table) = (limits.for_size(set.len()), &self.search.transpositions);
         let key = self.key(set, limits)?;
-        let stored = key.as_ref().and_then(|key| table.get(key));
-        let known = stored.map_or(known, |stored| stored.and(known));
-        if known.settles(cutoff) || (stored.is_some() && effort < Effort::Full) {
+        let stored = key.as_ref().and_then(|key| table.get(key)).map(unpack);
+        let known = stored.map_or(known, |(stored, _)| stored.and(known));
+        let is_scanned = stored.is_some_and(|(_, is_scanned)| is_scanned);
+        if known.settles(cutoff) || (is_scanned && effort < Effort::Full) {
             return Ok(known);
         }
         let mut bound = known.and(match effort {
             Effort::Full => self.best_guess(set, limits, known.cost..cutoff)?.0,
-            _ => self.shallow_bound(set, limits)?,
+            _ => self.shallow_bound(set, limits, cutoff)?,
         });
         if limits.is_free() && bound.cost > 0 {
             bound = Bound::exactly(NEVER);
         }
         if let Some(key) = key {
-            table.put(key, bound);
+            table.put(key, pack(bound, is_scanned || bound.cost < cutoff));
         }
         Ok(bound)
     }
@@ -244,7 +268,7 @@ impl Worker<'_> {
     /// Records the optimum of `set`.
     pub fn remember(&mut self, set: &[u32], limits: Limits<'_>, cost: Cost) -> Result<(), Stopped> {
         if let Some(key) = self.key(set, limits.for_size(set.len()))? {
-            self.search.transpositions.put(key, Bound::exactly(cost));
+            (self.search.transpositions).put(key, pack(Bound::exactly(cost), true));
         }
         Ok(())
     }
@@ -273,10 +297,11 @@ impl Worker<'_> {
         Ok(Some(table.key(query, &self.image, &mut self.bytes)))
     }
 
-    /// A lower bound from the parts of `set` under every guess, with no recursion.
-    fn shallow_bound(&mut self, set: &[u32], limits: Limits<'_>) -> Result<Bound, Stopped> {
-        let Some(least) = self.least_move(set, limits)? else {
-            return Ok(Bound::exactly(NEVER));
+    /// A lower bound from the parts of `set` under every guess, with no recursion. The lower the
+    /// `cutoff`, beyond which it is not raised, the fewer secrets the scan must look at.
+    fn shallow_bound(&mut self, set: &[u32], limits: Limits<'_>, cutoff: Cost) -> Result<Bound, Stopped> {
+        let Some(least) = self.least_move(set, limits, cutoff)? else {
+            return Ok(Bound::at_least(cutoff));
         };
         if least.bound.exact || set.len() > 4 * TRIES_OWN_SECRETS {
             return Ok(least.bound);
@@ -299,6 +324,9 @@ impl Worker<'_> {
         window: Range<Cost>,
     ) -> Result<(Bound, Option<u32>), Stopped> {
         let (mut cutoff, mut best) = (window.end, None);
+        if self.search.budget.work() >= self.search.next_turn.load(Relaxed) {
+            (self.search.give_way)(self.search);
+        }
         // A high cutoff would let most guesses through the scan, so one good guess lowers it first.
         let weight = self.search.game.weight(set);
         let slack = limits.price(2) * (weight / 8 + 2 * weight / set.len() as Cost);
@@ -310,7 +338,7 @@ impl Worker<'_> {
                 spread: 1 << 24,
                 branches: 1 << 24,
             };
-            let Some(first) = self.least_move(set, by_parts)? else {
+            let Some(first) = self.least_move(set, by_parts, NEVER)? else {
                 return Ok((Bound::exactly(NEVER), None));
             };
             let cost = self

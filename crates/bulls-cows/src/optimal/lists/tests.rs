@@ -115,10 +115,12 @@ fn a_scan_keeps_exactly_the_guesses_whose_bound_is_below_the_cutoff() {
                 let mut expected = plain_bounds(&game, &set, played, limits);
                 let mut costs: Vec<Cost> = expected.iter().map(|&(_, cost)| cost).collect();
                 costs.sort_unstable();
-                let least = worker.least_move(&set, limits).unwrap();
+                let least = worker.least_move(&set, limits, NEVER).unwrap();
                 assert_eq!(least.map(|found| found.bound.cost), costs.first().copied());
 
                 let cutoff = costs.get(costs.len() / 8).map_or(NEVER, |cost| cost + 1);
+                let capped = worker.least_move(&set, limits, cutoff).unwrap();
+                assert_eq!(capped.map(|found| found.guess), least.map(|found| found.guess));
                 let moves = worker.list_moves(&set, &mut { limits }, cutoff).unwrap();
                 let mut found: Vec<_> = moves.iter().map(|m| (m.guess, m.bound.cost)).collect();
                 found.sort_unstable();
