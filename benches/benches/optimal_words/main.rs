@@ -74,10 +74,16 @@ fn main() -> Fallible<()> {
     Ok(())
 }
 
-/// Copies the first word of `list`, and every `step`th after it, to a file in `folder`.
+/// Copies every `step`th word of `list` to a file in `folder`.
 fn every(step: usize, list: &Path, folder: &Path) -> Fallible<PathBuf> {
-    let (text, path) = (std::fs::read_to_string(list)?, folder.join(format!("{step}.txt")));
-    std::fs::write(&path, Vec::from_iter(text.lines().step_by(step)).join("\n"))?;
+    let (text, path) = (
+        std::fs::read_to_string(list)?,
+        folder.join(format!("{step}.txt")),
+    );
+    std::fs::write(
+        &path,
+        Vec::from_iter(text.lines().skip(step - 1).step_by(step)).join("\n"),
+    )?;
     Ok(path)
 }
 
@@ -93,7 +99,11 @@ fn optimal(lab: &Path, lists: &Lists, hard: bool) -> Command {
 /// Checks a proof and the file that it writes, and gives its seconds and its peak megabytes.
 fn prove(lab: &Path, command: &mut Command, total: u64, file: &Path) -> Fallible<(f64, u64)> {
     let (mut run, memory) = benches::time_and_memory(command.arg("--out").arg(file))?;
-    let check = benches::time(Command::new(lab).args(["bulls", "check", "--json"]).arg(file))?;
+    let check = benches::time(
+        Command::new(lab)
+            .args(["bulls", "check", "--json"])
+            .arg(file),
+    )?;
     for (report, key) in [(&run, "lower_bound"), (&run, "total"), (&check, "total")] {
         if serde_json::from_str::<Value>(&report.stdout)?[key] != total {
             return Err(format!("expected {key} {total} in {}", report.stdout).into());
@@ -107,10 +117,17 @@ fn prove(lab: &Path, command: &mut Command, total: u64, file: &Path) -> Fallible
 
 fn time_selby(selby: &Path, lists: &Lists, opening: &str, hard: bool, total: u64) -> Fallible<f64> {
     let mut command = Command::new(selby);
-    command.arg("-a").arg(&lists.allowed).arg("-h").arg(&lists.answers);
+    command
+        .arg("-a")
+        .arg(&lists.allowed)
+        .arg("-h")
+        .arg(&lists.answers);
     command.args(["-w", opening]).args(hard.then_some("-H"));
     let run = benches::fastest(&mut command, BUDGET)?;
-    if !run.stdout.contains(&format!("Best first guess score = {total}")) {
+    if !run
+        .stdout
+        .contains(&format!("Best first guess score = {total}"))
+    {
         return Err(format!("{opening}: expected {total}, but got {}", run.stdout).into());
     }
     Ok(run.wall.as_secs_f64())

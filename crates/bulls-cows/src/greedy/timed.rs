@@ -213,7 +213,10 @@ impl<'a> Timed<'a> {
         let (length, symbols) = (board.length() as u64, board.symbols() as u64);
         let choose = |n: u64| (1..=length).fold(1, |ways, k| ways * (n + 1 - k) / k);
         let (lanes, families) = match board.repeats() {
-            true => (symbols.min(length).pow(length as u32), choose(symbols + length - 1)),
+            true => (
+                symbols.min(length).pow(length as u32),
+                choose(symbols + length - 1),
+            ),
             false => ((1..=length).product(), choose(symbols)),
         };
         lanes * PER_CODE / 4 + families * 2 * PER_CODE
@@ -235,7 +238,8 @@ impl<'a> Timed<'a> {
         let drawn = ((work / 2 / (size as u64 + PER_CODE)) as usize).clamp(1, MOST_DRAWN);
         let structural = (options.strategy).aims_at_structures(self.history.guesses, count);
         let anything = !structural && !options.candidates_only;
-        let mut guesses = self.some_candidates(count.min(drawn.div_ceil(1 + usize::from(anything))));
+        let mut guesses =
+            self.some_candidates(count.min(drawn.div_ceil(1 + usize::from(anything))));
         if structural {
             guesses = (StructureScratch::default().largest_structures(&guesses)).to_vec();
         } else if anything {

@@ -56,7 +56,11 @@ impl Backend {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
         let [sse42, avx2, avx512] = {
             let level = fearless_simd::Level::new();
-            [level.as_sse4_2().is_some(), level.as_avx2().is_some(), level.as_avx512().is_some()]
+            [
+                level.as_sse4_2().is_some(),
+                level.as_avx2().is_some(),
+                level.as_avx512().is_some(),
+            ]
         };
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
         let [sse42, avx2, avx512] = [false; 3];

@@ -57,7 +57,10 @@ impl GuessScorer {
         let counter = |symbol: u8| self.counters[usize::from(symbol)];
         if secrets.len() < WORTH_PAIRING {
             for &secret in secrets {
-                visit(secret, self.reply(secret, secret.symbols().map(counter).sum()));
+                visit(
+                    secret,
+                    self.reply(secret, secret.symbols().map(counter).sum()),
+                );
             }
             return;
         }
@@ -70,7 +73,10 @@ impl GuessScorer {
         let blanks = (MAX_LENGTH - self.guess.length()) as u64 * counter(0);
         for &secret in secrets {
             let counts = [0, 2, 4, 6, 8].map(|place| pairs[secret.pair(place)]);
-            visit(secret, self.reply(secret, counts.iter().sum::<u64>() - blanks));
+            visit(
+                secret,
+                self.reply(secret, counts.iter().sum::<u64>() - blanks),
+            );
         }
     }
 

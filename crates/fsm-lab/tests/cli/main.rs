@@ -3,6 +3,7 @@
 mod bluff;
 mod bulls;
 mod chart;
+mod duel;
 #[cfg(unix)]
 mod files;
 mod manual;

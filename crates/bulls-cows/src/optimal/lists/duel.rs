@@ -42,7 +42,12 @@ impl<'a> Replies<'a> {
     }
 
     /// Improves `tree` until it is a best reply to a strategy with the distribution `opponent`.
-    fn improve(&self, tables: &Tables<'_>, tree: &mut Tree, opponent: &[u64]) -> Result<(), Stopped> {
+    fn improve(
+        &self,
+        tables: &Tables<'_>,
+        tree: &mut Tree,
+        opponent: &[u64],
+    ) -> Result<(), Stopped> {
         let candidates = self.job.candidates;
         let all_lost = 2 * opponent.iter().sum::<u64>() * candidates.len() as u64;
         let score = |cost: Cost| Fraction::new(all_lost - cost.min(all_lost), all_lost);

@@ -8,9 +8,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
 
 use super::game::Game;
-use crate::kernel::rows::Rows;
+use crate::kernel::rows::{Lane, Rows};
 use crate::kernel::{Backend, dispatch};
 use crate::optimal::budget::{Stopped, WorkMeter};
+use crate::rules::List;
 
 /// The guesses that are scanned together: one for each bit of a `u64`.
 pub(super) const BLOCK: usize = 64;
@@ -20,6 +21,9 @@ pub(super) const RARE: u8 = u8::MAX;
 
 /// Up to this many replies, numbering them without gaps saves the scan some work.
 const FEW_IDS: usize = 128;
+
+/// How many rows stay in the cache while they are written.
+const BAND: usize = 256;
 
 /// The labels of one secret for a block of guesses.
 #[derive(Clone, Copy)]
@@ -73,6 +77,14 @@ impl Labeller {
         let count = self.seen.len();
         (self.seen.drain(..)).for_each(|id| self.labels[id as usize] = 0);
         count
+    }
+
+    /// Writes the labels of `ids` as bytes. Gives their number, and whether one is the win.
+    fn write<T: Lane>(&mut self, list: &List, ids: &[T], out: &mut [u8]) -> (usize, bool) {
+        let ids = ids.iter().map(|&id| id.into());
+        let wins = ids.clone().fold(0, u32::max) == list.winning_id();
+        let write = |place: usize, label: u32| out[place] = label.min(RARE.into()) as u8;
+        (self.label(list.id_count(), ids, write), wins)
     }
 }
 
@@ -149,55 +161,64 @@ impl<'a> Matrix<'a> {
         labeller: &mut Labeller,
         meter: &mut WorkMeter<'_>,
     ) -> Result<(), Stopped> {
-        let list = self.game.list;
-        let id_count = list.id_count();
+        let (list, id_count) = (self.game.list, self.game.list.id_count());
         let secrets: Vec<u32> = set.iter().map(|&s| self.game.words[s as usize]).collect();
         table.stride = words.len().div_ceil(BLOCK) | 1;
-        table.lines.resize(set.len() * table.stride, Line::ZERO);
-        let height = set.len().next_multiple_of(16);
+        table.lines.clear();
+        table.lines.reserve_exact(set.len() * table.stride);
+        (table.labels, table.branches) = (0, 0);
+        if (FEW_IDS..=usize::from(RARE)).contains(&id_count) {
+            // The ids of Wordle's replies serve as labels, so the rows can be written a few at a time.
+            (table.labels, table.branches) = (id_count, id_count);
+            let mut rows = Rows::<u8>::new(list);
+            return secrets.chunks(BAND).try_for_each(|band| {
+                rows.fill(band);
+                let mut write = |word, column: &mut [u8]| {
+                    dispatch!(self.backend, _ => column.copy_from_slice(rows.row(word)));
+                };
+                self.append(band.len(), words, table, meter, &mut write)
+            });
+        }
+        let (mut labels, mut branches) = (0, 0);
+        let mut note = |(count, wins): (usize, bool)| {
+            (labels, branches) = (labels.max(count), branches.max(count - usize::from(wins)));
+        };
+        if id_count <= 256 {
+            let mut rows = Rows::<u8>::new(list);
+            rows.fill(&secrets);
+            let mut write = |word, out: &mut [u8]| note(labeller.write(list, rows.row(word), out));
+            self.append(set.len(), words, table, meter, &mut write)?;
+        } else {
+            let mut rows = Rows::<u32>::new(list);
+            rows.fill(&secrets);
+            let mut write = |word, out: &mut [u8]| note(labeller.write(list, rows.row(word), out));
+            self.append(set.len(), words, table, meter, &mut write)?;
+        }
+        (table.labels, table.branches) = (labels, branches);
+        Ok(())
+    }
+
+    /// Adds `rows` rows to `table`. `write` gives their labels for one of `words`.
+    fn append(
+        &self,
+        rows: usize,
+        words: &[u32],
+        table: &mut Table,
+        meter: &mut WorkMeter<'_>,
+        write: &mut dyn FnMut(u32, &mut [u8]),
+    ) -> Result<(), Stopped> {
+        let (top, height) = (table.lines.len(), rows.next_multiple_of(16));
+        table.lines.resize(top + rows * table.stride, Line::ZERO);
         let mut columns = vec![0; BLOCK * height];
-        // The ids of Wordle's replies serve as labels.
-        let direct = (FEW_IDS..=usize::from(RARE)).contains(&id_count);
-        let mut narrow = (id_count <= 256).then(|| Rows::<u8>::new(list));
-        let mut wide = (id_count > 256).then(|| Rows::<u32>::new(list));
-        (table.labels, table.branches) = if direct { (id_count, id_count) } else { (0, 0) };
-        dispatch!(self.backend, simd => {
-            if let Some(rows) = &mut narrow {
-                rows.fill(&secrets);
+        for (block, words) in words.chunks(BLOCK).enumerate() {
+            for (&word, column) in words.iter().zip(columns.chunks_exact_mut(height)) {
+                meter.spend(20 + rows)?;
+                write(word, &mut column[..rows]);
             }
-            if let Some(rows) = &mut wide {
-                rows.fill(&secrets);
-            }
-            for (block, words) in words.chunks(BLOCK).enumerate() {
-                for (&word, column) in words.iter().zip(columns.chunks_exact_mut(height)) {
-                    meter.spend(20 + set.len())?;
-                    if let (true, Some(rows)) = (direct, &mut narrow) {
-                        column[..set.len()].copy_from_slice(rows.row(word));
-                        continue;
-                    }
-                    let write = |place: usize, label: u32| {
-                        column[place] = label.min(RARE.into()) as u8;
-                    };
-                    let (labels, wins) = match (&mut narrow, &mut wide) {
-                        (Some(rows), _) => {
-                            let ids = rows.row(word).iter().map(|&id| id.into());
-                            let wins = ids.clone().fold(0, u32::max) == list.winning_id();
-                            (labeller.label(id_count, ids, write), wins)
-                        }
-                        (_, Some(rows)) => {
-                            let ids = rows.row(word).iter().copied();
-                            let wins = ids.clone().fold(0, u32::max) == list.winning_id();
-                            (labeller.label(id_count, ids, write), wins)
-                        }
-                        (None, None) => unreachable!("ids are narrow or wide"),
-                    };
-                    table.labels = table.labels.max(labels);
-                    table.branches = table.branches.max(labels - usize::from(wins));
-                }
-                transpose(simd, &columns, set.len(), &mut table.lines[block..], table.stride);
-            }
-            Ok(())
-        })
+            let lines = &mut table.lines[top + block..];
+            dispatch!(self.backend, simd => transpose(simd, &columns, rows, lines, table.stride));
+        }
+        Ok(())
     }
 }
 

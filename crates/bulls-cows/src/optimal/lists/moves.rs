@@ -282,7 +282,8 @@ impl Worker<'_> {
 
     /// Marks the legal guesses for a scan, with or without the secrets of `set`.
     fn mark_guesses(&mut self, set: &[u32], with_own: bool) {
-        let (guesses, Buffers { legal, own, .. }) = (self.search.game.words.len(), &mut self.buffers);
+        let (guesses, Buffers { legal, own, .. }) =
+            (self.search.game.words.len(), &mut self.buffers);
         legal.clear();
         legal.resize(guesses / BLOCK, u64::MAX);
         if !guesses.is_multiple_of(BLOCK) {
@@ -311,7 +312,8 @@ impl Worker<'_> {
         (scan.base, scan.discount) = (outside, limits.price(1) * heaviest);
         (scan.per_collision, scan.per_excess, scan.widest) = (limits.price(2), 0, None);
         // The weight of the collisions that the cutoff allows.
-        let room = (listing.cutoff + scan.discount).saturating_sub(outside) / limits.price(2).max(1);
+        let room =
+            (listing.cutoff + scan.discount).saturating_sub(outside) / limits.price(2).max(1);
         let is_tight = room <= FEW_COLLISIONS * (weight / set.len() as Cost);
         scan.charges.clear();
         if !game.weighted && table.labels <= FEW_LABELS && set.len() > table.labels {

@@ -106,13 +106,25 @@ impl<'a> Proof<'a> {
     }
 
     /// Makes the sets of `tree` below `size` optimal, and keeps its opening.
-    pub fn polish(search: &Search<'_>, tree: &mut Tree, limits: Limits<'_>, size: usize) -> Result<(), Stopped> {
+    pub fn polish(
+        search: &Search<'_>,
+        tree: &mut Tree,
+        limits: Limits<'_>,
+        size: usize,
+    ) -> Result<(), Stopped> {
         let mut proof = Proof::new(search, true, &|_, _| ());
         (proof.upper, proof.round) = (search.game.cost(tree.root(), limits), 0..size);
-        proof.run_round(tree, &search.game.secrets(), limits).map(drop)
+        proof
+            .run_round(tree, &search.game.secrets(), limits)
+            .map(drop)
     }
 
-    fn run_round(&mut self, tree: &mut Tree, all: &[u32], limits: Limits<'_>) -> Result<Cost, Stopped> {
+    fn run_round(
+        &mut self,
+        tree: &mut Tree,
+        all: &[u32],
+        limits: Limits<'_>,
+    ) -> Result<Cost, Stopped> {
         let mut better = TreeBuilder::default();
         let cost = self.improve_node(TreeBuilder::ROOT, tree.root(), all, limits, &mut better);
         *tree = better.finish(tree.board(), tree.clues());

@@ -4,6 +4,7 @@
 //! greedily, and keeps the cheapest subtree. The exact search then solves the small sets of a copy.
 //! Each pass tries twice as many guesses as the last, so in time every opening gets its turn.
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::game::Game;
@@ -23,11 +24,12 @@ const LARGE: usize = 32;
 /// The guesses that the first pass tries on each set.
 const FIRST_WIDTH: usize = 4;
 
-/// The proof's work before a pass, for each guess of its width and each pair of a secret and a guess.
-const PROOF_WORK: u64 = 6;
+/// The proof's work before a pass, for each guess of the pass's width: so much for each pair of a
+/// secret and a guess, within these limits.
+const PROOF_WORK: (u64, RangeInclusive<u64>) = (6, 1 << 24..=1 << 28);
 
-/// The proof's least work before a pass, for each guess of its width.
-const LEAST_PROOF_WORK: u64 = 1 << 24;
+/// A ranking cannot be stopped, so past this many pairs it is made from a sample.
+const RANKED_PAIRS: u64 = 1 << 27;
 
 pub(super) struct Rollouts<'a> {
     job: &'a Job<'a>,
@@ -63,7 +65,8 @@ impl<'a> Rollouts<'a> {
     /// Sets the time of the next pass, unless the last has tried every guess.
     pub fn schedule(&self, search: &Search<'_>) {
         let (secrets, guesses) = (search.game.weights.len(), search.game.words.len());
-        let work = (PROOF_WORK * secrets as u64 * guesses as u64).max(LEAST_PROOF_WORK);
+        let (each, limits) = PROOF_WORK;
+        let work = (each * secrets as u64 * guesses as u64).clamp(*limits.start(), *limits.end());
         let work = work.saturating_mul((self.width as u64).saturating_mul(self.patience));
         if self.width / 2 < guesses {
             (search.next_turn).store(work.saturating_add(search.budget.work()), Relaxed);
@@ -72,16 +75,29 @@ impl<'a> Rollouts<'a> {
 
     /// Makes one pass. If that is stopped, the proof soon finds that it is stopped too.
     pub fn take_turn(&mut self, search: &Search<'_>) {
-        if search.budget.work() < search.next_turn.swap(u64::MAX, Relaxed) {
-            return self.schedule(search);
+        if search.budget.work() < search.next_turn.load(Relaxed) {
+            return;
         }
+        search.next_turn.store(u64::MAX, Relaxed);
         let (game, candidates) = (search.game, self.job.candidates);
         let (root, mut out) = (self.greedy.root(), TreeBuilder::default());
-        self.improve(game, TreeBuilder::ROOT, root, candidates, self.limits, &mut out);
+        self.improve(
+            game,
+            TreeBuilder::ROOT,
+            root,
+            candidates,
+            self.limits,
+            &mut out,
+        );
         self.greedy = out.finish(candidates.board(), candidates.clues());
 
         let mut tree = self.greedy.clone();
-        let _ = Proof::polish(search, &mut tree, self.limits, search.solved_below.load(Relaxed));
+        let _ = Proof::polish(
+            search,
+            &mut tree,
+            self.limits,
+            search.solved_below.load(Relaxed),
+        );
         let cost = game.cost(tree.root(), self.limits);
         if cost < self.best.as_ref().map_or(NEVER, |best| best.0) {
             (self.report)(0, cost);
@@ -144,7 +160,7 @@ impl<'a> Rollouts<'a> {
         let mut guesses = vec![node.guess()];
         if !is_root || self.job.options.opening.is_none() {
             let solver = self.job.solver(Strategy::Entropy, None, true)?;
-            let ranking = solver.rank(candidates, self.width);
+            let ranking = solver.max_pairs(RANKED_PAIRS).rank(candidates, self.width);
             let ranked = ranking.iter().map(|choice| choice.guess());
             guesses.extend(ranked.filter(|&guess| guess != node.guess()));
         }

@@ -53,7 +53,7 @@ pub(super) fn size_bound(job: &Job<'_>, game: &Game<'_>) -> Cost {
         .cost
 }
 
-fn limits<'p>(job: &Job<'_>, branches: u32, prices: &'p [Cost]) -> Limits<'p> {
+pub(super) fn limits<'p>(job: &Job<'_>, branches: u32, prices: &'p [Cost]) -> Limits<'p> {
     Limits {
         prices,
         guesses: job.guesses,
@@ -128,7 +128,8 @@ impl Tables<'_> {
         if !limits.is_free() {
             lock(&rollouts).schedule(&search);
         }
-        let cost = Proof::new(&search, self.job.options.opening.is_some(), report).improve(tree, limits);
+        let cost =
+            Proof::new(&search, self.job.options.opening.is_some(), report).improve(tree, limits);
         // A proof that ends keeps its own tree, which does not depend on how the time was shared.
         if cost.is_err() {
             lock(&rollouts).offer_best(self.game, tree);

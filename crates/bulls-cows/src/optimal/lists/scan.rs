@@ -293,6 +293,8 @@ impl Scan {
         }
         self.found = found;
         let survives = |&found: &u16| u64::from(found >= limit.least_found);
-        found.iter().rfold(0, |alive, found| alive << 1 | survives(found))
+        found
+            .iter()
+            .rfold(0, |alive, found| alive << 1 | survives(found))
     }
 }

@@ -299,7 +299,12 @@ impl Worker<'_> {
 
     /// A lower bound from the parts of `set` under every guess, with no recursion. The lower the
     /// `cutoff`, beyond which it is not raised, the fewer secrets the scan must look at.
-    fn shallow_bound(&mut self, set: &[u32], limits: Limits<'_>, cutoff: Cost) -> Result<Bound, Stopped> {
+    fn shallow_bound(
+        &mut self,
+        set: &[u32],
+        limits: Limits<'_>,
+        cutoff: Cost,
+    ) -> Result<Bound, Stopped> {
         let Some(least) = self.least_move(set, limits, cutoff)? else {
             return Ok(Bound::at_least(cutoff));
         };

@@ -1,6 +1,7 @@
-//! The kernels and the matrix, against rating every guess with the plain scorer.
+//! The kernels and the matrix, against rating every guess with the plain scorer; and the rollouts.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -10,11 +11,15 @@ use super::game::Game;
 use super::hard::HardMode;
 use super::limits::Limits;
 use super::matrix::Matrix;
+use super::rollouts::Rollouts;
+use super::run::limits;
 use super::search::Search;
+use crate::greedy::Strategy;
 use crate::kernel::Backend;
 use crate::optimal::Optimizer;
 use crate::optimal::bounds::{Cost, NEVER};
 use crate::optimal::budget::Budget;
+use crate::optimal::job::Job;
 use crate::rules::{Board, BoardBuilder, Candidates, Clue, Replies, Words};
 
 fn board(random: &mut Pcg64, length: usize, heaviest: f64) -> BoardBuilder {
@@ -120,7 +125,10 @@ fn a_scan_keeps_exactly_the_guesses_whose_bound_is_below_the_cutoff() {
 
                 let cutoff = costs.get(costs.len() / 8).map_or(NEVER, |cost| cost + 1);
                 let capped = worker.least_move(&set, limits, cutoff).unwrap();
-                assert_eq!(capped.map(|found| found.guess), least.map(|found| found.guess));
+                assert_eq!(
+                    capped.map(|found| found.guess),
+                    least.map(|found| found.guess)
+                );
                 let moves = worker.list_moves(&set, &mut { limits }, cutoff).unwrap();
                 let mut found: Vec<_> = moves.iter().map(|m| (m.guess, m.bound.cost)).collect();
                 found.sort_unstable();
@@ -128,5 +136,57 @@ fn a_scan_keeps_exactly_the_guesses_whose_bound_is_below_the_cutoff() {
                 assert_eq!(found, expected);
             }
         }
+    }
+}
+
+#[test]
+fn rollouts_give_legal_strategies_that_beat_the_greedy_ones() {
+    let random = &mut Pcg64::seed_from_u64(3);
+    let boards = [
+        board(random, 3, 9.0).replies(Replies::Places).hard(true),
+        board(random, 3, 1.0).replies(Replies::Counts),
+    ];
+    for board in boards {
+        let all = Candidates::all(&board.build().unwrap());
+        let (list, options) = (all.board().to_list().unwrap(), Optimizer::new());
+        let (job, game) = (
+            Job::new(&options, &all),
+            Game::new(&list, &all, &options, true),
+        );
+        let budget = Budget::new(job.stop);
+        let matrix =
+            Matrix::new(&game, usize::MAX, Backend::default(), &mut budget.meter()).unwrap();
+        let hard = list
+            .is_hard()
+            .then(|| HardMode::new(&list, &game.words, usize::MAX));
+        let search = Search::new(&game, &matrix, hard.as_ref(), 1 << 20, &budget);
+        search.next_turn.store(0, Relaxed);
+        search.solved_below.store(6, Relaxed);
+
+        let mut tree = job.greedy(Strategy::First, None, false).unwrap();
+        let reported = AtomicU64::new(0);
+        let report = |_, upper| reported.store(upper, Relaxed);
+        let mut rollouts =
+            Rollouts::new(&job, &tree, limits(&job, matrix.branches(), &[1]), &report);
+        rollouts.take_turn(&search);
+        rollouts.offer_best(&game, &mut tree);
+
+        let mut total = 0;
+        for secret in all.iter() {
+            let (guesses, mut clues) = (tree.play(secret).unwrap(), Vec::new());
+            for &guess in &guesses {
+                all.board().check_after(&clues, guess).unwrap();
+                clues.push(Clue::new(guess, all.board().answer(secret, guess)));
+            }
+            total += all.board().weight(secret) * guesses.len() as u64;
+        }
+        assert_eq!(total, reported.load(Relaxed));
+        assert!(
+            total
+                < job
+                    .greedy(Strategy::Entropy, None, false)
+                    .unwrap()
+                    .weighted_total()
+        );
     }
 }

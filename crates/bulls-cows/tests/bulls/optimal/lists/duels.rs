@@ -159,12 +159,30 @@ mod large {
             .unwrap();
         assert_eq!(reply.score_bound(), Some(Fraction::HALF));
         let least = Optimizer::new().search(&candidates).unwrap();
-        assert!(strongest.total() > least.tree().unwrap().total());
+        let least = least.into_tree().unwrap();
+        assert!(strongest.total() > least.total());
+
+        let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/duels.md");
+        let manual = std::fs::read_to_string(manual).unwrap();
+        let named = |&strategy: &Greedy| (format!("`{strategy}`"), greedy(&candidates, strategy));
+        let opponents = Greedy::ALL.iter().map(named);
+        let row = |(name, tree): (String, Tree)| {
+            let score = Duel::between(strongest, &tree).unwrap().score();
+            format!(
+                "| {name} | {} | {:.6} | {score} |",
+                tree.total(),
+                score.to_f64()
+            )
+        };
+        let rows = Vec::from_iter(
+            opponents
+                .chain([("the least total".into(), least)])
+                .map(row),
+        );
         assert!(
-            Duel::between(strongest, least.tree().unwrap())
-                .unwrap()
-                .score()
-                > Fraction::HALF
+            rows.iter().all(|row| manual.contains(row)),
+            "{}",
+            rows.join("\n")
         );
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-use bulls_cows::optimal::{Optimizer, Verdict};
+use bulls_cows::optimal::{Optimizer, Progress, Verdict};
 use bulls_cows::{Backend, Board, Candidates, Error, Replies, Solver, Strategy, Words};
 use proptest::prelude::*;
 use rand::SeedableRng;
@@ -114,4 +114,38 @@ fn a_game_of_hundreds_of_guesses_is_refused() {
     assert_eq!(first.unwrap().worst(), 300);
     let error = Optimizer::new().search(&candidates).unwrap_err();
     assert!(matches!(error, Error::TooDeep { guesses: 300, .. }) && error.is_limit());
+}
+
+mod large {
+    use super::*;
+
+    /// With replies by counts this game is far too large to prove.
+    #[test]
+    #[ignore = "takes seconds"]
+    fn a_stopped_search_passes_every_greedy_tree_with_a_good_opening() {
+        let list = Words::new(words(&mut Pcg64::seed_from_u64(5), 1200, 5, 26)).unwrap();
+        let candidates = Candidates::all(&Board::builder().words(list).build().unwrap());
+        let mut greedy = u64::MAX;
+        for opening in Solver::new().rank(&candidates, 10) {
+            for &strategy in Strategy::ALL.iter() {
+                let solver = Solver::new().strategy(strategy).opening(opening.guess());
+                greedy = greedy.min(solver.tree(&candidates).unwrap().total());
+            }
+        }
+        let flag = AtomicBool::new(false);
+        let optimizer = Optimizer::new()
+            .time_limit(Duration::from_secs(60))
+            .cancel_on(&flag);
+        let stop =
+            |now: &Progress| flag.store(now.best().is_some_and(|best| best < greedy), Relaxed);
+        let outcome = optimizer.on_progress(stop).search(&candidates).unwrap();
+        assert_eq!(outcome.verdict(), Verdict::Cancelled);
+        let total = plain::played(
+            outcome.tree().unwrap(),
+            &candidates,
+            Terms::default(),
+            &|_, n| n as u64,
+        );
+        assert!(total < greedy);
+    }
 }
