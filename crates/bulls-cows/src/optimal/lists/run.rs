@@ -27,8 +27,9 @@ pub(in crate::optimal) fn least_total(
     options: &Optimizer<'_>,
     candidates: &Candidates,
 ) -> Result<Outcome, Error> {
-    let (job, list) = (Job::new(options, candidates), candidates.board().to_list()?);
+    let (mut job, list) = (Job::new(options, candidates), candidates.board().to_list()?);
     let game = Game::new(&list, candidates, options, list.is_weighted());
+    job.spent = candidates.clues().len() as Cost * game.weights.iter().sum::<Cost>();
     job.report(size_bound(&job, &game), NEVER);
     let cost = |tree: &Tree| tree.weighted_total() - job.spent;
     let mut tree = first_tree(&job, None, &cost)?;
