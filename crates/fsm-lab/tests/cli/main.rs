@@ -12,6 +12,7 @@ mod page_verdicts;
 mod prisoners;
 mod relay;
 mod relay_verify;
+mod schematic;
 mod shell;
 
 use std::io::Write;

@@ -9,4 +9,4 @@ mod why;
 
 pub use why::Why;
 #[cfg(feature = "draw")]
-pub(crate) use {biconnected::biconnected_components, dijkstra::shortest_paths, why::Probe};
+pub(crate) use {biconnected::biconnected_components, dijkstra::shortest_paths, why::{Probe, Vicinities}};

@@ -4,6 +4,8 @@
 mod current;
 mod gaps;
 mod probe;
+#[cfg(feature = "draw")]
+mod vicinity;
 
 use std::fmt;
 use std::time::Duration;
@@ -11,6 +13,8 @@ use std::time::Duration;
 use itertools::Itertools;
 use probe::Hop;
 pub(crate) use probe::Probe;
+#[cfg(feature = "draw")]
+pub(crate) use vicinity::Vicinities;
 
 use super::dijkstra::shortest_paths;
 use crate::compile::Circuit;
@@ -68,6 +72,18 @@ impl Why {
     /// For a relay with two coils: the same for the second. The rest tells of the first.
     pub fn second_coil(&self) -> Option<&Self> {
         self.second_coil.as_deref()
+    }
+
+    pub(crate) fn with_second_coil(mut self, second: Option<Self>) -> Self {
+        self.second_coil = second.map(Box::new);
+        self
+    }
+
+    /// For an answer that has been kept, as the other coil of a relay may start or stop its move.
+    #[cfg(feature = "draw")]
+    pub(crate) fn moving_at(mut self, time: Option<Duration>) -> Self {
+        self.moves_at = time;
+        self
     }
 
     /// The time at which the part will move, if nothing changes before.
@@ -155,13 +171,15 @@ impl Simulation<'_> {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn why(&self, part: PartId) -> Why {
-        Probe::new(self, self.circuit().layout().homes[part.index()]).why(part)
+        let circuit = self.circuit();
+        let why = Probe::new(self, circuit.layout().homes[part.index()]).why_by_one_coil(part);
+        why.with_second_coil(circuit.wiring().winding(part).map(|winding| self.why(winding)))
     }
 }
 
 impl Probe<'_, '_> {
-    /// As [`Simulation::why`], for a part of the region or one without nets.
-    pub fn why(&self, part: PartId) -> Why {
+    /// As [`Simulation::why`], for a part of the region or one without nets, but for a second coil.
+    pub fn why_by_one_coil(&self, part: PartId) -> Why {
         let (run, circuit) = (self.run, self.run.circuit());
         let (kind, volts) = (circuit.kind(part), self.volts(part));
         let carries = volts.abs() > LEAST_VOLTS
@@ -175,8 +193,7 @@ impl Probe<'_, '_> {
         });
         Why {
             stands,
-            second_coil: (circuit.wiring().winding(part))
-                .map(|winding| Box::new(run.why(winding))),
+            second_coil: None,
             amps: (circuit.coil(part))
                 .map_or(0.0, |coil| (volts.abs() / coil.ohms * 1e3).round() / 1e3),
             open_contacts: Path::new(circuit.wiring(), gaps.unwrap_or_default())

@@ -32,15 +32,26 @@ pub(crate) struct Probe<'r, 'c> {
 impl<'r, 'c> Probe<'r, 'c> {
     /// With no region, it can tell only of parts without nets.
     pub fn new(run: &'r Simulation<'c>, region: Option<BlockId>) -> Self {
-        let (layout, wiring) = (run.circuit().layout(), run.circuit().wiring());
+        let layout = run.circuit().layout();
         let elements = region.map_or(&[][..], |region| &layout.details[region.index()].elements);
         let solved = region.and_then(|region| run.branches_of(region));
         let unsolved = || elements.iter().map(|&element| (element, f64::NAN, false)).collect();
-        let mut branches: Vec<Branch> = (solved.unwrap_or_else(unsolved).into_iter())
-            .map(|(element, volts, conducts)| Branch { element, volts, conducts })
-            .collect();
+        let branches = (solved.unwrap_or_else(unsolved).into_iter())
+            .map(|(element, volts, conducts)| Branch { element, volts, conducts });
+        Self::of(run, branches.collect())
+    }
+
+    /// With only these of its elements, at the same voltages.
+    #[cfg(feature = "draw")]
+    pub(super) fn narrowed(&self, elements: impl Iterator<Item = Element>) -> Self {
+        Self::of(self.run, elements.filter_map(|element| self.branch(element)).collect())
+    }
+
+    fn of(run: &'r Simulation<'c>, mut branches: Vec<Branch>) -> Self {
+        let wiring = run.circuit().wiring();
         branches.sort_unstable_by_key(|branch| branch.element);
-        let mut nets: Vec<NetId> = elements.iter().flat_map(|&element| wiring.ends(element)).collect();
+        branches.dedup_by_key(|branch| branch.element);
+        let mut nets: Vec<NetId> = branches.iter().flat_map(|branch| wiring.ends(branch.element)).collect();
         nets.sort_unstable();
         nets.dedup();
         let (mut leaving, mut sources) = (vec![Vec::new(); nets.len()], Vec::new());
@@ -85,10 +96,14 @@ impl<'r, 'c> Probe<'r, 'c> {
 
     /// As [`Simulation::volts`], for a part of the region or one without nets.
     pub fn volts(&self, part: PartId) -> f64 {
-        let found = (self.branches).binary_search_by_key(&Element::Part(part), |branch| branch.element);
-        match found {
-            Ok(index) if self.wiring().kind(part) != PartKind::Supply => self.branches[index].volts,
+        match self.branch(Element::Part(part)) {
+            Some(branch) if self.wiring().kind(part) != PartKind::Supply => branch.volts,
             _ => self.run.volts(part),
         }
+    }
+
+    fn branch(&self, element: Element) -> Option<Branch> {
+        let found = (self.branches).binary_search_by_key(&element, |branch| branch.element);
+        Some(self.branches[found.ok()?])
     }
 }

@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use fsm_core::support::plural;
 use fsm_draw::Error;
 use fsm_draw::page::{DrawingId, Frame, Scene};
 use hashbrown::HashMap;
@@ -14,7 +15,7 @@ use super::remarks::Remarks;
 use crate::analysis::Probe;
 use crate::compile::{BlockId, Circuit};
 use crate::engine::{Change, RunError, Simulation};
-use crate::export::schematic::{Keys, key, style};
+use crate::export::schematic::{Keys, Schematic, key, style};
 use crate::model::{Element, NetId, PartId, Value};
 
 /// A browser is slow with more than this.
@@ -34,34 +35,40 @@ pub(super) struct Live<'c> {
     restless: Vec<BlockId>,
     /// The parts that have changed since the last frame.
     changed: BTreeSet<PartId>,
-    /// Those that the last frame pointed out.
+    /// Each counter, and whether it had picked up in the last frame. A trace has only its readings.
+    armatures: Vec<(PartId, bool)>,
+    /// The parts that the last frame pointed out.
     moved: Vec<PartId>,
     /// What carries current in each region. A supply may do so in many, so each key has a count.
     currents: HashMap<BlockId, Vec<Element>>,
     live: Vec<u32>,
     /// For each net, the ends on it that carry current.
     live_ends: Vec<usize>,
-    remarks: Remarks,
-    is_first: bool,
+    remarks: Remarks<'c>,
+    /// Until the first frame: all regions with something drawn.
+    unseen: Option<Vec<BlockId>>,
 }
 
 impl<'c> Live<'c> {
-    /// Puts the schematic into `scene`. Of a very large circuit, it is that around `wanted`.
+    /// Puts the schematic into `scene`. Of a very large circuit, it is that around the first of `wanted`.
     pub fn new(
         circuit: &'c Circuit,
-        wanted: impl Iterator<Item = PartId>,
+        wanted: &[PartId],
         title: &str,
         scene: &mut Scene,
     ) -> Result<Self, Error> {
         let wiring = circuit.wiring();
-        let schematic = if wiring.branches() <= MOST_SYMBOLS {
-            circuit.schematic()
-        } else {
-            circuit.schematic_around(wanted)
+        let (schematic, around) = Schematic::at_most(circuit, MOST_SYMBOLS, wanted);
+        let (svg, keys) = schematic.title(title).marked();
+        let heading = match around {
+            None => "The schematic".into(),
+            Some(count) => format!(
+                "The schematic, around {count} of the {} that move",
+                plural(wanted.len(), "part")
+            ),
         };
-        let (svg, keys) = schematic?.title(title).marked();
         let css = style(["var(--ink)", "var(--muted)", "var(--paper)"]) + include_str!("live.css");
-        let drawing = scene.add_drawing("The schematic", svg, &css)?;
+        let drawing = scene.add_drawing(heading, svg, &css)?;
 
         let mut symbols = vec![Vec::new(); wiring.parts.len()];
         for &element in &keys.drawn {
@@ -75,18 +82,20 @@ impl<'c> Live<'c> {
                 changed.insert(part);
             }
         }
+        let layout = circuit.layout();
+        let mut followed: Vec<BlockId> = circuit.regions().collect();
+        if around.is_some() {
+            let parts = keys.drawn.iter().filter(|element| matches!(element, Element::Part(_)));
+            followed = parts.filter_map(|&part| layout.homes[wiring.owner(part).index()]).collect();
+            followed.sort_unstable();
+            followed.dedup();
+        }
         let (mut regions, mut restless) = (vec![Vec::new(); symbols.len()], Vec::new());
-        for region in circuit.regions() {
-            let loads = circuit.loads(region).iter();
-            let elements = &circuit.layout().details[region.index()].elements;
-            let own = elements.iter().map(|&element| wiring.owner(element));
-            let mut own = own.filter(|part| circuit.layout().homes[part.index()] == Some(region));
-            if own.any(|part| changed.contains(&part)) || wiring.branches() <= MOST_SYMBOLS {
-                let members = loads.chain(circuit.controls(region));
-                members.for_each(|part| regions[part.index()].push(region));
-                let is_still = circuit.block_capacitors(region).is_empty() && circuit.clocks(region).is_empty();
-                restless.extend((!is_still).then_some(region));
-            }
+        for &region in &followed {
+            let members = circuit.loads(region).iter().chain(circuit.controls(region));
+            members.for_each(|part| regions[part.index()].push(region));
+            let is_still = circuit.block_capacitors(region).is_empty() && circuit.clocks(region).is_empty();
+            restless.extend((!is_still).then_some(region));
         }
         Ok(Self {
             run: Simulation::new(circuit),
@@ -96,12 +105,13 @@ impl<'c> Live<'c> {
             regions,
             restless,
             changed,
+            armatures: layout.counters.iter().map(|&part| (part, false)).collect(),
             moved: Vec::new(),
             currents: HashMap::new(),
             live: vec![0; wiring.branches()],
             live_ends: vec![0; wiring.nets.len()],
-            remarks: Remarks::default(),
-            is_first: true,
+            remarks: Remarks::new(circuit, &followed),
+            unseen: Some(followed),
         })
     }
 
@@ -122,7 +132,7 @@ impl<'c> Live<'c> {
     pub fn follow(&mut self, changes: &[Change], told: &[PartId]) {
         let (circuit, time) = (self.run.circuit(), changes[0].time());
         for change in changes {
-            self.remarks.forget(change.part());
+            self.remarks.forget_cause(change.part());
             self.changed.insert(change.part());
         }
         if !told.is_empty() && time > self.run.now() {
@@ -146,16 +156,22 @@ impl<'c> Live<'c> {
     pub fn show(&mut self, mut frame: Frame, moved: &[PartId]) -> Frame {
         let (run, drawing) = (&self.run, self.drawing);
         let wiring = run.circuit().wiring();
-        let changed = std::mem::take(&mut self.changed);
+        let mut changed = std::mem::take(&mut self.changed);
+        for (counter, was_on) in &mut self.armatures {
+            let is_on = run.is_on(*counter);
+            changed.extend((std::mem::replace(was_on, is_on) != is_on).then_some(*counter));
+        }
+        let unseen = self.unseen.take();
         let regions = changed.iter().flat_map(|part| &self.regions[part.index()]);
+        let regions = regions.chain(unseen.iter().flatten());
         let regions: BTreeSet<BlockId> = regions.chain(&self.restless).copied().collect();
         let is_drawn = |part: PartId| !self.symbols[part.index()].is_empty();
 
-        let mut remarks = self.remarks.of_parts_without_nets(run, &changed);
+        self.remarks.update_netless(run, &changed);
         let mut stale: BTreeSet<Element> = BTreeSet::new();
         for region in regions {
             let probe = Probe::new(run, Some(region));
-            remarks.extend(self.remarks.of_region(run, &probe, region, &changed, &is_drawn));
+            self.remarks.update_region(&probe, region, &changed);
             let (now, before) = (probe.live(), self.currents.entry(region).or_default());
             if now == *before {
                 continue;
@@ -172,7 +188,7 @@ impl<'c> Live<'c> {
             }
             *before = now;
         }
-        for (part, text, cited) in remarks.into_iter().filter(|remark| is_drawn(remark.0)) {
+        for (part, text, cited) in self.remarks.take(run).into_iter().filter(|remark| is_drawn(remark.0)) {
             let cited = cited.into_iter().map(|element| key(wiring, element));
             frame = frame.remark(drawing, part.index(), text, cited);
         }
@@ -197,7 +213,7 @@ impl<'c> Live<'c> {
             }
         }
 
-        let pointed = if std::mem::take(&mut self.is_first) { &[] } else { moved };
+        let pointed = if unseen.is_some() { &[] } else { moved };
         let before = std::mem::replace(&mut self.moved, pointed.to_vec());
         self.moved.sort_unstable();
         let parts = changed.iter().chain(&before).chain(pointed);

@@ -4,6 +4,8 @@ mod live;
 mod rack;
 mod remarks;
 mod replay;
+#[cfg(test)]
+mod tests;
 mod timing;
 
 use std::time::Duration;

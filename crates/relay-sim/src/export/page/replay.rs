@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use fsm_core::support::plural;
 use fsm_draw::Error;
 use fsm_draw::page::{Colour, Frame, Scene};
+use itertools::Itertools;
 
 use super::live::Live;
 use super::{Timing, clock, tell};
@@ -96,7 +98,8 @@ impl Replay<'_> {
         self
     }
 
-    /// Opens the page with the reason for this part's state.
+    /// Opens the page with the reason for this part's state. The default is the part of the first
+    /// `expect` that failed.
     pub fn why(mut self, part: PartId) -> Self {
         self.picked = Some(part);
         self
@@ -140,13 +143,11 @@ impl Replay<'_> {
         if !self.script.trim().is_empty() {
             scene = scene.listing("The script", self.script);
         }
-        let unmet = trace.unmet.iter().map(|(_, unmet)| unmet.to_string());
-        if let Some(first) = self.fault.clone().into_iter().chain(unmet).next() {
-            scene = scene.verdict(Colour::Red, first);
-        }
-        let wanted = parts.iter().copied().chain(self.picked);
-        let mut live = Live::new(circuit, wanted, &self.title, &mut scene)?;
-        if let Some(part) = self.picked {
+        scene = with_failures(scene, trace, self.fault.as_deref());
+        let picked = self.picked.or(trace.unmet.first().map(|(_, unmet)| unmet.part));
+        let wanted: Vec<PartId> = picked.iter().chain(&parts).copied().unique().collect();
+        let mut live = Live::new(circuit, &wanted, &self.title, &mut scene)?;
+        if let Some(part) = picked {
             scene.pick_part(live.drawing(), part.index());
         }
         let timing = Timing::new(trace, &parts[..parts.len().min(MOST_CHARTED)]);
@@ -190,4 +191,22 @@ impl Replay<'_> {
         }
         Ok(scene)
     }
+}
+
+/// Opens the scene with what fails, and ends it with the outcome.
+fn with_failures(scene: Scene, trace: &Trace<'_>, fault: Option<&str>) -> Scene {
+    let failed = plural(trace.unmet.len(), "expectation") + " failed";
+    let first = trace.unmet.first().map(|(_, unmet)| match trace.unmet.len() {
+        1 => format!("The script fails at {unmet}."),
+        _ => format!("The script fails at {unmet}. In all, {failed}."),
+    });
+    let (verdict, outcome) = match (fault, first) {
+        (None, None) => return scene,
+        (None, Some(first)) => (first, format!("The run goes on to its end, with {failed}.")),
+        (Some(fault), first) => {
+            let verdict = first.into_iter().chain([fault.into()]).join(" ");
+            (verdict, format!("The run ends here, at {}.", clock(trace.end())))
+        }
+    };
+    scene.verdict(Colour::Red, verdict).outcome(Colour::Red, outcome)
 }

@@ -8,13 +8,15 @@
 use fsm_core::support::mix;
 
 use super::branch::load_rank;
-use super::graph::{Graph, Item, LEFT, RIGHT};
+use super::graph::{Edge, Graph, Item, LEFT, RIGHT};
 use crate::model::{Element, PartId, Wiring};
 
 /// No order is looked for that would mend more crossings than this.
 const HOPELESS: usize = 16;
 /// The edges that a search may lay, over all its tries.
 const EFFORT: usize = 12_000;
+/// The row of an edge that has none yet.
+const UNLAID: usize = usize::MAX;
 
 #[derive(Debug)]
 pub(super) struct Grid {
@@ -41,8 +43,13 @@ impl Grid {
             height: 0,
             crossings: 0,
         };
-        grid.rows = grid.lay(&turns);
-        grid.crossings = grid.count_crossings(&grid.rows);
+        for with_bridges in [true, false] {
+            grid.rows = grid.lay(&turns, with_bridges);
+            grid.crossings = grid.count_crossings(&grid.rows);
+            if grid.crossings == 0 {
+                break;
+            }
+        }
         if (1..=HOPELESS).contains(&grid.crossings) {
             grid.untangle(&mut turns);
         }
@@ -92,7 +99,7 @@ impl Grid {
             };
             let (edge, far) = (choices[pick / 2], (turns.len() + attempt) as i64);
             let before = std::mem::replace(&mut turns[edge], [far, -far][pick % 2]);
-            let rows = self.lay(turns);
+            let rows = self.lay(turns, false);
             let crossings = self.count_crossings(&rows);
             if crossings < self.crossings {
                 (self.rows, self.crossings) = (rows, crossings);
@@ -106,9 +113,8 @@ impl Grid {
     }
 
     /// The row of each edge. At a fork, the path that soonest rejoins what is laid goes first, and of
-    /// equals the edge with the lowest turn.
-    fn lay(&self, turns: &[i64]) -> Vec<usize> {
-        const UNLAID: usize = usize::MAX;
+    /// equals the edge with the lowest turn. `with_bridges`, a cross member is a path of its own.
+    fn lay(&self, turns: &[i64], with_bridges: bool) -> Vec<usize> {
         let Graph { edges, onward, .. } = &self.graph;
         let mut rows = vec![UNLAID; edges.len()];
         let mut is_laid = vec![false; onward.len()];
@@ -137,9 +143,11 @@ impl Grid {
             {
                 path.push(edge);
                 node = edges[edge].head;
-                if std::mem::replace(&mut is_laid[node], true) {
+                let bridges = with_bridges && path.len() == 1 && rejoins[node] < self.seam;
+                if is_laid[node] || (bridges && self.is_cross_member(edge, &rows)) {
                     break;
                 }
+                is_laid[node] = true;
                 open.push(node);
             }
             let (first, last) = (path[0], path[path.len() - 1]);
@@ -156,6 +164,15 @@ impl Grid {
             }
         }
         rows
+    }
+
+    /// Whether the edge is the middle of a bridge: a path that is still to be laid reaches its head from
+    /// farther left. That path then runs straight on, and the edge stands between the two arms.
+    fn is_cross_member(&self, edge: usize, rows: &[usize]) -> bool {
+        let Edge { tail, head, .. } = self.graph.edges[edge];
+        (self.graph.edges.iter().zip(rows)).any(|(other, &row)| {
+            other.head == head && row == UNLAID && self.borders[other.tail] < self.borders[tail]
+        })
     }
 
     /// The level wires that pass an upright wire of another net.

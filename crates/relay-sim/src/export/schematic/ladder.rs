@@ -16,6 +16,8 @@ pub(super) const NOTE_SIZE: f64 = 10.0;
 
 const FEWEST_COLUMNS: usize = 4;
 const NARROWEST_COLUMN: i64 = 64;
+/// Sheets are stretched to the widest, but not past what a laptop shows beside a remark.
+const USUAL_WIDTH: i64 = 880;
 /// Between two upright wires on one border.
 const LANE: i64 = 10;
 /// A sheet ends before the rung that would take it past this many lines.
@@ -30,8 +32,13 @@ pub(super) struct Ladder<'c> {
     pub wiring: &'c Wiring,
     pub rungs: Vec<Rung>,
     pub references: References<'c>,
-    /// The rungs of each sheet. There is always a sheet.
-    pub sheets: Vec<Range<usize>>,
+    /// The rungs and the columns of each sheet. There is always a sheet.
+    pub sheets: Vec<(Range<usize>, Columns)>,
+}
+
+/// Each sheet has its own, so that one long name does not widen all.
+#[derive(Debug)]
+pub(super) struct Columns {
     /// The x of each border's first lane, from the left rail.
     borders: Vec<i64>,
     /// The x of the middle of each column.
@@ -43,8 +50,47 @@ impl<'c> Ladder<'c> {
         let rungs = rungs(wiring, branches);
         let references = References::new(wiring, &rungs);
         let count = (rungs.iter().map(|rung| rung.grid.width())).fold(FEWEST_COLUMNS, usize::max);
+        let sheets = sheets(&rungs).into_iter().map(|sheet| {
+            let rungs = rungs[sheet.clone()].iter().zip(&references.first_lines[sheet.clone()]);
+            (sheet, Columns::new(rungs, &references, count))
+        });
+        let mut sheets: Vec<_> = sheets.collect();
+        let widest = sheets.iter().map(|(_, columns)| columns.width()).max();
+        for (_, columns) in &mut sheets {
+            columns.stretch(widest.unwrap_or(0).min(USUAL_WIDTH));
+        }
+        Self {
+            wiring,
+            rungs,
+            references,
+            sheets,
+        }
+    }
+}
+
+fn sheets(rungs: &[Rung]) -> Vec<Range<usize>> {
+    let (mut sheets, mut start, mut lines) = (Vec::new(), 0, 0);
+    for (index, rung) in rungs.iter().enumerate() {
+        // A supply stays with the rung that it feeds.
+        if lines > 1 && lines + rung.grid.height > SHEET_LINES {
+            sheets.push(start..index);
+            (start, lines) = (index, 0);
+        }
+        lines += rung.grid.height;
+    }
+    sheets.push(start..rungs.len());
+    sheets
+}
+
+impl Columns {
+    /// Takes each rung with the number of its first line.
+    fn new<'r>(
+        rungs: impl Iterator<Item = (&'r Rung, &'r usize)>,
+        references: &References<'_>,
+        count: usize,
+    ) -> Self {
         let (mut widths, mut gaps) = (vec![NARROWEST_COLUMN; count], vec![0; count]);
-        for (Rung { grid, .. }, first_line) in rungs.iter().zip(&references.first_lines) {
+        for (Rung { grid, .. }, first_line) in rungs {
             for (index, edge) in grid.graph.edges.iter().enumerate() {
                 let point = if matches!(edge.item, Item::Symbol { .. }) { 0 } else { 16 };
                 let name = text_width(&references.name(edge.item), NAME_SIZE) + point;
@@ -63,24 +109,17 @@ impl<'c> Ladder<'c> {
             x += gap + width;
             borders.push(x);
         }
+        Self { borders, middles }
+    }
 
-        let (mut sheets, mut start, mut lines) = (Vec::new(), 0, 0);
-        for (index, rung) in rungs.iter().enumerate() {
-            // A supply stays with the rung that it feeds.
-            if lines > 1 && lines + rung.grid.height > SHEET_LINES {
-                sheets.push(start..index);
-                (start, lines) = (index, 0);
-            }
-            lines += rung.grid.height;
+    /// Widens all columns alike, if they are narrower than `width` together.
+    fn stretch(&mut self, width: i64) {
+        let (extra, count) = ((width - self.width()).max(0), self.middles.len() as i64);
+        for (index, x) in (0..).zip(&mut self.borders) {
+            *x += extra * index / count;
         }
-        sheets.push(start..rungs.len());
-        Self {
-            wiring,
-            rungs,
-            references,
-            sheets,
-            borders,
-            middles,
+        for (index, x) in (0..).zip(&mut self.middles) {
+            *x += extra * (2 * index + 1) / (2 * count);
         }
     }
 

@@ -59,7 +59,7 @@ impl Circuit {
     ///
     /// If it has more than 100,000 symbols.
     pub fn schematic(&self) -> Result<Schematic<'_>, Error> {
-        Schematic::new(self, branch::branches(self.wiring()))
+        Schematic::checked(self, branch::branches(self.wiring()))
     }
 
     /// As [`schematic`](Self::schematic), but of the circuits of `parts` alone: each way by which
@@ -74,17 +74,36 @@ impl Circuit {
         parts: impl IntoIterator<Item = PartId>,
     ) -> Result<Schematic<'_>, Error> {
         let (wiring, parts) = (self.wiring(), Vec::from_iter(parts));
-        Schematic::new(self, around::around(wiring, &branch::branches(wiring), &parts))
+        Schematic::checked(self, around::around(wiring, &branch::branches(wiring), &parts))
     }
 }
 
 impl<'c> Schematic<'c> {
-    fn new(circuit: &'c Circuit, branches: Vec<branch::Branch>) -> Result<Self, Error> {
+    /// The whole circuit if it has at most `most` symbols. Otherwise that around the first of `parts`,
+    /// halved until it has, and then also their number.
+    pub(crate) fn at_most(circuit: &'c Circuit, most: usize, parts: &[PartId]) -> (Self, Option<usize>) {
+        let wiring = circuit.wiring();
+        let all = branch::branches(wiring);
+        let mut counts = std::iter::successors(Some(parts.len()), |count| Some(count / 2));
+        let fitting = |count| {
+            let branches = around::around(wiring, &all, &parts[..count]);
+            (branches.len() <= most).then_some((branches, Some(count)))
+        };
+        let found = (all.len() > most).then(|| counts.find_map(fitting));
+        let (branches, count) = found.flatten().unwrap_or((all, None));
+        (Self::new(circuit, branches), count)
+    }
+
+    fn checked(circuit: &'c Circuit, branches: Vec<branch::Branch>) -> Result<Self, Error> {
         Error::check_size("symbols", branches.len(), MOST_SYMBOLS)?;
-        Ok(Self {
+        Ok(Self::new(circuit, branches))
+    }
+
+    fn new(circuit: &'c Circuit, branches: Vec<branch::Branch>) -> Self {
+        Self {
             ladder: Ladder::new(circuit.wiring(), branches),
             title: String::new(),
-        })
+        }
     }
 
     /// Sets the heading of every sheet.
@@ -132,7 +151,9 @@ impl<'c> Schematic<'c> {
         let mut plotter = Plotter::new(&self.ladder, &self.title, Some(keys));
         let sheets = (0..self.sheet_count()).map(|index| {
             let Sheet { group, height } = plotter.sheet(index);
-            root("", [plotter.width, height], &group)
+            // A sheet out of view is not laid out, and must still take its room.
+            let shape = format!(" style=\"aspect-ratio:{}/{height}\"", plotter.width);
+            root(&shape, [plotter.width, height], &group)
         });
         (sheets.collect(), plotter.keys.expect("it was given keys"))
     }

@@ -11,7 +11,10 @@ use super::graph::{Graph, LEFT, RIGHT, Rails};
 use super::grid::Grid;
 use crate::model::{NetId, PartId, PartKind, Wiring};
 
+/// One long rung widens every sheet, so only a drawing of few symbols may have it.
 const MOST_COLUMNS: usize = 12;
+const MOST_COLUMNS_OF_FEW: usize = 20;
+const FEW_SYMBOLS: usize = 120;
 const MOST_ROWS: usize = 40;
 /// A larger network is cut without a try.
 const MOST_BRANCHES: usize = 240;
@@ -27,6 +30,7 @@ pub(super) struct Rung {
 
 /// The rungs from top to bottom. Those between the same rails stand together, below their supply.
 pub(super) fn rungs(wiring: &Wiring, branches: Vec<Branch>) -> Vec<Rung> {
+    let columns = if branches.len() <= FEW_SYMBOLS { MOST_COLUMNS_OF_FEW } else { MOST_COLUMNS };
     let is_supply = |branch: &Branch| {
         (branch.part()).is_some_and(|part| wiring.kind(part) == PartKind::Supply)
     };
@@ -48,13 +52,13 @@ pub(super) fn rungs(wiring: &Wiring, branches: Vec<Branch>) -> Vec<Rung> {
         turn_to_negative_supply(&mut network, &pluses);
         let touched = [LEFT, RIGHT].map(|side| commonest(&network, side));
         let rails = partners.get(&touched).copied().unwrap_or(touched);
-        lay_out(wiring, network, rails, &mut rungs);
+        lay_out(wiring, network, rails, columns, &mut rungs);
     }
     let rails = rungs.iter().map(|rung| rung.rails).chain(sources.clone());
     let ladders: HashMap<Rails, usize> = rails.unique().zip(0..).collect();
     let mut all = Vec::new();
     for (supply, rails) in supplies.into_iter().zip(sources) {
-        lay_out(wiring, vec![supply], rails, &mut all);
+        lay_out(wiring, vec![supply], rails, columns, &mut all);
     }
     all.append(&mut rungs);
     all.sort_by_key(|rung| ladders[&rung.rails]);
@@ -96,7 +100,7 @@ fn rank(wiring: &Wiring, network: &[Branch]) -> (bool, Option<(u8, PartId)>) {
     (first.is_none(), first)
 }
 
-fn lay_out(wiring: &Wiring, network: Vec<Branch>, rails: Rails, rungs: &mut Vec<Rung>) {
+fn lay_out(wiring: &Wiring, network: Vec<Branch>, rails: Rails, columns: usize, rungs: &mut Vec<Rung>) {
     let mut open = vec![(network, rails)];
     while let Some((mut network, rails)) = open.pop() {
         let grid = (network.len() <= MOST_BRANCHES)
@@ -111,10 +115,10 @@ fn lay_out(wiring: &Wiring, network: Vec<Branch>, rails: Rails, rungs: &mut Vec<
             Some(grid) => {
                 let few = 3 + grid.rows.len() / 16;
                 let is_tangled = grid.crossings > few;
-                let is_wide = grid.width() > MOST_COLUMNS;
+                let is_wide = grid.width() > columns;
                 (is_tangled || is_wide || grid.height > MOST_ROWS)
                     && ((is_tangled && cut_at_ports(&mut network))
-                        || (is_wide && cut::fold_rung(&mut network, &grid.graph, MOST_COLUMNS))
+                        || (is_wide && cut::fold_rung(&mut network, &grid.graph, columns))
                         || cut::at_hubs(&mut network, wiring, grid.crossings <= 8 * few)
                         || cut::in_half(&mut network, wiring))
             }

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::graph::{Item, LEFT, RIGHT};
 use super::keys::{Joint, Keys, Tap, key};
-use super::ladder::{Ladder, NAME_SIZE, NOTE_SIZE, text_width};
+use super::ladder::{Columns, Ladder, NAME_SIZE, NOTE_SIZE, text_width};
 use super::rungs::Rung;
 use super::symbol::{REACH, Symbol};
 use crate::model::{Element, PartId};
@@ -52,6 +52,8 @@ pub(super) struct Sheet {
 pub(super) struct Plotter<'a> {
     ladder: &'a Ladder<'a>,
     title: &'a str,
+    /// Of the sheet that is being written.
+    columns: &'a Columns,
     /// Of every sheet.
     pub width: i64,
     /// For a replay page: what its marks stand for.
@@ -73,16 +75,19 @@ impl<'a> Plotter<'a> {
         let mut this = Self {
             ladder,
             title,
+            columns: &ladder.sheets[0].1,
             width: 0,
             keys,
             out: String::new(),
         };
-        let margins = ladder.rungs.iter().flat_map(|rung| this.margins(rung));
-        let margin = margins.flatten().map(|(columns, _)| columns).max().unwrap_or(0);
-        let ladder = ladder.width() + 28 + text_width(&" ".repeat(margin), NOTE_SIZE);
+        let sheets = ladder.sheets.iter().map(|(rungs, columns)| {
+            let margins = ladder.rungs[rungs.clone()].iter().flat_map(|rung| this.margins(rung));
+            let margin = margins.flatten().map(|(width, _)| width).max().unwrap_or(0);
+            columns.width() + 28 + text_width(&" ".repeat(margin), NOTE_SIZE)
+        });
         let heading = text_width(&line(title), NAME_SIZE) + 240;
         let legend = LEGEND.map(|line| text_width(line, NOTE_SIZE) + 28);
-        let widths = rails.chain([ladder]).map(|width| LEFT_RAIL + width);
+        let widths = rails.chain(sheets).map(|width| LEFT_RAIL + width);
         this.width = widths.chain(legend).fold(heading, i64::max);
         this
     }
@@ -101,9 +106,11 @@ impl<'a> Plotter<'a> {
     /// Gives the y at which the legend starts.
     fn write_sheet(&mut self, index: usize) -> Result<i64, fmt::Error> {
         let Ladder { rungs, references, sheets, .. } = self.ladder;
+        let (sheet, columns) = &sheets[index];
+        self.columns = columns;
         self.write_text("bold start", [14, 24], &text(self.title))?;
-        let (mut y, mut at) = (40, sheets[index].start);
-        for between_rails in rungs[sheets[index].clone()].chunk_by(|a, b| a.rails == b.rails) {
+        let (mut y, mut at) = (40, sheet.start);
+        for between_rails in rungs[sheet.clone()].chunk_by(|a, b| a.rails == b.rails) {
             let top = y + 26;
             y = top + 4;
             for rung in between_rails {
@@ -114,7 +121,7 @@ impl<'a> Plotter<'a> {
             y += 10;
         }
         if sheets.len() > 1 {
-            let first = references.first_lines[sheets[index].start];
+            let first = references.first_lines[sheet.start];
             let last = references.first_lines[at - 1] + rungs[at - 1].grid.height - 1;
             let place = format!("sheet {} of {}, lines {first}–{last}", index + 1, sheets.len());
             self.write_text("small end", [self.width - 14, 24], &place)?;
@@ -134,7 +141,7 @@ impl<'a> Plotter<'a> {
 
     fn write_rails(&mut self, rung: &Rung, top: i64, bottom: i64) -> fmt::Result {
         let mut free = 0;
-        for (side, x) in [(LEFT, LEFT_RAIL), (RIGHT, LEFT_RAIL + self.ladder.width())] {
+        for (side, x) in [(LEFT, LEFT_RAIL), (RIGHT, LEFT_RAIL + self.columns.width())] {
             let Some(net) = rung.rails[side] else {
                 continue;
             };
@@ -161,19 +168,19 @@ impl<'a> Plotter<'a> {
             let level = y + PITCH / 2;
             self.write_text("small end", [LEFT_RAIL - 12, level + 4], &line.to_string())?;
             for (row, (_, markup)) in (0..).zip(&margin) {
-                let x = LEFT_RAIL + self.ladder.width() + 14;
+                let x = LEFT_RAIL + self.columns.width() + 14;
                 self.write_text("small start references", [x, level + 4 + LEADING * row], markup)?;
             }
             levels.push(level);
             y += PITCH.max(LEADING * margin.len() as i64 + 8);
         }
         let grid = &rung.grid;
-        let xs: Vec<i64> = self.ladder.nodes(grid).iter().map(|x| LEFT_RAIL + x).collect();
+        let xs: Vec<i64> = self.columns.nodes(grid).iter().map(|x| LEFT_RAIL + x).collect();
         let mut taps = vec![Vec::new(); xs.len()];
         let marks = self.marks(rung);
         for (index, edge) in grid.graph.edges.iter().enumerate() {
             let row = grid.rows[index];
-            let middle = [LEFT_RAIL + self.ladder.middle(grid, index), levels[row]];
+            let middle = [LEFT_RAIL + self.columns.middle(grid, index), levels[row]];
             let reach = [edge.tail, edge.head].map(|node| xs[node] - middle[0]);
             let tap = marks.as_ref().map(|marks| marks[index]);
             self.write_item(edge.item, middle, reach, first_line + row, tap)?;
@@ -243,7 +250,7 @@ impl<'a> Plotter<'a> {
                 let half = half.max(REACH) + 6;
                 class += if matches!(element, Element::Part(_)) { " home" } else { "" };
                 write!(group, " data-part=\"{}\"", wiring.owner(element).index())?;
-                target = format!("<rect x=\"-{half}\" y=\"-30\" width=\"{}\" height=\"61\" rx=\"6\"/>", 2 * half);
+                target = format!("<rect x=\"-{half}\" y=\"-32\" width=\"{}\" height=\"63\" rx=\"6\"/>", 2 * half);
                 if symbol.class.ends_with("plates") {
                     target += "<path class=\"gap\" d=\"M-5 0H5\"/>";
                 }

@@ -83,7 +83,7 @@ impl Symbol {
         let (class, blade) = if normally_open { no } else { nc };
         let is_manual = owner.is_manual() || owner == PartKind::Selector;
         Self {
-            foot: if is_manual { 7 } else { 15 },
+            foot: if is_manual { 9 } else { 15 },
             ..Self::new(class, STUDS, blade)
         }
     }

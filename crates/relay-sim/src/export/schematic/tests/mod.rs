@@ -25,7 +25,7 @@ fn circuit(netlist: &str) -> Circuit {
 }
 
 fn from_library(name: &str) -> Circuit {
-    circuit(library::get(name).unwrap().netlist())
+    Circuit::parse(library::get(name).unwrap().netlist()).unwrap()
 }
 
 fn terminals(wiring: &Wiring, element: Element) -> [NetId; 2] {
@@ -135,7 +135,13 @@ fn whole(circuit: &Circuit, what: &str) -> Reading {
 
 /// Anything between any nets, with loose ends, loops and several supplies, or none.
 fn random_netlist(seed: u64) -> String {
-    const PARTS: [&str; 8] = [
+    const PARTS: [&str; 14] = [
+        "ondelay _ volts=24 delay=2s",
+        "offdelay _ volts=24 delay=90ms start=on",
+        "latch _ n2 n1 volts=24",
+        "twocoil _ n0 n2 volts=24",
+        "stepper _ volts=24 positions=a,b",
+        "fuse _ amps=2",
         "relay _ volts=24",
         "relay _ volts=24",
         "polar _ volts=24",
@@ -147,8 +153,8 @@ fn random_netlist(seed: u64) -> String {
     ];
     let random = &mut Pcg64::seed_from_u64(seed);
     let nets = random.random_range(3..=if seed.is_multiple_of(20) { 60 } else { 16 });
-    let mut text = String::from("button PB\nswitch Переключатель\n");
-    let mut owners = vec!["PB".to_owned(), "Переключатель".to_owned()];
+    let mut text = String::from("button PB\nswitch Переключатель\nselector <&> positions=a,b\n");
+    let mut owners = Vec::from(["PB", "Переключатель", "<&>.a", "<&>.b"].map(String::from));
     for (name, nets, chance) in [("S", "n0 n1", 0.95), ("AC", "n2 n1 hz=50", 0.2), ("LOW", "n1 n3", 0.1)] {
         if random.random_bool(chance) {
             writeln!(text, "supply {name} {nets}").unwrap();
@@ -161,13 +167,17 @@ fn random_netlist(seed: u64) -> String {
             let kind = ["no", "nc"][index % 2];
             let owner = &owners[random.random_range(0..owners.len())];
             let a = if random.random_bool(0.15) && b != 0 { 0 } else { a };
-            writeln!(text, "{kind} {owner} n{a} n{b}").unwrap();
+            let number = if index % 3 == 0 { format!("/{}", index + 1) } else { String::new() };
+            writeln!(text, "{kind} {owner}{number} n{a} n{b}").unwrap();
         } else {
             let form = PARTS[random.random_range(0..PARTS.len())];
             let b = if random.random_bool(0.6) && a != 1 { 1 } else { b };
             writeln!(text, "{}", form.replace('_', &format!("X{index} n{a} n{b}"))).unwrap();
-            owners.extend(form.starts_with(['p', 'm']).then(|| format!("X{index}")));
-            owners.extend(form.starts_with("relay").then(|| format!("X{index}")));
+            match form.split(' ').next().unwrap() {
+                "lamp" | "diode" | "resistor" | "capacitor" | "fuse" => {}
+                "stepper" => owners.push(format!("X{index}.b")),
+                _ => owners.push(format!("X{index}")),
+            }
         }
     }
     text
@@ -176,7 +186,7 @@ fn random_netlist(seed: u64) -> String {
 #[test]
 fn the_library_and_the_bluffing_machines_read_back() {
     for entry in library::all() {
-        whole(&circuit(entry.netlist()), entry.name());
+        whole(&from_library(entry.name()), entry.name());
     }
     for netlist in BLUFFING {
         whole(&Circuit::parse(netlist).unwrap(), "a bluffing machine");
@@ -223,6 +233,13 @@ fn a_planar_circuit_has_no_label_and_no_crossing() {
         let reading = whole(&circuit(&format!("supply S n0 g;relay K n1 g;{lines}")), &lines);
         assert_eq!((reading.labels, reading.crossings), (0, 0), "{lines}");
     }
+}
+
+#[test]
+fn the_middle_of_a_bridge_stands_between_its_arms() {
+    let symbols = whole(&from_library("bridge"), "the bridge").symbols;
+    let line = |name| symbols.iter().find(|symbol| symbol.name == name).unwrap().line;
+    assert_eq!(["A", "B", "E", "C", "D"].map(line), [2, 2, 3, 4, 4]);
 }
 
 #[test]
@@ -290,8 +307,20 @@ fn a_broken_drawing_is_caught() {
 #[test]
 fn the_manual_shows_the_present_schematics() {
     let bluff = Circuit::parse(BLUFFING[0]).unwrap();
-    for (circuit, name) in [(from_library("reversing"), "reversing"), (bluff, "bluff")] {
-        let svg = circuit.schematic().unwrap().title(name).svg();
+    for (circuit, name, title) in [
+        (from_library("reversing"), "reversing", "reversing"),
+        (bluff, "bluff", "Believe it or not: the relay machine that bluffs"),
+    ] {
+        let svg = circuit.schematic().unwrap().title(title).svg();
         fsm_draw::assert_fresh(format!("../../docs/img/schematic-{name}.svg"), &svg);
+    }
+}
+
+#[test]
+#[ignore]
+fn scratch_interlockings() {
+    for name in ["progman", "irt240"] {
+        let reading = whole(&Circuit::parse(&std::fs::read_to_string(format!("/work/shared/interlockings/{name}.relay")).unwrap()).unwrap(), name);
+        println!("{name} {} {} {}", reading.symbols.len(), reading.labels, reading.crossings);
     }
 }
