@@ -7,9 +7,9 @@
 
 use fsm_core::support::mix;
 
-use super::branch::load_rank;
 use super::graph::{Edge, Graph, Item, LEFT, RIGHT};
-use crate::model::{Element, PartId, Wiring};
+use super::turns::natural_turns;
+use crate::model::Wiring;
 
 /// No order is looked for that would mend more crossings than this.
 const HOPELESS: usize = 16;
@@ -184,8 +184,14 @@ impl Grid {
             for (edge, &row) in rows.iter().enumerate().take_while(|_| bottom > top + 1) {
                 if top < row && row < bottom {
                     let ([from, to], edge) = (self.span(edge), self.graph.edges[edge]);
-                    let meets = from < border && border <= to;
-                    crossings += usize::from(meets && edge.head != node);
+                    // Of two uprights on one border, the one that starts higher is on the left.
+                    let is_left_of = |a: usize, b: usize| {
+                        self.borders[a] == self.borders[b] && (uprights[a], a) < (uprights[b], b)
+                    };
+                    let meets = (from < border && border < to)
+                        || is_left_of(node, edge.head)
+                        || is_left_of(edge.tail, node);
+                    crossings += usize::from(meets);
                 }
             }
         }
@@ -272,40 +278,4 @@ fn borders(graph: &Graph) -> (Vec<usize>, usize) {
     let width = seam + right().map(|node| heights[node]).max().unwrap_or(0);
     right().for_each(|node| borders[node] = width - heights[node]);
     (borders, seam)
-}
-
-/// The order that a draughtsman would give the paths at a fork: by their loads, and of those to one
-/// load, a button first and the contact by which a relay holds itself last.
-fn natural_turns(wiring: &Wiring, graph: &Graph) -> Vec<i64> {
-    const NO_LOAD: (u8, PartId) = (u8::MAX, PartId(u32::MAX));
-    let mut ahead = vec![(NO_LOAD, 0); graph.nets.len()];
-    let mut keys = Vec::new();
-    for &node in graph.order.iter().rev() {
-        let mut best = None;
-        for &index in &graph.onward[node] {
-            let edge = graph.edges[index];
-            let (mut load, length) = ahead[edge.head];
-            let (mut holds, mut is_relay) = (false, false);
-            match edge.item {
-                Item::Symbol {
-                    element: Element::Part(part),
-                    ..
-                } if edge.is_load => load = load_rank(wiring, part),
-                Item::Symbol { element, .. } => {
-                    let owner = wiring.owner(element);
-                    (holds, is_relay) = (owner == load.1, !wiring.kind(owner).is_manual());
-                }
-                _ => {}
-            }
-            keys.push((load, holds, is_relay, length, index));
-            best = Some(best.map_or((load, length + 1), |best| (load, length + 1).min(best)));
-        }
-        ahead[node] = best.unwrap_or((NO_LOAD, 0));
-    }
-    keys.sort_unstable();
-    let mut turns = vec![0; keys.len()];
-    for (turn, (.., edge)) in (0..).zip(keys) {
-        turns[edge] = turn;
-    }
-    turns
 }

@@ -164,7 +164,7 @@ fn lanes(grid: &Grid) -> Vec<i64> {
     let uprights = grid.uprights(&grid.rows);
     let mut nodes: Vec<usize> = (0..uprights.len()).collect();
     nodes.retain(|node| ![LEFT, RIGHT].contains(node));
-    nodes.sort_unstable_by_key(|&node| (grid.borders[node], uprights[node]));
+    nodes.sort_unstable_by_key(|&node| (grid.borders[node], uprights[node], node));
     let mut lanes = vec![0; uprights.len()];
     for on_border in nodes.chunk_by(|&a, &b| grid.borders[a] == grid.borders[b]) {
         let mut bottoms: Vec<usize> = Vec::new();

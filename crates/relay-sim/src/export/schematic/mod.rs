@@ -17,6 +17,7 @@ mod sheet;
 mod symbol;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use std::fmt;
 

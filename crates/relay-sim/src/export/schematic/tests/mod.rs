@@ -243,6 +243,13 @@ fn the_middle_of_a_bridge_stands_between_its_arms() {
 }
 
 #[test]
+fn a_contactor_stands_above_what_its_contact_feeds() {
+    let symbols = whole(&from_library("stardelta"), "the starter").symbols;
+    let line = |name| symbols.iter().find(|symbol| symbol.name == name).unwrap().line;
+    assert_eq!(["START", "MAIN", "MAIN/1", "MAIN/2"].map(line), [2, 2, 3, 4]);
+}
+
+#[test]
 fn large_networks_are_cut_and_break_into_sheets() {
     let repeat = |count, line: fn(usize) -> String| (0..count).map(line).join(";");
     for (what, lines, sheets) in [
@@ -313,14 +320,5 @@ fn the_manual_shows_the_present_schematics() {
     ] {
         let svg = circuit.schematic().unwrap().title(title).svg();
         fsm_draw::assert_fresh(format!("../../docs/img/schematic-{name}.svg"), &svg);
-    }
-}
-
-#[test]
-#[ignore]
-fn scratch_interlockings() {
-    for name in ["progman", "irt240"] {
-        let reading = whole(&Circuit::parse(&std::fs::read_to_string(format!("/work/shared/interlockings/{name}.relay")).unwrap()).unwrap(), name);
-        println!("{name} {} {} {}", reading.symbols.len(), reading.labels, reading.crossings);
     }
 }
