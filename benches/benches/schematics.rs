@@ -52,7 +52,9 @@ fn measure(name: &str, netlist: &str, script: &str) {
         scene.html()
     });
     let circuit = parse();
-    let relays = circuit.parts().filter(|&part| circuit.kind(part).is_relay());
+    let relays = circuit
+        .parts()
+        .filter(|&part| circuit.kind(part).is_relay());
     println!(
         "{name}: {} relays on {} sheets in {drawing:.0} ms ({drawing_size:.1} MB); \
          a page of {frames} frames in {page:.0} ms ({page_size:.1} MB)",
@@ -70,8 +72,12 @@ fn main() {
     let Some(folder) = benches::peer("INTERLOCKINGS") else {
         return;
     };
-    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let mut files: Vec<_> = files.filter(|path| path.extension() == Some("relay".as_ref())).collect();
+    let files = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = files
+        .filter(|path| path.extension() == Some("relay".as_ref()))
+        .collect();
     files.sort();
     for path in files {
         let name = path.file_stem().unwrap().to_string_lossy();

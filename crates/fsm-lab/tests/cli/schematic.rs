@@ -10,7 +10,10 @@ fn a_drawing_goes_to_standard_output_or_to_a_file() {
     assert_eq!((whole.code, whole.stderr.as_str()), (0, ""));
     assert!(whole.stdout.starts_with("<svg xmlns") && whole.stdout.contains(">ASTERN<"));
     assert_eq!(lab("relay draw reversing --out -").stdout, whole.stdout);
-    assert_eq!(lab("relay draw reversing --json").json(0)["svg"], whole.stdout);
+    assert_eq!(
+        lab("relay draw reversing --json").json(0)["svg"],
+        whole.stdout
+    );
     let forward = lab("relay draw reversing --around kf").stdout;
     assert!(forward.contains("reversing, around KF") && !forward.contains("ASTERN"));
 
@@ -36,23 +39,48 @@ mod tools {
     fn a_reader_finds_what_works_the_contactors(browser: &str) {
         let folder = tempfile::tempdir().unwrap();
         let reversing = with_page("relay run reversing", folder.path(), "reversing.html").1;
-        let [script, failed] = ["failed.script", "failed.html"].map(|name| folder.path().join(name));
-        fs::write(&script, "press START\nwait 70ms\nexpect K1 off\npress STOP\nwait 30ms").unwrap();
-        lab_with("relay run starter --script", &[&script, &"--html", &failed], "");
+        let [script, failed] =
+            ["failed.script", "failed.html"].map(|name| folder.path().join(name));
+        fs::write(
+            &script,
+            "press START\nwait 70ms\nexpect K1 off\npress STOP\nwait 30ms",
+        )
+        .unwrap();
+        lab_with(
+            "relay run starter --script",
+            &[&script, &"--html", &failed],
+            "",
+        );
 
         // Each step that reads is followed by words that the reader must find there.
         let steps = [
             json!(["open", reversing]),
             json!(["until", "FORWARD is released"]),
             json!(["click", "KF"]),
-            json!(["read", ".remark", "It picked up at 0.030 s, through nc STOP, no FORWARD, nc REVERSE, nc KR."]),
-            json!(["read", ".remark", "by supply BAT → nc STOP → no KF → nc REVERSE → nc KR → relay KF"]),
+            json!([
+                "read",
+                ".remark",
+                "It picked up at 0.030 s, through nc STOP, no FORWARD, nc REVERSE, nc KR."
+            ]),
+            json!([
+                "read",
+                ".remark",
+                "by supply BAT → nc STOP → no KF → nc REVERSE → nc KR → relay KF"
+            ]),
             json!(["until", "REVERSE is pressed"]),
             json!(["click", "KR"]),
-            json!(["read", ".remark", "its nearest way from a supply is open at nc KF."]),
+            json!([
+                "read",
+                ".remark",
+                "its nearest way from a supply is open at nc KF."
+            ]),
             json!(["read", ".nc.cited:not(.closed) text", "KF\n(2)"]),
             json!(["open", failed]),
-            json!(["read", ".verdict", "line 3: expected K1 off, but found on at 70ms"]),
+            json!([
+                "read",
+                ".verdict",
+                "line 3: expected K1 off, but found on at 70ms"
+            ]),
             json!(["click", "line 3 fails"]),
             json!(["read", "li[aria-current]", "expect K1 off"]),
             json!(["read", ".remark", "K1 is on"]),

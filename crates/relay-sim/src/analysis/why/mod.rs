@@ -173,7 +173,12 @@ impl Simulation<'_> {
     pub fn why(&self, part: PartId) -> Why {
         let circuit = self.circuit();
         let why = Probe::new(self, circuit.layout().homes[part.index()]).why_by_one_coil(part);
-        why.with_second_coil(circuit.wiring().winding(part).map(|winding| self.why(winding)))
+        why.with_second_coil(
+            circuit
+                .wiring()
+                .winding(part)
+                .map(|winding| self.why(winding)),
+        )
     }
 }
 

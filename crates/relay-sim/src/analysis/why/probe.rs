@@ -35,23 +35,42 @@ impl<'r, 'c> Probe<'r, 'c> {
         let layout = run.circuit().layout();
         let elements = region.map_or(&[][..], |region| &layout.details[region.index()].elements);
         let solved = region.and_then(|region| run.branches_of(region));
-        let unsolved = || elements.iter().map(|&element| (element, f64::NAN, false)).collect();
-        let branches = (solved.unwrap_or_else(unsolved).into_iter())
-            .map(|(element, volts, conducts)| Branch { element, volts, conducts });
+        let unsolved = || {
+            elements
+                .iter()
+                .map(|&element| (element, f64::NAN, false))
+                .collect()
+        };
+        let branches =
+            (solved.unwrap_or_else(unsolved).into_iter()).map(|(element, volts, conducts)| {
+                Branch {
+                    element,
+                    volts,
+                    conducts,
+                }
+            });
         Self::of(run, branches.collect())
     }
 
     /// With only these of its elements, at the same voltages.
     #[cfg(feature = "draw")]
     pub(super) fn narrowed(&self, elements: impl Iterator<Item = Element>) -> Self {
-        Self::of(self.run, elements.filter_map(|element| self.branch(element)).collect())
+        Self::of(
+            self.run,
+            elements
+                .filter_map(|element| self.branch(element))
+                .collect(),
+        )
     }
 
     fn of(run: &'r Simulation<'c>, mut branches: Vec<Branch>) -> Self {
         let wiring = run.circuit().wiring();
         branches.sort_unstable_by_key(|branch| branch.element);
         branches.dedup_by_key(|branch| branch.element);
-        let mut nets: Vec<NetId> = branches.iter().flat_map(|branch| wiring.ends(branch.element)).collect();
+        let mut nets: Vec<NetId> = branches
+            .iter()
+            .flat_map(|branch| wiring.ends(branch.element))
+            .collect();
         nets.sort_unstable();
         nets.dedup();
         let (mut leaving, mut sources) = (vec![Vec::new(); nets.len()], Vec::new());
@@ -66,7 +85,13 @@ impl<'r, 'c> Probe<'r, 'c> {
                 sources.extend(owner.spec.half_period().map(|_| [b, a]));
             }
         }
-        Self { run, branches, sources, nets, leaving }
+        Self {
+            run,
+            branches,
+            sources,
+            nets,
+            leaving,
+        }
     }
 
     pub(super) fn wiring(&self) -> &'c Wiring {

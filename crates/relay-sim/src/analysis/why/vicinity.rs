@@ -35,20 +35,37 @@ impl Vicinities {
         let counts = elements.iter().flat_map(ends).counts().into_iter();
         let busy = counts.filter_map(|(net, count)| (count >= FEWEST_ON_A_HUB).then_some(net));
         let supplies = elements.iter().copied().filter(is(PartKind::Supply));
-        let hubs: HashSet<NetId> = busy.chain(supplies.flat_map(|supply| ends(&supply))).collect();
+        let hubs: HashSet<NetId> = busy
+            .chain(supplies.flat_map(|supply| ends(&supply)))
+            .collect();
 
         let passes = |&element: &Element| {
             use PartKind::{Diode, Fuse, Resistor, Supply};
-            matches!(kind_of(wiring, element), None | Some(Diode | Fuse | Resistor | Supply))
+            matches!(
+                kind_of(wiring, element),
+                None | Some(Diode | Fuse | Resistor | Supply)
+            )
         };
-        let mut links = pieces(wiring, &Vec::from_iter(elements.iter().copied().filter(passes)), &hubs);
-        links.retain(|link| !link.iter().flat_map(ends).filter(|net| hubs.contains(net)).all_equal());
+        let mut links = pieces(
+            wiring,
+            &Vec::from_iter(elements.iter().copied().filter(passes)),
+            &hubs,
+        );
+        links.retain(|link| {
+            !link
+                .iter()
+                .flat_map(ends)
+                .filter(|net| hubs.contains(net))
+                .all_equal()
+        });
         links.sort_by_key(|link| (link.iter().any(is(PartKind::Resistor)), link.len()));
 
         let pieces = pieces(wiring, elements, &hubs);
         let mut piece_of = HashMap::new();
         for (index, piece) in pieces.iter().enumerate() {
-            let parts = piece.iter().filter(|element| matches!(element, Element::Part(_)));
+            let parts = piece
+                .iter()
+                .filter(|element| matches!(element, Element::Part(_)));
             piece_of.extend(parts.map(|&element| (wiring.owner(element), index)));
         }
         Self {
@@ -84,7 +101,11 @@ impl Vicinities {
             (elements.iter()).any(|&element| has_moved(probe.wiring().owner(element)))
         };
         let all = is_moved(&self.trunk);
-        let pieces: Vec<bool> = self.pieces.iter().map(|piece| all || is_moved(piece)).collect();
+        let pieces: Vec<bool> = self
+            .pieces
+            .iter()
+            .map(|piece| all || is_moved(piece))
+            .collect();
         move |part, why| {
             let links = why.path().map_or(why.open_contacts(), |path| path.links());
             (self.piece_of.get(&part)).is_none_or(|&piece| pieces[piece])
@@ -104,7 +125,11 @@ fn kind_of(wiring: &Wiring, element: Element) -> Option<PartKind> {
 fn pieces(wiring: &Wiring, elements: &[Element], hubs: &HashSet<NetId>) -> Vec<Vec<Element>> {
     let (mut clusters, mut first_on) = (Clusters::new(elements.len()), HashMap::new());
     for (index, &element) in (0..).zip(elements) {
-        for net in wiring.ends(element).into_iter().filter(|net| !hubs.contains(net)) {
+        for net in wiring
+            .ends(element)
+            .into_iter()
+            .filter(|net| !hubs.contains(net))
+        {
             clusters.join(*first_on.entry(net).or_insert(index), index, 0.0);
         }
     }

@@ -60,7 +60,10 @@ impl<'c> Remarks<'c> {
         for &part in parts {
             let (kind, was_on) = (circuit.kind(part), run.is_on(part));
             let is_due = run.state().deadline(part).map(Duration::from_nanos) == Some(time);
-            let Some(first) = (is_due && kind != PartKind::Motor).then(|| ask(part)).flatten() else {
+            let Some(first) = (is_due && kind != PartKind::Motor)
+                .then(|| ask(part))
+                .flatten()
+            else {
                 continue;
             };
             let second = circuit.wiring().winding(part).and_then(&mut ask);
@@ -71,9 +74,19 @@ impl<'c> Remarks<'c> {
             if kind == PartKind::Latch && was_on {
                 coils.reverse();
             }
-            let cause = match coils.iter().find_map(|coil| coil.path()).filter(|_| is_driven) {
-                Some(path) => listed(", through ", path.links().iter().filter(|link| link.is_contact())),
-                None => listed(", cut off at ", coils.iter().flat_map(|coil| coil.open_contacts())),
+            let cause = match coils
+                .iter()
+                .find_map(|coil| coil.path())
+                .filter(|_| is_driven)
+            {
+                Some(path) => listed(
+                    ", through ",
+                    path.links().iter().filter(|link| link.is_contact()),
+                ),
+                None => listed(
+                    ", cut off at ",
+                    coils.iter().flat_map(|coil| coil.open_contacts()),
+                ),
             };
             let verb = verbs(kind)[2 + usize::from(!was_on)];
             (self.causes).insert(part, format!("It {verb} at {}{cause}.", clock(time)));
@@ -84,7 +97,9 @@ impl<'c> Remarks<'c> {
     pub fn update_netless(&mut self, run: &Simulation<'_>, changed: &BTreeSet<PartId>) {
         let (wiring, probe) = (self.circuit.wiring(), Probe::new(run, None));
         // Each position of a switch says where the switch stands.
-        let wholes = changed.iter().filter_map(|part| wiring.parts[part.index()].whole);
+        let wholes = changed
+            .iter()
+            .filter_map(|part| wiring.parts[part.index()].whole);
         let positions = wholes.unique().flat_map(|whole| wiring.positions(whole));
         for &part in changed.iter().chain(positions) {
             if wiring.parts[part.index()].nets.is_none() {
@@ -95,7 +110,12 @@ impl<'c> Remarks<'c> {
     }
 
     /// Asks anew about the parts of a region, where the `changed` ones may have altered the answer.
-    pub fn update_region(&mut self, probe: &Probe<'_, '_>, region: BlockId, changed: &BTreeSet<PartId>) {
+    pub fn update_region(
+        &mut self,
+        probe: &Probe<'_, '_>,
+        region: BlockId,
+        changed: &BTreeSet<PartId>,
+    ) {
         let (layout, vicinities) = (self.circuit.layout(), &self.vicinities[&region]);
         let is_outdated = vicinities.outdates(probe, |part| changed.contains(&part));
         for &element in &layout.details[region.index()].elements {
@@ -103,7 +123,9 @@ impl<'c> Remarks<'c> {
                 continue;
             };
             let old = self.whys.get(&part);
-            if layout.homes[part.index()] == Some(region) && old.is_none_or(|old| is_outdated(part, old)) {
+            if layout.homes[part.index()] == Some(region)
+                && old.is_none_or(|old| is_outdated(part, old))
+            {
                 let why = vicinities.why(probe, part);
                 if old != Some(&why) || changed.contains(&part) {
                     self.whys.insert(part, why);
@@ -121,16 +143,24 @@ impl<'c> Remarks<'c> {
             _ => part,
         };
         let mut remarks = Vec::new();
-        for part in std::mem::take(&mut self.fresh).into_iter().map(relay).dedup() {
+        for part in std::mem::take(&mut self.fresh)
+            .into_iter()
+            .map(relay)
+            .dedup()
+        {
             let (Some(first), winding) = (self.whys.get(&part), wiring.winding(part)) else {
                 continue;
             };
             let second = winding.and_then(|winding| self.whys.get(&winding));
             let coils = std::iter::once(first).chain(second);
-            let links = coils.flat_map(|why| why.path().map_or(why.open_contacts(), |path| path.links()));
+            let links =
+                coils.flat_map(|why| why.path().map_or(why.open_contacts(), |path| path.links()));
             let cited: Vec<Element> = links.map(Link::element).collect();
             let due = run.state().deadline(part).map(Duration::from_nanos);
-            let why = first.clone().with_second_coil(second.cloned()).moving_at(due);
+            let why = first
+                .clone()
+                .with_second_coil(second.cloned())
+                .moving_at(due);
             let text = match self.causes.get(&part) {
                 Some(cause) => format!("{why}.\n{cause}"),
                 None => format!("{why}."),
@@ -144,5 +174,9 @@ impl<'c> Remarks<'c> {
 
 fn listed<'l>(start: &str, links: impl Iterator<Item = &'l Link>) -> String {
     let links = links.unique().join(", ");
-    if links.is_empty() { links } else { format!("{start}{links}") }
+    if links.is_empty() {
+        links
+    } else {
+        format!("{start}{links}")
+    }
 }

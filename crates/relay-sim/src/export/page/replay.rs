@@ -65,7 +65,10 @@ impl Trace<'_> {
     /// The instants, with each failed `expect` in its place among them.
     fn moments(&self) -> impl Iterator<Item = Moment<'_>> + Clone {
         let starts = std::iter::once(0).chain(self.unmet.iter().map(|&(place, _)| place));
-        let ends = self.unmet.iter().map(|(place, unmet)| (*place, Some(unmet)));
+        let ends = self
+            .unmet
+            .iter()
+            .map(|(place, unmet)| (*place, Some(unmet)));
         let stretches = starts.zip(ends.chain([(self.changes.len(), None)]));
         stretches.flat_map(|(start, (end, unmet))| {
             let instants = self.changes[start..end].chunk_by(|a, b| a.time() == b.time());
@@ -144,7 +147,9 @@ impl Replay<'_> {
             scene = scene.listing("The script", self.script);
         }
         scene = with_failures(scene, trace, self.fault.as_deref());
-        let picked = self.picked.or(trace.unmet.first().map(|(_, unmet)| unmet.part));
+        let picked = self
+            .picked
+            .or(trace.unmet.first().map(|(_, unmet)| unmet.part));
         let wanted: Vec<PartId> = picked.iter().chain(&parts).copied().unique().collect();
         let mut live = Live::new(circuit, &wanted, &self.title, &mut scene)?;
         if let Some(part) = picked {
@@ -196,17 +201,25 @@ impl Replay<'_> {
 /// Opens the scene with what fails, and ends it with the outcome.
 fn with_failures(scene: Scene, trace: &Trace<'_>, fault: Option<&str>) -> Scene {
     let failed = plural(trace.unmet.len(), "expectation") + " failed";
-    let first = trace.unmet.first().map(|(_, unmet)| match trace.unmet.len() {
-        1 => format!("The script fails at {unmet}."),
-        _ => format!("The script fails at {unmet}. In all, {failed}."),
-    });
+    let first = trace
+        .unmet
+        .first()
+        .map(|(_, unmet)| match trace.unmet.len() {
+            1 => format!("The script fails at {unmet}."),
+            _ => format!("The script fails at {unmet}. In all, {failed}."),
+        });
     let (verdict, outcome) = match (fault, first) {
         (None, None) => return scene,
         (None, Some(first)) => (first, format!("The run goes on to its end, with {failed}.")),
         (Some(fault), first) => {
             let verdict = first.into_iter().chain([fault.into()]).join(" ");
-            (verdict, format!("The run ends here, at {}.", clock(trace.end())))
+            (
+                verdict,
+                format!("The run ends here, at {}.", clock(trace.end())),
+            )
         }
     };
-    scene.verdict(Colour::Red, verdict).outcome(Colour::Red, outcome)
+    scene
+        .verdict(Colour::Red, verdict)
+        .outcome(Colour::Red, outcome)
 }

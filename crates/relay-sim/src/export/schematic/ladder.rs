@@ -51,7 +51,9 @@ impl<'c> Ladder<'c> {
         let references = References::new(wiring, &rungs);
         let count = (rungs.iter().map(|rung| rung.grid.width())).fold(FEWEST_COLUMNS, usize::max);
         let sheets = sheets(&rungs).into_iter().map(|sheet| {
-            let rungs = rungs[sheet.clone()].iter().zip(&references.first_lines[sheet.clone()]);
+            let rungs = rungs[sheet.clone()]
+                .iter()
+                .zip(&references.first_lines[sheet.clone()]);
             (sheet, Columns::new(rungs, &references, count))
         });
         let mut sheets: Vec<_> = sheets.collect();
@@ -92,7 +94,11 @@ impl Columns {
         let (mut widths, mut gaps) = (vec![NARROWEST_COLUMN; count], vec![0; count]);
         for (Rung { grid, .. }, first_line) in rungs {
             for (index, edge) in grid.graph.edges.iter().enumerate() {
-                let point = if matches!(edge.item, Item::Symbol { .. }) { 0 } else { 16 };
+                let point = if matches!(edge.item, Item::Symbol { .. }) {
+                    0
+                } else {
+                    16
+                };
                 let name = text_width(&references.name(edge.item), NAME_SIZE) + point;
                 let note = references.note(edge.item, first_line + grid.rows[index]);
                 let width = &mut widths[column(grid, index, count)];

@@ -75,14 +75,21 @@ impl Circuit {
         parts: impl IntoIterator<Item = PartId>,
     ) -> Result<Schematic<'_>, Error> {
         let (wiring, parts) = (self.wiring(), Vec::from_iter(parts));
-        Schematic::checked(self, around::around(wiring, &branch::branches(wiring), &parts))
+        Schematic::checked(
+            self,
+            around::around(wiring, &branch::branches(wiring), &parts),
+        )
     }
 }
 
 impl<'c> Schematic<'c> {
     /// The whole circuit if it has at most `most` symbols. Otherwise that around the first of `parts`,
     /// halved until it has, and then also their number.
-    pub(crate) fn at_most(circuit: &'c Circuit, most: usize, parts: &[PartId]) -> (Self, Option<usize>) {
+    pub(crate) fn at_most(
+        circuit: &'c Circuit,
+        most: usize,
+        parts: &[PartId],
+    ) -> (Self, Option<usize>) {
         let wiring = circuit.wiring();
         let all = branch::branches(wiring);
         let mut counts = std::iter::successors(Some(parts.len()), |count| Some(count / 2));
@@ -143,7 +150,11 @@ impl<'c> Schematic<'c> {
             body += &format!("<g transform=\"translate(0 {y})\">\n{group}</g>\n");
             y += height;
         }
-        root(" xmlns=\"http://www.w3.org/2000/svg\" class=\"drawing\"", [plotter.width, y], &body)
+        root(
+            " xmlns=\"http://www.w3.org/2000/svg\" class=\"drawing\"",
+            [plotter.width, y],
+            &body,
+        )
     }
 
     /// For a replay page: an `svg` element for each sheet, with marks on all that it can light.

@@ -30,10 +30,13 @@ pub(super) struct Rung {
 
 /// The rungs from top to bottom. Those between the same rails stand together, below their supply.
 pub(super) fn rungs(wiring: &Wiring, branches: Vec<Branch>) -> Vec<Rung> {
-    let columns = if branches.len() <= FEW_SYMBOLS { MOST_COLUMNS_OF_FEW } else { MOST_COLUMNS };
-    let is_supply = |branch: &Branch| {
-        (branch.part()).is_some_and(|part| wiring.kind(part) == PartKind::Supply)
+    let columns = if branches.len() <= FEW_SYMBOLS {
+        MOST_COLUMNS_OF_FEW
+    } else {
+        MOST_COLUMNS
     };
+    let is_supply =
+        |branch: &Branch| (branch.part()).is_some_and(|part| wiring.kind(part) == PartKind::Supply);
     let (supplies, branches): (Vec<_>, Vec<_>) = branches.into_iter().partition(is_supply);
     let sources: Vec<Rails> = (supplies.iter())
         .map(|supply| supply.ends.map(|end| Some(end.net())))
@@ -100,7 +103,13 @@ fn rank(wiring: &Wiring, network: &[Branch]) -> (bool, Option<(u8, PartId)>) {
     (first.is_none(), first)
 }
 
-fn lay_out(wiring: &Wiring, network: Vec<Branch>, rails: Rails, columns: usize, rungs: &mut Vec<Rung>) {
+fn lay_out(
+    wiring: &Wiring,
+    network: Vec<Branch>,
+    rails: Rails,
+    columns: usize,
+    rungs: &mut Vec<Rung>,
+) {
     let mut open = vec![(network, rails)];
     while let Some((mut network, rails)) = open.pop() {
         let grid = (network.len() <= MOST_BRANCHES)

@@ -26,13 +26,16 @@ pub(super) fn natural_turns(wiring: &Wiring, graph: &Graph) -> Vec<i64> {
         let ways: Vec<_> = graph.onward[node].iter().map(way).collect();
         for (&index, &(load, length)) in graph.onward[node].iter().zip(&ways) {
             let contact = match graph.edges[index].item {
-                Item::Symbol { element: Element::Contact(contact), .. } => {
-                    Some(wiring.contacts[contact as usize])
-                }
+                Item::Symbol {
+                    element: Element::Contact(contact),
+                    ..
+                } => Some(wiring.contacts[contact as usize]),
                 _ => None,
             };
             let makes = contact.filter(|contact| contact.closed_when && node != LEFT);
-            let cause = ways.iter().find(|(load, _)| makes.is_some_and(|makes| makes.part == load.1));
+            let cause = ways
+                .iter()
+                .find(|(load, _)| makes.is_some_and(|makes| makes.part == load.1));
             let place = cause.map_or(load, |&(cause, _)| cause.max(load));
             let holds = contact.is_some_and(|contact| contact.part == load.1);
             let is_relay = contact.is_some_and(|contact| !wiring.kind(contact.part).is_manual());
