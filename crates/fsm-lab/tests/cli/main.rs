@@ -16,6 +16,7 @@ mod pty;
 mod relay;
 mod relay_panel;
 mod relay_verify;
+mod schematic;
 mod shell;
 
 use std::io::Write;

@@ -7,14 +7,16 @@
 
 use fsm_core::support::mix;
 
-use super::branch::load_rank;
-use super::graph::{Graph, Item, LEFT, RIGHT};
-use crate::model::{Element, PartId, Wiring};
+use super::graph::{Edge, Graph, Item, LEFT, RIGHT};
+use super::turns::natural_turns;
+use crate::model::Wiring;
 
 /// No order is looked for that would mend more crossings than this.
 const HOPELESS: usize = 16;
 /// The edges that a search may lay, over all its tries.
 const EFFORT: usize = 12_000;
+/// The row of an edge that has none yet.
+const UNLAID: usize = usize::MAX;
 
 #[derive(Debug)]
 pub(super) struct Grid {
@@ -41,8 +43,13 @@ impl Grid {
             height: 0,
             crossings: 0,
         };
-        grid.rows = grid.lay(&turns);
-        grid.crossings = grid.count_crossings(&grid.rows);
+        for with_bridges in [true, false] {
+            grid.rows = grid.lay(&turns, with_bridges);
+            grid.crossings = grid.count_crossings(&grid.rows);
+            if grid.crossings == 0 {
+                break;
+            }
+        }
         if (1..=HOPELESS).contains(&grid.crossings) {
             grid.untangle(&mut turns);
         }
@@ -92,7 +99,7 @@ impl Grid {
             };
             let (edge, far) = (choices[pick / 2], (turns.len() + attempt) as i64);
             let before = std::mem::replace(&mut turns[edge], [far, -far][pick % 2]);
-            let rows = self.lay(turns);
+            let rows = self.lay(turns, false);
             let crossings = self.count_crossings(&rows);
             if crossings < self.crossings {
                 (self.rows, self.crossings) = (rows, crossings);
@@ -106,9 +113,8 @@ impl Grid {
     }
 
     /// The row of each edge. At a fork, the path that soonest rejoins what is laid goes first, and of
-    /// equals the edge with the lowest turn.
-    fn lay(&self, turns: &[i64]) -> Vec<usize> {
-        const UNLAID: usize = usize::MAX;
+    /// equals the edge with the lowest turn. `with_bridges`, a cross member is a path of its own.
+    fn lay(&self, turns: &[i64], with_bridges: bool) -> Vec<usize> {
         let Graph { edges, onward, .. } = &self.graph;
         let mut rows = vec![UNLAID; edges.len()];
         let mut is_laid = vec![false; onward.len()];
@@ -137,9 +143,11 @@ impl Grid {
             {
                 path.push(edge);
                 node = edges[edge].head;
-                if std::mem::replace(&mut is_laid[node], true) {
+                let bridges = with_bridges && path.len() == 1 && rejoins[node] < self.seam;
+                if is_laid[node] || (bridges && self.is_cross_member(edge, &rows)) {
                     break;
                 }
+                is_laid[node] = true;
                 open.push(node);
             }
             let (first, last) = (path[0], path[path.len() - 1]);
@@ -161,6 +169,15 @@ impl Grid {
         rows
     }
 
+    /// Whether the edge is the middle of a bridge: a path that is still to be laid reaches its head from
+    /// farther left. That path then runs straight on, and the edge stands between the two arms.
+    fn is_cross_member(&self, edge: usize, rows: &[usize]) -> bool {
+        let Edge { tail, head, .. } = self.graph.edges[edge];
+        (self.graph.edges.iter().zip(rows)).any(|(other, &row)| {
+            other.head == head && row == UNLAID && self.borders[other.tail] < self.borders[tail]
+        })
+    }
+
     /// The level wires that pass an upright wire of another net.
     fn count_crossings(&self, rows: &[usize]) -> usize {
         let uprights = self.uprights(rows);
@@ -170,8 +187,14 @@ impl Grid {
             for (edge, &row) in rows.iter().enumerate().take_while(|_| bottom > top + 1) {
                 if top < row && row < bottom {
                     let ([from, to], edge) = (self.span(edge), self.graph.edges[edge]);
-                    let meets = from < border && border <= to;
-                    crossings += usize::from(meets && edge.head != node);
+                    // Of two uprights on one border, the one that starts higher is on the left.
+                    let is_left_of = |a: usize, b: usize| {
+                        self.borders[a] == self.borders[b] && (uprights[a], a) < (uprights[b], b)
+                    };
+                    let meets = (from < border && border < to)
+                        || is_left_of(node, edge.head)
+                        || is_left_of(edge.tail, node);
+                    crossings += usize::from(meets);
                 }
             }
         }
@@ -260,40 +283,4 @@ fn borders(graph: &Graph) -> (Vec<usize>, usize) {
     let width = seam + right().map(|node| heights[node]).max().unwrap_or(0);
     right().for_each(|node| borders[node] = width - heights[node]);
     (borders, seam)
-}
-
-/// The order that a draughtsman would give the paths at a fork: by their loads, and of those to one
-/// load, a button first and the contact by which a relay holds itself last.
-fn natural_turns(wiring: &Wiring, graph: &Graph) -> Vec<i64> {
-    const NO_LOAD: (u8, PartId) = (u8::MAX, PartId(u32::MAX));
-    let mut ahead = vec![(NO_LOAD, 0); graph.nets.len()];
-    let mut keys = Vec::new();
-    for &node in graph.order.iter().rev() {
-        let mut best = None;
-        for &index in &graph.onward[node] {
-            let edge = graph.edges[index];
-            let (mut load, length) = ahead[edge.head];
-            let (mut holds, mut is_relay) = (false, false);
-            match edge.item {
-                Item::Symbol {
-                    element: Element::Part(part),
-                    ..
-                } if edge.is_load => load = load_rank(wiring, part),
-                Item::Symbol { element, .. } => {
-                    let owner = wiring.owner(element);
-                    (holds, is_relay) = (owner == load.1, !wiring.kind(owner).is_manual());
-                }
-                _ => {}
-            }
-            keys.push((load, holds, is_relay, length, index));
-            best = Some(best.map_or((load, length + 1), |best| (load, length + 1).min(best)));
-        }
-        ahead[node] = best.unwrap_or((NO_LOAD, 0));
-    }
-    keys.sort_unstable();
-    let mut turns = vec![0; keys.len()];
-    for (turn, (.., edge)) in (0..).zip(keys) {
-        turns[edge] = turn;
-    }
-    turns
 }
