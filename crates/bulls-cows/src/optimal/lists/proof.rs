@@ -222,8 +222,7 @@ impl<'a> Proof<'a> {
                 if is_root && done == FAVOURITES && !limits.is_free() {
                     // The others go in the order of their bounds, so that the lower bound rises.
                     let mut others = rivals.split_off(done);
-                    self.try_rivals(set, &mut others, limits, best, Effort::Shallow)?;
-                    sort_by_number(&mut others, |rival| rival.bound);
+                    self.scan_openings(set, &mut others, limits, best)?;
                     rivals.append(&mut others);
                 }
                 let size = match done < FAVOURITES {
@@ -245,6 +244,26 @@ impl<'a> Proof<'a> {
         }
         self.worker.remember(set, limits, best.cost)?;
         Ok(best.cost)
+    }
+
+    /// Gives the parts of each of `rivals` one scan, and sorts them by their new bounds.
+    fn scan_openings(
+        &mut self,
+        set: &[u32],
+        rivals: &mut Vec<Rival>,
+        limits: Limits<'_>,
+        best: Incumbent,
+    ) -> Result<(), Stopped> {
+        sort_by_number(rivals, |rival| rival.bound);
+        let size = BATCH * threads::count();
+        for start in (0..rivals.len()).step_by(size) {
+            let end = rivals.len().min(start + size);
+            self.try_rivals(set, &mut rivals[start..end], limits, best, Effort::Shallow)?;
+            let bounds = rivals.iter().map(|rival| rival.bound);
+            (self.report)(bounds.fold(best.cost, Cost::min), self.upper);
+        }
+        sort_by_number(rivals, |rival| rival.bound);
+        Ok(())
     }
 
     /// Raises the bounds of `rivals` on all threads, and gives the best of them and `best`.
