@@ -1,4 +1,5 @@
-//! A code breaker for Bulls and Cows and Mastermind, on any board of up to 2²⁴ codes.
+//! A code breaker for Bulls and Cows, Mastermind and Wordle, on any board of up to 2²⁴ codes and
+//! on word lists in any script.
 //!
 //! A guess splits the possible secrets, the [`Candidates`], by the reply that each would give.
 //! A [`Solver`] picks the guess whose [`Partition`] is best by some measure, for one move, for
@@ -27,6 +28,7 @@
 //! | To | Use |
 //! |---|---|
 //! | Set the rules; read and write codes | [`Board`] |
+//! | Play with words, weights, more guesses than secrets, or other replies | [`Words`], [`Replies`], [`BoardBuilder`] |
 //! | Pick a guess, rank guesses, play a game or all games | [`Solver`], with a [`Strategy`] or [a measure of your own](Solver::measure) |
 //! | Follow a game as an automaton | [`Breaker`] |
 //! | Help in a real game, or let a person guess | [`game`] |
@@ -39,11 +41,11 @@
 //! # Limits and errors
 //!
 //! A board has at most [10 places](Board::MAX_LENGTH), [36 symbols](Board::MAX_SYMBOLS) and
-//! [2²⁴ codes](Board::MAX_CODES). One move can always be found, if need be from a [`Sample`].
-//! A whole [`Tree`] of millions of secrets takes too long, so give it a
-//! [`time_limit`](Solver::time_limit).
-//! An error is bad input, unless it [`is_limit`](Error::is_limit) or
-//! [`is_contradiction`](Error::is_contradiction).
+//! [2²⁴ codes](Board::MAX_CODES), and a list at most [2²¹ words](Words::MAX_WORDS) of
+//! [15 letters](Words::MAX_LENGTH). One move can always be found, if need be from a
+//! [`Sample`]. A whole [`Tree`] of millions of secrets takes too long, so give it a
+//! [`time_limit`](Solver::time_limit). An error is bad input, unless it
+//! [`is_limit`](Error::is_limit) or [`is_contradiction`](Error::is_contradiction).
 //!
 //! # Features
 //!

@@ -44,6 +44,7 @@ pages! {
     systems_pictures "docs/systems-pictures.md"
     systems_running "docs/systems-running.md"
     temporal "docs/temporal.md"
+    word_lists "docs/word-lists.md"
     readme "README.md"
     readme_of_bulls_cows "crates/bulls-cows/README.md"
     readme_of_fsm_check "crates/fsm-check/README.md"

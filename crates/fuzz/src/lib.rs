@@ -9,7 +9,7 @@ mod plan;
 mod relay;
 mod scxml;
 
-pub use bulls::{clue, strategy};
+pub use bulls::{clue, strategy, words};
 pub use formula::formula;
 pub use journal::journal;
 pub use plan::plan;
@@ -61,6 +61,7 @@ mod tests {
             ("expression", super::expression),
             ("clue", super::clue),
             ("strategy", super::strategy),
+            ("words", super::words),
             ("journal", super::journal),
             ("plan", super::plan),
             ("scxml", super::scxml),

@@ -5,6 +5,8 @@
 //! by the implicit hitting set method: solve the problem for a sample of codes, look for codes that
 //! fit all the clues of that solution, add some to the sample, and repeat until there are none.
 
+use std::collections::BTreeMap;
+
 use fsm_core::StopReason;
 
 use super::Error;
@@ -112,7 +114,8 @@ impl Conflict {
 
     /// Every change of one reply that makes the clues agree. If there is none, several are wrong.
     ///
-    /// The likeliest come first: those that leave the most secrets.
+    /// The likeliest come first: those that leave the most secrets, by weight. Among replies by
+    /// places, those that change the fewest colours go before that.
     pub fn corrections(&self) -> &[Correction] {
         &self.corrections
     }
@@ -123,8 +126,8 @@ fn corrections(board: &Board, matcher: &ClueMatcher, clues: &[Clue]) -> Vec<Corr
     struct NearMisses<'c> {
         board: &'c Board,
         clues: &'c [Clue],
-        /// By clue, and then in the order of the replies.
-        counts: Vec<Vec<(Reply, usize)>>,
+        /// By clue and reply: the number of secrets, and their weight.
+        counts: BTreeMap<(usize, Reply), (usize, u64)>,
     }
 
     impl Visitor for NearMisses<'_> {
@@ -135,32 +138,36 @@ fn corrections(board: &Board, matcher: &ClueMatcher, clues: &[Clue]) -> Vec<Corr
         fn take(&mut self, code: Code, broken: Set) {
             for index in members(broken) {
                 let reply = self.board.answer(code, self.clues[index].guess());
-                let counts = &mut self.counts[index];
-                match counts.binary_search_by_key(&reply, |count| count.0) {
-                    Ok(at) => counts[at].1 += 1,
-                    Err(at) => counts.insert(at, (reply, 1)),
-                }
+                let (count, weight) = self.counts.entry((index, reply)).or_default();
+                *count += 1;
+                *weight += match self.board.is_weighted() {
+                    true => self.board.weight(code),
+                    false => 1,
+                };
             }
         }
     }
 
-    let counts = vec![Vec::new(); clues.len()];
     let mut near = NearMisses {
         board,
         clues,
-        counts,
+        counts: BTreeMap::new(),
     };
     matcher.walk(&mut near);
-    let mut corrections = Vec::new();
-    for (index, counts) in near.counts.iter().enumerate() {
-        corrections.extend(counts.iter().map(|&(reply, candidates)| Correction {
-            index,
-            reply,
-            candidates,
-        }));
-    }
-    sort_by_number(&mut corrections, |found| u64::MAX - found.candidates as u64);
-    corrections
+    let mut found = Vec::from_iter(near.counts);
+    sort_by_number(&mut found, |&((index, reply), (_, weight))| {
+        let colours = |reply: Reply| reply.colours().into_iter().flatten();
+        let pairs = colours(reply).zip(colours(clues[index].reply()));
+        let changes = pairs.filter(|(new, old)| new != old).count() as u64;
+        // All weights together are at most 2⁴⁸.
+        ((changes + 1) << 56) - weight
+    });
+    let correction = |((index, reply), (candidates, _))| Correction {
+        index,
+        reply,
+        candidates,
+    };
+    found.into_iter().map(correction).collect()
 }
 
 /// The clues broken by some of the codes that fit all of `kept`, if any code does.

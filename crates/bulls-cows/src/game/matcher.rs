@@ -133,8 +133,8 @@ fn broken(list: &List, clues: &[Clue]) -> Vec<Set> {
     for (index, clue) in clues.iter().enumerate() {
         let guess = list.index(clue.guess()).expect("it keeps the rules");
         let id = list.exact_id(clue.reply());
-        for (set, &secret) in sets.iter_mut().zip(list.secrets()) {
-            *set |= Set::from(Some(list.score(secret, guess)) != id) << index;
+        for (set, reply) in sets.iter_mut().zip(list.scores(list.secrets(), guess)) {
+            *set |= Set::from(Some(reply) != id) << index;
         }
     }
     sets

@@ -38,6 +38,10 @@ impl<'a> Solver<'a> {
     /// The default of [`max_pairs`](Self::max_pairs).
     pub const DEFAULT_MAX_PAIRS: u64 = 1 << 31;
 
+    /// A [`rank`](Self::rank)ing ends early once its partitions have this many parts in all, which
+    /// take 256 MiB. Only words, and replies that are not by counts, are held to it.
+    pub const MAX_RANKED_PARTS: usize = 1 << 24;
+
     /// A solver that plays [`Strategy::Entropy`] and may guess any code.
     pub fn new() -> Self {
         let options = Options {
@@ -166,7 +170,7 @@ impl<'a> Solver<'a> {
     ///
     /// The opening plays no part. Pass `usize::MAX` for them all. A ranking from a
     /// [`Sample`](crate::Sample) lists no more guesses than [`max_pairs`](Self::max_pairs) can
-    /// score against all the candidates.
+    /// score against all the candidates. See also [`MAX_RANKED_PARTS`](Self::MAX_RANKED_PARTS).
     pub fn rank(&self, candidates: &Candidates, top: usize) -> Vec<Choice> {
         if let Some(search) = self.on_list(candidates.board()) {
             return search.rank(candidates, top);
@@ -245,8 +249,7 @@ impl<'a> Solver<'a> {
     ///
     /// [`Error::AlreadyWon`] if the clues hold the winning guess, [`Error::ForeignCode`] if the
     /// opening breaks the board's rules, [`Error::HardMode`] if it may not follow the clues, and
-    /// [`Error::Stopped`] at the time limit or on
-    /// cancellation.
+    /// [`Error::Stopped`] at the time limit or on cancellation.
     pub fn tree(&self, candidates: &Candidates) -> Result<Tree, Error> {
         if candidates.is_won() {
             return Err(Error::AlreadyWon);

@@ -5,6 +5,9 @@
 
 use std::ops::{Add, Range};
 
+use fearless_simd::prelude::*;
+use fearless_simd::u8x16;
+
 use crate::rules::{Features, List, Replies};
 
 /// The ids in one block of a row.
@@ -19,12 +22,22 @@ pub(crate) trait Lane:
     Copy + Default + Add<Output = Self> + Into<u32> + Send + Sync
 {
     fn of(id: u32) -> Self;
+
+    /// The same rows, if their ids are bytes.
+    fn bytes<'r, 'l>(_: &'r Rows<'l, Self>) -> Option<&'r Rows<'l, u8>> {
+        None
+    }
 }
 
 impl Lane for u8 {
     #[inline(always)]
     fn of(id: u32) -> Self {
         id as u8
+    }
+
+    #[inline(always)]
+    fn bytes<'r, 'l>(rows: &'r Rows<'l, u8>) -> Option<&'r Rows<'l, u8>> {
+        Some(rows)
     }
 }
 
@@ -154,6 +167,10 @@ impl<'l, T: Lane> Rows<'l, T> {
             .for_each(|&key| cursors[key as u32 as usize] = 0);
     }
 
+    pub fn secrets(&self) -> &[u32] {
+        &self.secrets
+    }
+
     /// For each letter that some secret has: its features, and the secrets by where they have it.
     pub fn letters(&self) -> impl Iterator<Item = (&[u32], &[Class])> {
         let features = self.list.features();
@@ -169,15 +186,16 @@ impl<'l, T: Lane> Rows<'l, T> {
     #[inline(always)]
     pub fn row(&mut self, guess: u32) -> &[T] {
         let mut out = std::mem::take(&mut self.out);
+        out.resize(self.secrets.len().div_ceil(BLOCK), [T::default(); BLOCK]);
         self.write_row(guess, &mut out);
         self.out = out;
         &self.out.as_flattened()[..self.secrets.len()]
     }
 
-    /// As [`row`](Self::row), for threads that share the rows.
+    /// As [`row`](Self::row), for threads that share the rows. `out` has just enough blocks for the
+    /// secrets, and ends in zeros.
     #[inline(always)]
-    pub fn write_row<'o>(&self, guess: u32, out: &'o mut Vec<[T; BLOCK]>) -> &'o [T] {
-        out.resize(self.secrets.len().div_ceil(BLOCK), [T::default(); BLOCK]);
+    pub fn write_row(&self, guess: u32, out: &mut [[T; BLOCK]]) {
         let features = self.list.features().of(guess);
         for (at, block) in out.iter_mut().enumerate() {
             let mut sum = [T::default(); BLOCK];
@@ -189,11 +207,9 @@ impl<'l, T: Lane> Rows<'l, T> {
             }
             *block = sum;
         }
-        let row = &mut out.as_flattened_mut()[..self.secrets.len()];
         if self.is_partial || features.is_empty() {
-            self.complete(guess, row);
+            self.complete(guess, out.as_flattened_mut());
         }
-        row
     }
 
     /// Adds what no kept row holds.
@@ -214,6 +230,20 @@ impl<'l, T: Lane> Rows<'l, T> {
             }
         }
     }
+}
+
+/// Swaps the rows and the columns of a square of bytes.
+#[inline(always)]
+pub(crate) fn transpose<S: Simd>(mut square: [u8x16<S>; 16]) -> [u8x16<S>; 16] {
+    // Each round rotates the eight bits of a byte's address by one.
+    for _ in 0..4 {
+        let old = square;
+        for at in 0..8 {
+            square[2 * at] = old[at].zip_low(old[at + 8]);
+            square[2 * at + 1] = old[at].zip_high(old[at + 8]);
+        }
+    }
+    square
 }
 
 fn by_letter(classes: &[Class]) -> impl Iterator<Item = &[Class]> {

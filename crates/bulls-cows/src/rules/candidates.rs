@@ -53,14 +53,10 @@ impl Candidates {
         let mut codes = Vec::new();
         if let Some(list) = self.board.list() {
             let guess = list.index(clue.guess()).expect("it was checked");
-            let id = list.exact_id(clue.reply());
-            let fits = |&secret: &u32| Some(list.score(secret, guess)) == id;
-            codes.extend(
-                list.indices(self)
-                    .into_iter()
-                    .filter(fits)
-                    .map(|s| list.code(s)),
-            );
+            let (id, secrets) = (list.exact_id(clue.reply()), list.indices(self));
+            let replies = secrets.iter().zip(list.scores(&secrets, guess));
+            let fitting = replies.filter(|&(_, reply)| Some(reply) == id);
+            codes.extend(fitting.map(|(&secret, _)| list.code(secret)));
         } else {
             let scorer = GuessScorer::new(clue.guess());
             self.iter()
@@ -177,7 +173,7 @@ impl Candidates {
         self.board.check(guess)?;
         if let Some(list) = self.board.list() {
             let guess = list.index(guess).expect("it was checked");
-            return Ok(Partition::by_definition(list, &list.indices(self), guess));
+            return Ok(Partition::of_guess(list, &list.indices(self), guess));
         }
         let mut partition = Partition::empty(self.board.length());
         let (scorer, sizes) = (GuessScorer::new(guess), partition.slots_mut());

@@ -84,7 +84,7 @@ impl Code {
     /// One bit for each symbol that occurs.
     #[inline]
     pub(crate) fn symbol_set(self) -> u64 {
-        self.symbols().fold(0, |set, symbol| set | 1 << symbol)
+        (0..self.length()).fold(0, |set, place| set | 1 << self.symbol(place))
     }
 
     /// The number of places.

@@ -203,7 +203,7 @@ pub enum Error {
     #[non_exhaustive]
     BadWord { line: usize, word: String },
     /// A weight that is not a number above 0.
-    #[error("line {line}: {text:?} is not a weight; write a number above 0, as in 1200 or 0.25{}", if *.line == 1 { ", or start a header with #" } else { "" })]
+    #[error("line {line}: {text:?} is not a weight; write one number above 0, as in 1200 or 0.25{}", if *.line == 1 { ", or start a header with #" } else { "" })]
     #[non_exhaustive]
     BadWeight { line: usize, text: String },
     /// A repeated word with another weight than it had before.
@@ -230,7 +230,7 @@ pub enum Error {
     #[error("{text:?} is not a reply; {advice}")]
     #[non_exhaustive]
     WrongReplyForm { text: String, advice: String },
-    /// A reply that was made on a board with another rule, or with other colours than places.
+    /// A reply that was made on a board with another rule, or with another number of places.
     #[error("{reply} is not a reply of this board")]
     #[non_exhaustive]
     ForeignReply { reply: Reply },

@@ -58,20 +58,29 @@ impl Partition {
         }
     }
 
-    /// Scores one pair at a time.
-    pub(crate) fn by_definition(list: &List, secrets: &[u32], guess: u32) -> Self {
-        let mut parts = HashMap::new();
-        for &secret in secrets {
-            let id = list.score(secret, guess);
-            let part = parts.entry(id).or_insert_with(|| Part {
-                reply: list.reply(id),
-                size: 0,
-                weight: 0,
-            });
-            part.size += 1;
-            part.weight += list.weight(secret);
+    /// How `guess` splits `secrets`.
+    pub(crate) fn of_guess(list: &List, secrets: &[u32], guess: u32) -> Self {
+        // Counters by id are quicker than a table of hashes, unless most would stay at 0.
+        let is_dense = list.id_count() <= secrets.len();
+        let mut dense = vec![(0, 0); if is_dense { list.id_count() } else { 0 }];
+        let mut sparse = HashMap::new();
+        for (&secret, id) in secrets.iter().zip(list.scores(secrets, guess)) {
+            let sums = match dense.get_mut(id as usize) {
+                Some(sums) => sums,
+                None => sparse.entry(id).or_insert((0, 0)),
+            };
+            *sums = (sums.0 + 1, sums.1 + list.weight(secret));
         }
-        Self::of_parts(list, parts.into_values().collect())
+        let sums = (0..)
+            .zip(dense)
+            .chain(sparse)
+            .filter(|(_, sums)| sums.0 > 0);
+        let parts = sums.map(|(id, (size, weight))| Part {
+            reply: list.reply(id),
+            size,
+            weight,
+        });
+        Self::of_parts(list, parts.collect())
     }
 
     fn part(&self, reply: Reply) -> Option<&Part> {

@@ -1,6 +1,7 @@
 //! The crate through its public API.
 
 mod game;
+mod lists;
 mod optimal;
 mod solver;
 

@@ -9,6 +9,7 @@ use bulls_cows::{
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 
+use super::show;
 use crate::context::Context;
 use crate::failure::Failure;
 
@@ -193,7 +194,7 @@ impl StrategyFlags {
             .backend(self.backend.unwrap_or_default())
             .seed(context.seed());
         Ok(match &self.opening {
-            Some(text) => solver.opening(code(board, "--opening", text)?),
+            Some(text) => solver.opening(guess(board, "--opening", text)?),
             None => solver,
         })
     }
@@ -283,4 +284,10 @@ impl Setup {
 pub fn code(board: &Board, argument: &str, text: &str) -> Result<Code, Failure> {
     (board.parse_code(text))
         .map_err(|error| Failure::bad_input(format_args!("{argument}: {error}")))
+}
+
+/// As [`code`], for one that is meant as a guess.
+pub fn guess(board: &Board, argument: &str, text: &str) -> Result<Code, Failure> {
+    (board.parse_code(text))
+        .map_err(|error| Failure::bad_input(format_args!("{argument}: {}", show::fault(&error))))
 }

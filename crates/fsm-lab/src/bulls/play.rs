@@ -17,7 +17,7 @@ use crate::terminal::{DIM, GOOD, HEADING, Table, bar, busy};
 const HELP: &[(&str, &str)] = &[
     (
         "GUESS",
-        "a bull ● is a symbol in its place, a cow ○ is one in another place",
+        "● is a symbol in its place (a bull), ○ is one in another place (a cow)",
     ),
     (
         "try GUESS",
@@ -171,6 +171,11 @@ pub fn take_turn(
             return Ok(false);
         };
         let (word, rest) = dialogue::command(&line);
+        if ["help", "moves", "history", "hint"].contains(&&*word) && board.parse_code(&line).is_ok()
+        {
+            let note = format!("To guess that word, type: try {word}");
+            writeln!(dialogue.out, "{DIM}{note}{DIM:#}")?;
+        }
         let guess = match (word.as_str(), rest, board.parse_code(&line)) {
             // Where a single letter is a code, it is no short form of a command.
             ("h" | "q" | "?", "", Ok(guess)) => Ok(guess),
@@ -197,7 +202,7 @@ pub fn take_turn(
                 "a guess is {}; type help for the commands",
                 show::rules(board)
             ))?,
-            Err(error) => dialogue.object(error)?,
+            Err(error) => dialogue.object(show::fault(&error))?,
         }
     }
     Ok(true)

@@ -7,6 +7,7 @@ use bulls_cows::{Board, Candidates, Clue, Replies};
 use fsm_core::support::plural;
 
 use super::json::Contradiction;
+use super::show;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::terminal::{DIM, Table, busy};
@@ -21,8 +22,9 @@ const MOST_CORRECTIONS: usize = 12;
 
 pub fn clues(board: &Board, texts: &[String]) -> Result<Vec<Clue>, Failure> {
     let read = |(text, number): (&String, usize)| {
-        (board.parse_clue(text))
-            .map_err(|error| Failure::bad_input(format_args!("clue {number}: {error}")))
+        (board.parse_clue(text)).map_err(|error| {
+            Failure::bad_input(format_args!("clue {number}: {}", show::fault(&error)))
+        })
     };
     texts.iter().zip(1..).map(read).collect()
 }

@@ -1,13 +1,13 @@
 //! `bulls rank`.
 
-use bulls_cows::{Choice, Partition, Replies};
+use bulls_cows::{Choice, Partition, Replies, Solver};
 use serde::{Serialize, Serializer};
 
 use super::flags::{self, BoardFlags, StrategyFlags};
 use super::json::{Left, SampleSize, Sampling};
 use super::{position, show};
 use crate::context::Context;
-use crate::failure::{Exit, Failure, Outcome};
+use crate::failure::{Exit, Failure, Outcome, print_error};
 use crate::terminal::{HEADING, busy};
 
 /// Each listed guess keeps its whole partition, so a list of millions would take gigabytes.
@@ -67,7 +67,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     let guesses: Vec<_> = args
         .guesses
         .iter()
-        .map(|text| flags::code(&board, "--guess", text))
+        .map(|text| flags::guess(&board, "--guess", text))
         .collect::<Result<_, _>>()?;
     let top = args.top.unwrap_or(guesses.len().max(10));
     if top.min(board.guess_count()) > MAX_TOP {
@@ -82,6 +82,8 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         false => solver.rank_among(&candidates, guesses),
     })?;
     ranked.truncate(top);
+    let parts = ranked.iter().map(|choice| choice.partition().part_count());
+    let is_cut = ranked.len() < top && parts.sum::<usize>() >= Solver::MAX_RANKED_PARTS;
     let sample = ranked.first().and_then(Choice::sample);
     context.report(
         || {
@@ -118,5 +120,12 @@ pub fn run(args: Args, context: &Context) -> Outcome {
             show::write_split(out, &board, best.partition())
         },
     )?;
+    if is_cut {
+        let (listed, most) = (ranked.len(), Solver::MAX_RANKED_PARTS);
+        print_error(format_args!(
+            "the list ends after {listed} guesses, at the limit of {most} parts in all"
+        ));
+        return Ok(Exit::Limit);
+    }
     Ok(Exit::Done)
 }

@@ -2,7 +2,7 @@
 
 use bulls_cows::{Board, Clue, Code, Error, Replies, Reply};
 
-use super::dialogue;
+use super::{dialogue, show};
 
 /// How to write a reply, at the start of a game and in the help.
 pub fn reply_help(board: &Board) -> [&'static str; 2] {
@@ -79,7 +79,10 @@ impl Request {
             ("fix", _) => {
                 let (number, reply) = dialogue::command(rest);
                 let (Ok(number), false) = (number.parse::<usize>(), reply.is_empty()) else {
-                    return Err("fix takes a move's number and a reply, as in: fix 1 0,1".into());
+                    let reply = board.replies().nth(1).unwrap_or(board.winning_reply());
+                    return Err(format!(
+                        "fix takes a move's number and a reply, as in: fix 1 {reply}"
+                    ));
                 };
                 Self::Fix(
                     number.wrapping_sub(1),
@@ -144,6 +147,6 @@ fn resembles_colours(line: &str) -> bool {
         .all(|letter| "bygBYG012-._ ⬛⬜🟨🟩".contains(letter))
 }
 
-fn text(error: impl ToString) -> String {
-    error.to_string()
+fn text(error: Error) -> String {
+    show::fault(&error)
 }

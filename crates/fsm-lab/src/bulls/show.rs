@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use bulls_cows::{Board, Candidates, Choice, Clue, Partition, Replies, Reply, Sample};
+use bulls_cows::{Board, Candidates, Choice, Clue, Error, Partition, Replies, Reply, Sample};
 use fsm_core::support::plural;
 use unicode_width::UnicodeWidthStr;
 
@@ -17,6 +17,16 @@ pub fn in_words(reply: Reply) -> String {
     }
     let (bulls, cows) = (plural(reply.bulls(), "bull"), plural(reply.cows(), "cow"));
     format!("{bulls}, {cows}")
+}
+
+/// What is wrong with a guess or a clue, and the flag that would let it pass.
+pub fn fault(error: &Error) -> String {
+    match error {
+        Error::RepeatedSymbol { .. } | Error::LeadingZero { .. } => {
+            format!("{error}; --any-guess allows it as a guess")
+        }
+        _ => error.to_string(),
+    }
 }
 
 pub fn spell_clues(board: &Board, clues: &[Clue]) -> Vec<String> {

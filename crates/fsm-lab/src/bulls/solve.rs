@@ -38,7 +38,7 @@ pub fn score(args: ScoreArgs, context: &Context) -> Outcome {
     if !board.has_words() {
         board.parse_secret(&args.secret)?;
     }
-    let reply = board.score(secret, flags::code(&board, "the guess", &args.guess)?)?;
+    let reply = board.score(secret, flags::guess(&board, "the guess", &args.guess)?)?;
     context.report(
         || Score {
             bulls: reply.bulls(),

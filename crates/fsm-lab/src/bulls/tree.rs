@@ -24,7 +24,7 @@ pub struct Args {
     /// Write the strategy to this file
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// Give up after so long: 90, 500ms, 1.5s, 30m, 2h
+    /// Give up after so long, as on Ctrl-C: 90, 500ms, 1.5s, 30m, 2h
     #[arg(long, value_name = "TIME", value_parser = crate::stop::duration)]
     time_limit: Option<Duration>,
     #[command(flatten)]
@@ -46,6 +46,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     path.map(files::reserve).transpose()?;
     let tree = {
         let progress = Progress::start();
+        let solver = solver.cancel_on(crate::stop::interrupted());
         let solver = solver.on_progress(|now| {
             progress.show(format_args!(
                 "{} of {} secrets solved",

@@ -13,6 +13,7 @@ mod prisoners;
 mod relay;
 mod relay_verify;
 mod shell;
+mod words;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -1,6 +1,6 @@
 //! Upper bounds on what a guess can tell.
 //!
-//! A reply is a function of the terms of the guess's [features](crate::rules::Features), so its
+//! A reply is a function of the terms of the guess's [features](crate::rules::List::features), so its
 //! entropy is at most the sum of theirs, and its number of parts at most the product. The letters
 //! of a word say nearly independent things, which makes the sum close. The largest part and the
 //! sum of squares follow from the entropy, as no Rényi entropy of a higher order exceeds Shannon's.
@@ -9,6 +9,7 @@ use super::ListSolver;
 use super::pick::Position;
 use crate::greedy::Strategy;
 use crate::kernel::rows::{Lane, Rows};
+use crate::rules::List;
 
 /// A ceiling counts in 2⁻¹⁶ bits, rounded up.
 const UNITS: f64 = 65536.0;
@@ -74,11 +75,35 @@ impl Ceilings {
         }
     }
 
-    /// The ceiling of a guess with these features.
+    /// Writes to `out` those of `guesses` whose ceiling is at least `needed`, and gives their number.
+    #[inline(never)]
+    pub fn select(&self, list: &List, guesses: &[u32], needed: u32, out: &mut [u32]) -> usize {
+        // With a known length the sum is unrolled, which halves the time.
+        match list.length() {
+            4 => self.select_of(4, list, guesses, needed, out),
+            5 => self.select_of(5, list, guesses, needed, out),
+            6 => self.select_of(6, list, guesses, needed, out),
+            length => self.select_of(length, list, guesses, needed, out),
+        }
+    }
+
     #[inline(always)]
-    pub fn of(&self, features: &[u32]) -> u32 {
-        let ceiling = |&feature: &u32| self.by_feature[feature as usize];
-        features.iter().map(ceiling).sum()
+    fn select_of(
+        &self,
+        length: usize,
+        list: &List,
+        guesses: &[u32],
+        needed: u32,
+        out: &mut [u32],
+    ) -> usize {
+        let (all, ceilings, mut count) = (list.features().of_all(), &self.by_feature[..], 0);
+        for &guess in guesses {
+            let features = all[guess as usize * length..][..length].iter();
+            let ceiling: u32 = features.map(|&feature| ceilings[feature as usize]).sum();
+            out[count] = guess;
+            count += usize::from(ceiling >= needed);
+        }
+        count
     }
 
     /// The least ceiling with which a guess can have a merit above `bar`.

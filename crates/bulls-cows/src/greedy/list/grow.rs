@@ -145,9 +145,10 @@ impl<'a> TreeJob<'a> {
     /// The nodes that follow `guess`, in the order of their replies.
     fn split(&self, node: &Pending, guess: u32, keys: &mut Vec<u64>) -> Vec<Pending> {
         let list = self.solver.list;
-        let key = |&secret: &u32| u64::from(list.score(secret, guess)) << 32 | u64::from(secret);
+        let replies = node.secrets.iter().zip(list.scores(&node.secrets, guess));
+        let misses = replies.filter(|&(&secret, _)| secret != guess);
         keys.clear();
-        keys.extend(node.secrets.iter().filter(|&&s| s != guess).map(key));
+        keys.extend(misses.map(|(&secret, id)| u64::from(id) << 32 | u64::from(secret)));
         keys.sort_unstable();
         let child = |part: &[u64]| {
             let id = (part[0] >> 32) as u32;
@@ -185,8 +186,7 @@ impl<'a> TreeJob<'a> {
             }
         }
         if let Some((guess, id)) = node.unheeded {
-            let (hint, earlier) = (list.hint(guess, id), node.guesses.iter().copied());
-            node.guesses = earlier.filter(|&g| hint.allows(list.letters(g))).collect();
+            node.guesses = list.hint(guess, id).filter(list, &node.guesses).into();
         }
         let narrow = solver.narrow_scope(self.clues + node.level, secrets);
         let is_all = narrow.is_none() && node.guesses.len() > secrets.len();
@@ -205,7 +205,6 @@ impl<'a> TreeJob<'a> {
             let idle = lock(&self.idle).pop();
             idle.unwrap_or_else(|| solver.picker())
         });
-        let best = picker.best(&position, 1).pop();
-        best.and_then(|code| list.index(code)).unwrap_or(secrets[0])
+        picker.best(&position, 1).pop().unwrap_or(secrets[0])
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BinaryHeap;
 
 use crate::greedy::TOLERANCE;
 use crate::greedy::best::{Preference, put_in_order};
-use crate::rules::{Code, List};
+use crate::rules::List;
 
 /// Every guess that can be among the `top`.
 ///
@@ -17,7 +17,7 @@ pub(super) struct Leaders {
     highest: BinaryHeap<u64>,
     /// The lowest of them, once there are `top`.
     bar: Option<f64>,
-    held: Vec<(f64, Preference, ())>,
+    held: Vec<(f64, Preference, u32)>,
 }
 
 /// A number that falls as the merit rises. It is its own inverse, on the bits of the merit.
@@ -48,9 +48,11 @@ impl Leaders {
 
     /// Takes a guess that has cleared the [`bar`](Self::bar).
     pub fn add(&mut self, list: &List, guess: u32, merit: f64, cannot_win: bool) {
-        let guess = list.code(guess);
-        self.held
-            .push((merit, Preference { cannot_win, guess }, ()));
+        let preference = Preference {
+            cannot_win,
+            guess: list.code(guess),
+        };
+        self.held.push((merit, preference, guess));
         self.highest.push(key(merit.to_bits()));
         if self.highest.len() > self.top {
             self.highest.pop();
@@ -76,11 +78,11 @@ impl Leaders {
     }
 
     /// The guesses, best first.
-    pub fn finish(mut self) -> Vec<Code> {
+    pub fn finish(mut self) -> Vec<u32> {
         let least = self.bar.unwrap_or(f64::NEG_INFINITY) - TOLERANCE;
         self.held.retain(|held| held.0 >= least);
         put_in_order(&mut self.held);
         let best = self.held.iter().take(self.top);
-        best.map(|held| held.1.guess).collect()
+        best.map(|held| held.2).collect()
     }
 }

@@ -1,13 +1,16 @@
 //! The greedy solver for a [`List`]: words, replies by places, or a custom rule.
 //!
-//! [`moves`] and [`grow`] call [`pick`], which scans the guesses in the order in which they win
-//! ties. [`ceilings`] rules out most of them unscored, and [`tally`] scores the rest.
+//! [`moves`] and [`grow`] call [`pick`], which has [`scan`] go through the guesses. Three kinds of
+//! bounds rule out nearly all of them before they are scored exactly.
 
 mod ceilings;
 mod grow;
 mod leaders;
+mod loss;
 mod moves;
 mod pick;
+mod scan;
+mod screen;
 mod tally;
 
 use hashbrown::HashMap;

@@ -9,7 +9,7 @@ use super::ListSolver;
 use super::pick::{Position, Visit};
 use crate::greedy::best::{Preference, put_in_order};
 use crate::greedy::moves::spread;
-use crate::greedy::{Choice, Sample, Strategy};
+use crate::greedy::{Choice, Sample, Solver, Strategy};
 use crate::rules::{Candidates, Code, Error, Partition};
 
 /// The pairs that a move with a time limit scores whatever the clock says: about a millisecond.
@@ -53,13 +53,18 @@ impl ListSolver<'_> {
 
     pub fn rank(&self, candidates: &Candidates, top: usize) -> Vec<Choice> {
         if self.options.strategy == Strategy::First || top == 0 {
-            return self.rank_among(candidates, &Vec::from_iter(candidates.iter().take(top)));
+            let secrets = self.list.indices(candidates);
+            let firsts = &secrets[..top.min(secrets.len())];
+            return self.choices(&secrets, firsts, None, Solver::MAX_RANKED_PARTS);
         }
         self.best(candidates, top, false)
     }
 
     pub fn rank_among(&self, candidates: &Candidates, guesses: &[Code]) -> Vec<Choice> {
-        self.choices(&self.list.indices(candidates), guesses, None)
+        let mut guesses = Vec::from_iter(guesses.iter().filter_map(|&g| self.list.index(g)));
+        guesses.sort_unstable();
+        guesses.dedup();
+        self.choices(&self.list.indices(candidates), &guesses, None, usize::MAX)
     }
 
     pub fn for_each_partition(
@@ -68,25 +73,36 @@ impl ListSolver<'_> {
         visit: &mut dyn FnMut(Code, &Partition),
     ) {
         let guesses = self.list.legal_guesses(candidates.clues());
-        let visit = &mut |guess, split| visit(self.list.code(guess), &split);
+        let visit = &mut |guess, split| {
+            visit(self.list.code(guess), &split);
+            true
+        };
         self.partitions(&self.list.indices(candidates), &guesses, visit);
     }
 
     fn partitions(&self, secrets: &[u32], guesses: &[u32], visit: &mut Visit) {
         match *guesses {
             // Laying out the rows costs more than scoring one guess.
-            [guess] => visit(guess, Partition::by_definition(self.list, secrets, guess)),
+            [guess] => _ = visit(guess, Partition::of_guess(self.list, secrets, guess)),
             _ => self.picker().partitions(secrets, guesses, visit),
         }
     }
 
-    /// `guesses`, best first and once each, scored against all `secrets`.
-    fn choices(&self, secrets: &[u32], guesses: &[Code], sample: Option<Sample>) -> Vec<Choice> {
-        let mut guesses = Vec::from_iter(guesses.iter().filter_map(|&g| self.list.index(g)));
-        guesses.sort_unstable();
-        guesses.dedup();
+    /// `guesses`, best first, scored against all `secrets`. The later ones are left out once the
+    /// partitions have `room` parts in all.
+    fn choices(
+        &self,
+        secrets: &[u32],
+        guesses: &[u32],
+        sample: Option<Sample>,
+        mut room: usize,
+    ) -> Vec<Choice> {
         let mut splits = Vec::new();
-        self.partitions(secrets, &guesses, &mut |_, split| splits.push(split));
+        self.partitions(secrets, guesses, &mut |_, split| {
+            room = room.saturating_sub(split.part_count());
+            splits.push(split);
+            room > 0
+        });
         let mut order = Vec::from_iter(guesses.iter().zip(&splits).map(|(&guess, split)| {
             let preference = Preference::of(self.list.code(guess), split);
             (self.options.merit(split), preference, split)
@@ -124,8 +140,11 @@ impl ListSolver<'_> {
         };
         let (started, mut budget) = (Instant::now(), most.min(FIRST_ROUND));
         let mut best = self.within(&request, budget, None).unwrap_or_default();
-        // Each round ends by scoring its best against all candidates, which cannot be cut short.
-        let deadline = deadline.checked_sub(started.elapsed()).unwrap_or(started);
+        // Two passes over all candidates cannot be cut short: the one that ends a round, and the one
+        // that takes in the reply. The first round has made one.
+        let deadline = deadline
+            .checked_sub(2 * started.elapsed())
+            .unwrap_or(started);
         while budget < most && best.first().is_none_or(|choice| choice.sample.is_some()) {
             budget = most.min(budget.saturating_mul(8));
             match self.within(&request, budget, Some(deadline)) {
@@ -186,7 +205,8 @@ impl ListSolver<'_> {
             let top = (asked.top as u64).min(budget / count as u64).max(1);
             (self.picker().best(&sampled, top as usize), Some(sample))
         };
-        (!is_stopped()).then(|| self.choices(asked.candidates, &best, sample))
+        (!is_stopped())
+            .then(|| self.choices(asked.candidates, &best, sample, Solver::MAX_RANKED_PARTS))
     }
 
     /// At most `size` secrets that stand for all those of `whole`, with their weights.

@@ -1,11 +1,14 @@
 //! From a row of replies to the parts that it makes, and to their merit.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u8x32;
 use hashbrown::HashMap;
 
 use super::ListSolver;
+use super::screen::count_equal;
 use crate::greedy::Strategy;
-use crate::kernel::rows::Lane;
-use crate::rules::{List, Part, Partition};
+use crate::kernel::rows::{BLOCK, Lane, Rows};
+use crate::rules::{List, Part, Partition, Replies, Reply};
 
 /// With more ids than this, those of a row are numbered afresh, so that the counters stay few.
 const MOST_COUNTERS: usize = (1 << 16) + 1;
@@ -21,6 +24,9 @@ pub(super) struct Tally {
     /// For long words: the position of each id among the `groups`.
     positions: HashMap<u32, usize>,
     groups: Vec<Group>,
+    /// By counts: the ids above 0 that can occur, and the row of the latest guess.
+    possible: Vec<u8>,
+    blocks: Vec<[u8; BLOCK]>,
 }
 
 impl Tally {
@@ -61,6 +67,60 @@ impl Tally {
             (0..ids as u32).for_each(take);
         }
         &self.groups[..count]
+    }
+
+    /// Whether there are so few replies for so many secrets that it pays to look for each in turn.
+    #[inline]
+    pub fn compares(list: &List, secrets: usize) -> bool {
+        list.replies() == Replies::Counts && secrets >= 2 * Reply::count(list.length())
+    }
+
+    /// The groups that [`compare`](Self::compare) has found.
+    pub fn first_groups(&self, count: usize) -> &[Group] {
+        &self.groups[..count]
+    }
+
+    /// Finds the groups of `guess`, for replies by counts and no weights, and gives their number.
+    #[inline(always)]
+    pub fn compare<S: Simd>(&mut self, simd: S, list: &List, rows: &Rows<u8>, guess: u32) -> usize {
+        const IDS_A_PASS: usize = 4;
+        let secrets = rows.secrets().len();
+        self.blocks.resize(secrets.div_ceil(BLOCK), [0; BLOCK]);
+        rows.write_row(guess, &mut self.blocks);
+        // The last block is padded with the id 0, so that id gets the secrets that are left over.
+        if self.possible.is_empty() {
+            let replies = Reply::up_to(list.length()).skip(1);
+            self.possible.extend(replies.map(|r| list.id(r) as u8));
+            let padded = self.possible.len().next_multiple_of(IDS_A_PASS);
+            self.possible.resize(padded, u8::MAX);
+        }
+        if self.groups.len() <= self.possible.len() + 1 {
+            self.groups.resize(self.possible.len() + 2, (0, 0, 0));
+        }
+        let (mut count, mut zeros) = (0, secrets as u32);
+        for ids in self.possible.as_chunks::<IDS_A_PASS>().0 {
+            let mut sizes = [0; IDS_A_PASS];
+            // A byte counts to 255.
+            for blocks in self.blocks.chunks(255) {
+                let mut counts = [u8x32::splat(simd, 0); IDS_A_PASS];
+                for block in blocks {
+                    let replies = u8x32::load_array_ref(simd, block);
+                    for at in 0..IDS_A_PASS {
+                        counts[at] = count_equal(counts[at], replies, u8x32::splat(simd, ids[at]));
+                    }
+                }
+                for at in 0..IDS_A_PASS {
+                    sizes[at] += u32::from(counts[at].pairwise_widening_add().reduce_sum());
+                }
+            }
+            for (&id, size) in ids.iter().zip(sizes) {
+                self.groups[count] = (id.into(), size, size.into());
+                count += usize::from(size > 0);
+                zeros -= size;
+            }
+        }
+        self.groups[count] = (0, zeros, zeros.into());
+        count + usize::from(zeros > 0)
     }
 
     fn groups_by_hash(&mut self, row: &mut dyn Iterator<Item = u32>, weights: &[u64]) -> &[Group] {

@@ -4,6 +4,7 @@ use fsm_core::support::mix;
 use hashbrown::HashMap;
 use itertools::{EitherOrBoth, Itertools};
 
+use super::hard::letter_set;
 use super::{Features, List, Scoring};
 use crate::rules::words::letters;
 use crate::rules::{Board, Code, Error, MAX_LENGTH, Words};
@@ -88,6 +89,7 @@ impl List {
             secrets: guesses.clone().filter(is_secret).collect(),
             is_weighted: weights.iter().any(|&weight| weight > 1),
             spellings: Vec::new(),
+            letter_sets: Vec::new(),
             scoring,
             symbols,
             letters,
@@ -96,6 +98,10 @@ impl List {
         };
         if list.scoring.custom.is_some() {
             list.spellings = guesses.map(|guess| list.spell(guess).into()).collect();
+        }
+        if list.is_hard() {
+            let set = |word: &[u16]| letter_set(word.iter().copied());
+            list.letter_sets = list.letters.chunks(length).map(set).collect();
         }
         list
     }

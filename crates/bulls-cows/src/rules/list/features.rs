@@ -81,6 +81,23 @@ impl Features {
         &self.of_guesses[guess as usize * self.length..][..self.length]
     }
 
+    /// Those of all guesses, one after the other.
+    #[inline(always)]
+    pub fn of_all(&self) -> &[u32] {
+        &self.of_guesses
+    }
+
+    /// By a secret's feature: what it adds to the id of the reply to `guess`.
+    pub(super) fn terms(&self, guess: u32) -> Vec<u32> {
+        let mut terms = vec![0; self.count()];
+        for &guessed in self.of(guess).iter().filter(|&&f| f != Self::NONE) {
+            for &held in self.with_letter(self.letter(guessed)) {
+                terms[held as usize] = self.term(self.places(guessed), self.places(held));
+            }
+        }
+        terms
+    }
+
     #[inline(always)]
     pub fn letter(&self, feature: u32) -> u16 {
         self.parts[feature as usize].0

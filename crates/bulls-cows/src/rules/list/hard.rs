@@ -19,10 +19,26 @@ struct Demand {
     times: u8,
 }
 
+/// A bit for each letter. Past 32, letters share bits.
+pub(super) fn letter_set(letters: impl Iterator<Item = u16>) -> u32 {
+    letters.fold(0, |set, letter| set | 1 << (letter % 32))
+}
+
 impl Hint {
-    #[inline]
-    pub fn allows(&self, guess: &[u16]) -> bool {
-        self.unmet(guess).is_none()
+    /// Those of `guesses` that meet the demands.
+    pub fn filter(&self, list: &List, guesses: &[u32]) -> Vec<u32> {
+        let demands = self.demands[..self.count.into()].iter();
+        let needed = letter_set(demands.map(|demand| demand.letter));
+        let mut legal = Vec::new();
+        for &guess in guesses {
+            // Most guesses lack a letter altogether, which one look shows.
+            if list.letter_sets[guess as usize] & needed == needed
+                && self.unmet(list.letters(guess)).is_none()
+            {
+                legal.push(guess);
+            }
+        }
+        legal
     }
 
     #[inline]
@@ -76,7 +92,7 @@ impl List {
     pub fn legal_guesses(&self, clues: &[Clue]) -> Vec<u32> {
         let mut guesses: Vec<u32> = (0..self.len() as u32).collect();
         for hint in self.hints(clues) {
-            guesses.retain(|&guess| hint.allows(self.letters(guess)));
+            guesses = hint.filter(self, &guesses);
         }
         guesses
     }

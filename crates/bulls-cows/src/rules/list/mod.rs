@@ -70,6 +70,8 @@ pub(crate) struct List {
     codes: Vec<Code>,
     /// The guesses as text, if a custom rule needs them.
     spellings: Vec<Box<str>>,
+    /// For each guess, in hard mode.
+    letter_sets: Vec<u32>,
     features: Features,
 }
 
@@ -228,6 +230,19 @@ impl List {
                 id + [0, 1, self.length as u32 + 1][colour as usize]
             }),
         }
+    }
+
+    /// The [`score`](Self::score) of each of `secrets`, at a few look-ups each if they are many.
+    pub fn scores(&self, secrets: &[u32], guess: u32) -> Vec<u32> {
+        if self.replies() == Replies::Custom || 16 * secrets.len() < self.features.count() {
+            return secrets.iter().map(|&s| self.score(s, guess)).collect();
+        }
+        let terms = self.features.terms(guess);
+        let score = |&secret: &u32| -> u32 {
+            let features = self.features.of(secret).iter();
+            features.map(|&feature| terms[feature as usize]).sum()
+        };
+        secrets.iter().map(score).collect()
     }
 
     pub fn reply(&self, id: u32) -> Reply {

@@ -203,7 +203,8 @@ impl Word {
 
 /// Sorts the words, and leaves one of each.
 fn merge_repeats(words: &mut Vec<Word>) -> Result<(), Error> {
-    words.sort_unstable_by(|a, b| (&a.text, a.line).cmp(&(&b.text, b.line)));
+    // The stable sort keeps repeats in the order of their lines, and is quick on runs that are in order.
+    words.sort_by(|a, b| a.text.cmp(&b.text));
     let mut clash = None;
     words.dedup_by(|later, first| {
         if later.text != first.text {
@@ -228,13 +229,15 @@ fn merge_repeats(words: &mut Vec<Word>) -> Result<(), Error> {
 
 /// A word as lists hold it: in lower case, composed, and without invisible characters.
 pub(super) fn normalise(text: &str) -> Cow<'_, str> {
-    if text
-        .bytes()
-        .all(|b| b.is_ascii() && !b.is_ascii_uppercase())
-    {
-        return text.into();
+    if text.is_ascii() {
+        return match text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            true => text.to_ascii_lowercase().into(),
+            false => text.into(),
+        };
     }
-    let is_seen = |&c: &char| !is_presentation_selector(c) && !"\u{feff}\u{200b}".contains(c);
+    // Byte order marks, soft hyphens, spaces of no width, and marks of the direction of writing.
+    const UNSEEN: &str = "\u{feff}\u{ad}\u{200b}\u{2060}\u{200e}\u{200f}";
+    let is_seen = |&c: &char| !is_presentation_selector(c) && !UNSEEN.contains(c);
     let lower = text.to_lowercase();
     lower.chars().filter(is_seen).nfc().collect()
 }

@@ -1,44 +1,51 @@
 //! Word lists as people save them.
 
+use itertools::Itertools;
+
 use super::{Word, Words, letters, normalise};
 use crate::rules::Error;
 use crate::rules::notation::{excerpt, is_blank};
 
-/// What people call a column of words, or of weights.
-const HEADINGS: &str = "word words answer answers guess guesses secret secrets solution solutions \
-    term lemma weight count frequency freq probability chance wort mot palabra palavra parola \
-    слово λέξη 単語";
+/// What people call a list, or a column of words or of weights. Each may end in `s`.
+const HEADINGS: &str = "word wordlist list answer guess guesses secret solution term lemma entry \
+    name allowed weight count frequency freq probability prob chance score sep wort wörter mot \
+    palabra palavra parola слово слова λέξη 単語";
+
+/// How many lines are looked at to tell a header from the entries.
+const SAMPLE: usize = 24;
+
+/// The first field of a line, and whatever follows it.
+type Fields<'t> = (&'t str, &'t str);
 
 impl Words {
     /// Reads a list: one word a line, with an optional weight after a comma, a semicolon, a tab or
     /// a space. A word with no weight has 1.
     ///
-    /// Blank lines and lines that start with `#` are skipped, and so are quotes around a field. The
-    /// first line is a header if it cannot be an entry and looks like one: `word` above words of
-    /// another length, or `word,count`. [`fsm_core::text::decode`] gets `text` from a file's bytes.
+    /// Blank lines and lines that start with `#` are skipped, and so are quotes around a field, and
+    /// a header such as `word,count`. A lone heading that is as long as the words, such as `guess`,
+    /// is a word, unless it stands above words with weights, or above many that are in order.
+    /// [`fsm_core::text::decode`] gets `text` from a file's bytes.
     ///
     /// # Errors
     ///
     /// As [`weighted`](Self::weighted), with the line.
     pub fn parse(text: &str) -> Result<Self, Error> {
         let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..);
-        let mut entries = lines
+        let entries = lines
             .map(|(text, line)| (fields(text), line))
             .filter(|&(fields, _)| fields != ("", "") && !fields.0.starts_with('#'));
-        let mut ahead = entries.clone();
-        if let (Some((first, _)), Some((second, _))) = (ahead.next(), ahead.next())
-            && is_header(first, second)
-        {
-            entries.next();
-        }
-        Self::collect(&mut entries.map(|((word, text), line)| {
-            let bad = || Error::BadWeight {
-                line,
-                text: excerpt(text),
-            };
-            let weight = (!text.is_empty()).then(|| weight(text).ok_or_else(bad));
-            Word::new(word, weight.transpose()?, line)
-        }))
+        let top = Vec::from_iter(entries.clone().take(SAMPLE).map(|(fields, _)| fields));
+        let headers = (1..top.len()).take_while(|&at| is_header(top[at - 1], at == 1, &top[at..]));
+        Self::collect(
+            &mut entries.skip(headers.count()).map(|((word, text), line)| {
+                let bad = || Error::BadWeight {
+                    line,
+                    text: excerpt(text),
+                };
+                let weight = (!text.is_empty()).then(|| weight(text).ok_or_else(bad));
+                Word::new(word, weight.transpose()?, line)
+            }),
+        )
     }
 }
 
@@ -46,29 +53,25 @@ fn is_separator(character: char) -> bool {
     matches!(character, ',' | ';') || is_blank(character)
 }
 
-/// The word of a line, and whatever follows it.
-fn fields(line: &str) -> (&str, &str) {
+fn fields(line: &str) -> Fields<'_> {
     fn unquoted(field: &str) -> &str {
         let inner = field.strip_prefix('"').and_then(|f| f.strip_suffix('"'));
         inner.map_or(field, str::trim)
     }
     let line = line.trim_start_matches(is_blank);
-    let (word, rest) = line.split_once(is_separator).unwrap_or((line, ""));
-    let rest = rest.trim_start_matches(is_blank);
-    let is_spaced = line[word.len()..].starts_with(is_blank);
-    let rest = rest
-        .strip_prefix([',', ';'])
-        .filter(|_| is_spaced)
-        .unwrap_or(rest);
-    let rest = rest
+    let Some(end) = line.find(is_separator) else {
+        return (unquoted(line), "");
+    };
+    let rest = line[end..].trim_start_matches(is_blank);
+    let weight = rest.strip_prefix([',', ';']).unwrap_or(rest);
+    let weight = weight
         .trim_start_matches(is_blank)
         .trim_end_matches(is_separator);
-    let is_two_columns = line[word.len()..].starts_with(',') && !rest.starts_with('"');
-    if is_two_columns && rest.contains(',') {
+    if rest.starts_with(',') && !weight.starts_with('"') && weight.contains(',') {
         // A third column. With the separator in front, it cannot pass for a decimal fraction.
-        return (unquoted(word), &line[word.len()..]);
+        return (unquoted(&line[..end]), rest);
     }
-    (unquoted(word), unquoted(rest))
+    (unquoted(&line[..end]), unquoted(weight))
 }
 
 fn weight(text: &str) -> Option<f64> {
@@ -83,13 +86,34 @@ fn weight(text: &str) -> Option<f64> {
     (number.is_finite() && number > 0.0).then_some(number)
 }
 
-fn is_header((word, rest): (&str, &str), next: (&str, &str)) -> bool {
-    let is_heading = |text: &str| HEADINGS.split(' ').any(|known| known == normalise(text));
+fn has_heading(text: &str) -> bool {
+    let text = normalise(text);
+    let mut tokens = text.split(|c: char| !c.is_alphabetic());
+    tokens.any(|token| {
+        let mut known = HEADINGS.split(' ');
+        known.any(|known| matches!(token.strip_prefix(known), Some("" | "s")))
+    })
+}
+
+fn is_number_like(text: &str) -> bool {
+    let unsigned = text.trim_start_matches(['-', '+', '.', ',', '"']);
+    unsigned.starts_with(|first: char| first.is_ascii_digit())
+}
+
+/// Whether a line is no entry, but the title or the column names of those `below`.
+///
+/// A line with one fault is an entry, so that the fault is reported: `cat` or `crane,x` above `slate,3`.
+fn is_header((word, rest): Fields, is_first: bool, below: &[Fields]) -> bool {
     let length = |word| letters(&normalise(word)).count();
-    let is_odd = length(word) != length(next.0);
-    match rest {
-        "" => is_odd && is_heading(word),
-        _ if rest.contains(|c: char| c.is_ascii_digit()) => false,
-        _ => is_heading(word) || is_heading(rest) || (is_odd && !next.1.is_empty()),
+    let is_odd = below.iter().filter(|f| length(f.0) == length(word)).count() * 2 < below.len();
+    if !rest.is_empty() {
+        return !is_number_like(rest)
+            && (is_odd || has_heading(rest) || (is_first && has_heading(word)));
     }
+    let is_out_of_order = || {
+        let words = below.iter().map(|fields| normalise(fields.0)).collect_vec();
+        words.len() >= SAMPLE / 2 && words.is_sorted() && normalise(word) > words[words.len() - 1]
+    };
+    let stands_out = || below.iter().all(|fields| !fields.1.is_empty()) || is_out_of_order();
+    has_heading(word) && (is_odd || word.contains([':', '=']) || (is_first && stands_out()))
 }

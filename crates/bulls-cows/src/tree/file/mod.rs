@@ -69,7 +69,8 @@ pub fn read(text: &str) -> Result<Tree, Error> {
 ///
 /// # Errors
 ///
-/// If the text is not a strategy file, breaks its own rules (hard mode too), or is deeper than [`MAX_DEPTH`].
+/// If the text is not a strategy file, breaks its own rules (hard mode too), or is deeper than
+/// [`MAX_DEPTH`].
 pub fn check(text: &str) -> Result<Check, Error> {
     parse::parse(text, None).and_then(Check::play)
 }

@@ -121,7 +121,7 @@ fn a_file_cut_off_anywhere_is_called_so() {
 #[test]
 fn each_fault_is_named_with_its_place() {
     let faults = [
-        (r#""format": 1"#, r#""format": 2"#, "the file has format 2"),
+        (r#""format": 1"#, r#""format": 3"#, "the file has format 3"),
         ("1,\n \"rules\"", "7,\n \"board\"", "the file has format 7"),
         (": 2,", ": -2,", "expected a whole number"),
         (r#""format": 1,"#, "", "missing field `format`"),
