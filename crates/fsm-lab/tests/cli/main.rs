@@ -10,7 +10,10 @@ mod optimal;
 mod page;
 mod page_verdicts;
 mod prisoners;
+#[cfg(target_os = "linux")]
+mod pty;
 mod relay;
+mod relay_panel;
 mod relay_verify;
 mod shell;
 mod words;

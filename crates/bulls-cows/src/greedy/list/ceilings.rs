@@ -14,6 +14,9 @@ use crate::rules::List;
 /// A ceiling counts in 2⁻¹⁶ bits, rounded up.
 const UNITS: f64 = 65536.0;
 
+/// Up to this many classes of one letter, all its features get their exact entropy.
+const MOST_CLASSES: usize = 32;
+
 #[derive(Default)]
 pub(super) struct Ceilings {
     by_feature: Vec<u32>,
@@ -54,6 +57,12 @@ impl Ceilings {
             }));
             let lacking = total - self.classes.iter().map(|class| class.1).sum::<u64>();
             for &feature in of_letter {
+                // Many places and many classes make too many parts to work out. Each class has one.
+                if classes.len() > MOST_CLASSES && features.places(feature).count_ones() > 2 {
+                    self.by_feature[feature as usize] =
+                        (classes.len().ilog2() + 1) * UNITS as u32 + 1;
+                    continue;
+                }
                 self.parts.clear();
                 for &(held, weight) in &self.classes {
                     let term = features.term(features.places(feature), held);

@@ -12,8 +12,11 @@ use crate::greedy::moves::spread;
 use crate::greedy::{Choice, Sample, Solver, Strategy};
 use crate::rules::{Candidates, Code, Error, Partition};
 
-/// The pairs that a move with a time limit scores whatever the clock says: about a millisecond.
-const FIRST_ROUND: u64 = 1 << 18;
+/// The pairs that a move with a time limit scores whatever the clock says.
+const FIRST_ROUND: u64 = 1 << 15;
+
+/// Laying out the rows costs more than scoring this many guesses without them.
+const FEW_GUESSES: usize = 16;
 
 /// A position, before it is fitted into a budget of pairs.
 struct Request<'a> {
@@ -23,6 +26,10 @@ struct Request<'a> {
     guesses_made: usize,
     top: usize,
     must_split: bool,
+}
+
+fn has_passed(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() >= deadline)
 }
 
 impl ListSolver<'_> {
@@ -55,7 +62,8 @@ impl ListSolver<'_> {
         if self.options.strategy == Strategy::First || top == 0 {
             let secrets = self.list.indices(candidates);
             let firsts = &secrets[..top.min(secrets.len())];
-            return self.choices(&secrets, firsts, None, Solver::MAX_RANKED_PARTS);
+            let deadline = self.deadline();
+            return self.choices(&secrets, firsts, None, Some(&|| has_passed(deadline)));
         }
         self.best(candidates, top, false)
     }
@@ -64,7 +72,7 @@ impl ListSolver<'_> {
         let mut guesses = Vec::from_iter(guesses.iter().filter_map(|&g| self.list.index(g)));
         guesses.sort_unstable();
         guesses.dedup();
-        self.choices(&self.list.indices(candidates), &guesses, None, usize::MAX)
+        self.choices(&self.list.indices(candidates), &guesses, None, None)
     }
 
     pub fn for_each_partition(
@@ -81,27 +89,30 @@ impl ListSolver<'_> {
     }
 
     fn partitions(&self, secrets: &[u32], guesses: &[u32], visit: &mut Visit) {
-        match *guesses {
-            // Laying out the rows costs more than scoring one guess.
-            [guess] => _ = visit(guess, Partition::of_guess(self.list, secrets, guess)),
-            _ => self.picker().partitions(secrets, guesses, visit),
+        if guesses.len() > FEW_GUESSES {
+            return self.picker().partitions(secrets, guesses, visit);
+        }
+        for &guess in guesses {
+            if !visit(guess, Partition::of_guess(self.list, secrets, guess)) {
+                return;
+            }
         }
     }
 
-    /// `guesses`, best first, scored against all `secrets`. The later ones are left out once the
-    /// partitions have `room` parts in all.
+    /// `guesses`, best first, scored against all `secrets`. With `is_stopped`, the later ones are left
+    /// out once it says so, or the partitions have used up their memory.
     fn choices(
         &self,
         secrets: &[u32],
         guesses: &[u32],
         sample: Option<Sample>,
-        mut room: usize,
+        is_stopped: Option<&dyn Fn() -> bool>,
     ) -> Vec<Choice> {
-        let mut splits = Vec::new();
+        let (mut splits, mut parts) = (Vec::new(), 0);
         self.partitions(secrets, guesses, &mut |_, split| {
-            room = room.saturating_sub(split.part_count());
+            parts += split.part_count();
             splits.push(split);
-            room > 0
+            is_stopped.is_none_or(|is_stopped| parts < Solver::MAX_RANKED_PARTS && !is_stopped())
         });
         let mut order = Vec::from_iter(guesses.iter().zip(&splits).map(|(&guess, split)| {
             let preference = Preference::of(self.list.code(guess), split);
@@ -116,10 +127,14 @@ impl ListSolver<'_> {
         order.iter().map(choice).collect()
     }
 
+    fn deadline(&self) -> Option<Instant> {
+        let limit = self.options.move_time?;
+        Instant::now().checked_add(limit)
+    }
+
     /// Under a time limit, this scores ever larger samples and keeps the last that was finished.
     fn best(&self, position: &Candidates, top: usize, must_split: bool) -> Vec<Choice> {
-        let limit = self.options.move_time;
-        let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
+        let deadline = self.deadline();
         let (candidates, clues) = (&self.list.indices(position), position.clues());
         let narrow = self.narrow_scope(clues.len(), candidates);
         let others = narrow.is_none().then(|| self.list.legal_guesses(clues));
@@ -162,7 +177,7 @@ impl ListSolver<'_> {
         budget: u64,
         deadline: Option<Instant>,
     ) -> Option<Vec<Choice>> {
-        let is_stopped = &|| deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let is_stopped = &|| has_passed(deadline);
         if is_stopped() {
             return None;
         }
@@ -205,8 +220,7 @@ impl ListSolver<'_> {
             let top = (asked.top as u64).min(budget / count as u64).max(1);
             (self.picker().best(&sampled, top as usize), Some(sample))
         };
-        (!is_stopped())
-            .then(|| self.choices(asked.candidates, &best, sample, Solver::MAX_RANKED_PARTS))
+        (!is_stopped()).then(|| self.choices(asked.candidates, &best, sample, Some(is_stopped)))
     }
 
     /// At most `size` secrets that stand for all those of `whole`, with their weights.

@@ -365,6 +365,34 @@ fn bounds_change_no_move_on_hundreds_of_candidates() {
 }
 
 #[test]
+fn bounds_change_no_move_where_letters_repeat_often() {
+    let codes = Board::builder().length(7).symbols(2).repeats(true);
+    let all = Candidates::all(&codes.replies(Replies::Places).build().unwrap());
+    for (strategy, unbounded) in unbounded() {
+        assert_eq!(
+            Solver::new().strategy(strategy).rank(&all, 9),
+            unbounded.rank(&all, 9)
+        );
+    }
+}
+
+#[test]
+fn a_move_with_no_time_comes_from_a_sample_and_one_with_plenty_does_not() {
+    let all = language(5, 300, 3, RULES[2]).candidates;
+    let choose = |limit| Solver::new().move_time(limit).choose(&all).unwrap();
+    let hurried = choose(Duration::ZERO);
+    assert!(hurried.sample().is_some());
+    assert_eq!(
+        hurried.partition(),
+        &all.partition(hurried.guess()).unwrap()
+    );
+    assert_eq!(
+        Ok(choose(Duration::from_secs(999))),
+        Solver::new().choose(&all)
+    );
+}
+
+#[test]
 fn a_tree_stops_at_its_limit() {
     let all = language(5, 100, 0, RULES[2]).candidates;
     let stopped = Solver::new().time_limit(Duration::ZERO).tree(&all);
