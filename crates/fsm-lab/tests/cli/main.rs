@@ -15,6 +15,7 @@ mod pty;
 mod relay;
 mod relay_panel;
 mod relay_verify;
+mod schematic;
 mod shell;
 mod words;
 
