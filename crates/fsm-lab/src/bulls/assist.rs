@@ -183,10 +183,7 @@ impl Session<'_> {
                 show::write_sample(out, "They are", ranked.first().and_then(Choice::sample))?;
             }
             Request::List(most) => {
-                show::write_words(
-                    out,
-                    candidates.iter().take(most).map(|code| board.spell(code)),
-                )?;
+                show::write_candidates(out, candidates, most)?;
                 if let more @ 1.. = candidates.len().saturating_sub(most) {
                     writeln!(out, "  {DIM}and {more} more{DIM:#}")?;
                 }
