@@ -304,6 +304,7 @@ struct Field {
     columns: usize,
     rows: usize,
     codes_a_dot: usize,
+    noun: &'static str,
 }
 
 impl Field {
@@ -335,6 +336,7 @@ impl Field {
             columns,
             rows: depths.len().div_ceil(columns),
             codes_a_dot,
+            noun: if board.has_words() { "word" } else { "code" },
         };
         let (width, height) = field.dot();
         for layer in 0..=turns.len() {
@@ -373,8 +375,8 @@ impl Field {
 
     fn key(&self) -> String {
         match self.codes_a_dot {
-            1 => "a dot for each code, in order".into(),
-            codes => format!("a dot for every {codes} codes, in order"),
+            1 => format!("a dot for each {}, in order", self.noun),
+            many => format!("a dot for every {}, in order", plural(many, self.noun)),
         }
     }
 

@@ -3,6 +3,7 @@
 mod bluff;
 mod bulls;
 mod chart;
+mod duel;
 #[cfg(unix)]
 mod files;
 mod manual;
@@ -15,7 +16,9 @@ mod pty;
 mod relay;
 mod relay_panel;
 mod relay_verify;
+mod schematic;
 mod shell;
+mod words;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
