@@ -38,6 +38,10 @@ impl<'a> Solver<'a> {
     /// The default of [`max_pairs`](Self::max_pairs).
     pub const DEFAULT_MAX_PAIRS: u64 = 1 << 31;
 
+    /// A [`rank`](Self::rank)ing ends early once its partitions have this many parts in all, which
+    /// take 256 MiB. Only words, and replies that are not by counts, are held to it.
+    pub const MAX_RANKED_PARTS: usize = 1 << 24;
+
     /// A solver that plays [`Strategy::Entropy`] and may guess any code.
     pub fn new() -> Self {
         let options = Options {
@@ -121,6 +125,19 @@ impl<'a> Solver<'a> {
         self
     }
 
+    /// Bounds the time of one move or ranking, with all its set-up. It leaves time to apply the
+    /// reply with [`Candidates::with`].
+    ///
+    /// A move whose search fits is the same as without a limit. Any other is the best of a
+    /// [`Sample`](crate::Sample) whose size depends on the clock, so its seed need not repeat it, and
+    /// such a ranking may be shorter than was asked. However short the limit, the partition is exact,
+    /// which takes a few nanoseconds for each candidate. A tree takes no notice of the limit.
+    #[doc(alias("deadline", "think_time"))]
+    pub fn move_time(mut self, limit: Duration) -> Self {
+        self.options.move_time = Some(limit);
+        self
+    }
+
     /// Gives up a [`tree`](Self::tree) that takes longer than this.
     pub fn time_limit(mut self, limit: Duration) -> Self {
         self.control.time_limit = Some(limit);
@@ -166,7 +183,7 @@ impl<'a> Solver<'a> {
     ///
     /// The opening plays no part. Pass `usize::MAX` for them all. A ranking from a
     /// [`Sample`](crate::Sample) lists no more guesses than [`max_pairs`](Self::max_pairs) can
-    /// score against all the candidates.
+    /// score against all the candidates. See also [`MAX_RANKED_PARTS`](Self::MAX_RANKED_PARTS).
     pub fn rank(&self, candidates: &Candidates, top: usize) -> Vec<Choice> {
         if let Some(search) = self.on_list(candidates.board()) {
             return search.rank(candidates, top);
@@ -245,8 +262,7 @@ impl<'a> Solver<'a> {
     ///
     /// [`Error::AlreadyWon`] if the clues hold the winning guess, [`Error::ForeignCode`] if the
     /// opening breaks the board's rules, [`Error::HardMode`] if it may not follow the clues, and
-    /// [`Error::Stopped`] at the time limit or on
-    /// cancellation.
+    /// [`Error::Stopped`] at the time limit or on cancellation.
     pub fn tree(&self, candidates: &Candidates) -> Result<Tree, Error> {
         if candidates.is_won() {
             return Err(Error::AlreadyWon);
@@ -272,6 +288,7 @@ impl fmt::Debug for Solver<'_> {
             .field("backend", &self.options.backend)
             .field("seed", &self.options.seed)
             .field("max_pairs", &self.options.max_pairs)
+            .field("move_time", &self.options.move_time)
             .field("time_limit", &self.control.time_limit)
             .finish_non_exhaustive()
     }

@@ -125,6 +125,14 @@ pub enum Error {
     #[error("the search cannot start from this strategy: {reason}")]
     #[non_exhaustive]
     UnfitStart { reason: String },
+    /// A duel between strategies for different games.
+    #[error("a duel needs one game, but {}", if .first == .second { format!("these are two different games of {first}") } else { format!("one side plays {first} and the other {second}") })]
+    #[non_exhaustive]
+    DifferentBoards { first: String, second: String },
+    /// An exact search of a game that is too long for it.
+    #[error("a game takes {guesses} guesses here, past the exact search's limit of {limit}")]
+    #[non_exhaustive]
+    TooDeep { guesses: usize, limit: usize },
     /// The time limit passed, or the work was cancelled, before a tree was complete.
     #[error("{} with {solved} of {secrets} secrets solved", if *.cancelled { "cancelled" } else { "the time limit passed" })]
     #[non_exhaustive]
@@ -195,7 +203,7 @@ pub enum Error {
     #[non_exhaustive]
     BadWord { line: usize, word: String },
     /// A weight that is not a number above 0.
-    #[error("line {line}: {text:?} is not a weight; write a number above 0, as in 1200 or 0.25{}", if *.line == 1 { ", or start a header with #" } else { "" })]
+    #[error("line {line}: {text:?} is not a weight; write one number above 0, as in 1200 or 0.25{}", if *.line == 1 { ", or start a header with #" } else { "" })]
     #[non_exhaustive]
     BadWeight { line: usize, text: String },
     /// A repeated word with another weight than it had before.
@@ -222,7 +230,7 @@ pub enum Error {
     #[error("{text:?} is not a reply; {advice}")]
     #[non_exhaustive]
     WrongReplyForm { text: String, advice: String },
-    /// A reply that was made on a board with another rule, or with other colours than places.
+    /// A reply that was made on a board with another rule, or with another number of places.
     #[error("{reply} is not a reply of this board")]
     #[non_exhaustive]
     ForeignReply { reply: Reply },
@@ -241,6 +249,7 @@ impl Error {
                 | Self::TooManyWords
                 | Self::TooManyLetters
                 | Self::WordTooLong { .. }
+                | Self::TooDeep { .. }
                 | Self::Stopped { .. }
         )
     }

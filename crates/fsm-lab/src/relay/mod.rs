@@ -1,7 +1,9 @@
 //! `fsm-lab relay`.
 
+mod draw;
 mod json;
 mod page;
+mod panel;
 mod run;
 mod source;
 mod verify;
@@ -19,8 +21,12 @@ use crate::terminal::{DIM, Table, busy};
 pub enum Command {
     /// Run a circuit by a script, and show what its parts do
     Run(run::Args),
+    /// Draw a circuit as a ladder diagram, in SVG
+    Draw(draw::Args),
     /// Search all that hands and relays can do for shorts, buzzers, races and forbidden states
     Verify(verify::Args),
+    /// Work a circuit by hand, live on the terminal
+    Panel(panel::Args),
     /// Print a circuit and its script as a deck that `ngspice -b` runs
     Export(ExportArgs),
     /// List the circuits that come with the program, or print one
@@ -57,7 +63,9 @@ pub struct LibraryArgs {
 pub fn run(command: Command, context: &Context) -> Outcome {
     match command {
         Command::Run(args) => run::run(&args, context),
+        Command::Draw(args) => draw::run(&args, context),
         Command::Verify(args) => verify::run(args, context),
+        Command::Panel(args) => panel::run(&args, context),
         Command::Export(args) => export(&args, context),
         Command::Library(args) => show_library(&args, context),
     }

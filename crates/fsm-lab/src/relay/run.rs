@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use relay_sim::{
-    Change, Chart, Circuit, PartId, PartKind, RunError, Simulation, Trace, Unmet, Value,
+    Change, Chart, Circuit, PartId, PartKind, Replay, RunError, Simulation, Trace, Unmet, Value,
 };
 
 use super::json::{self, seconds};
@@ -76,25 +76,11 @@ struct Report<'a> {
 
 pub fn run(args: &Args, context: &Context) -> Outcome {
     let circuit = source::load(&args.file)?;
-    let script = source::load_script(&args.file, args.script.as_deref(), &circuit)?;
-    let find = |lists: &[String]| {
-        let parts = lists
-            .iter()
-            .map(|list| circuit.find_list(list))
-            .flatten_ok();
-        parts
-            .collect::<Result<Vec<_>, _>>()
-            .map_err(Failure::bad_input)
-    };
-    // The value of --why is one name first, whatever signs it holds.
-    let asked = args.why.iter().map(|name| match circuit.part(name) {
-        Some(part) => Ok(vec![part]),
-        None => find(std::slice::from_ref(name)),
-    });
-    let (asked, shown) = (
-        asked.flatten_ok().collect::<Result<Vec<_>, _>>()?,
-        find(&args.show)?,
-    );
+    let (script, listing) =
+        source::load_script_with_text(&args.file, args.script.as_deref(), &circuit)?.unzip();
+    let asked = source::find_parts(&circuit, &args.why)?;
+    let shown = args.show.iter().map(|list| circuit.find_list(list));
+    let shown: Vec<PartId> = (shown.flatten_ok().try_collect()).map_err(Failure::bad_input)?;
     // A switch of several positions is charted by them.
     let with_positions = |&part: &PartId| {
         let own = (circuit.kind(part) != PartKind::Selector).then_some(part);
@@ -152,7 +138,7 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
         stop,
     };
 
-    report.write_files()?;
+    report.write_files(listing.unwrap_or_default())?;
     context.report(|| report.json(), |out| report.write_text(out))?;
     report.failures().for_each(print_error);
     Ok(match &report.stop {
@@ -177,7 +163,7 @@ impl Report<'_> {
         })
     }
 
-    fn write_files(&self) -> Result<(), Failure> {
+    fn write_files(&self, listing: String) -> Result<(), Failure> {
         if let Some(path) = &self.args.vcd {
             files::write(path, |out| self.trace.write_vcd(out))?;
         }
@@ -190,12 +176,17 @@ impl Report<'_> {
             files::write(path, |out| out.write_all(svg.as_bytes()))?;
         }
         self.args.html.write(|| {
-            page::run(
-                &self.args.file,
-                self.trace,
-                self.chart.rows(),
-                self.failures(),
-            )
+            let replay = self.trace.replay(page::name(&self.args.file));
+            let replay = replay
+                .parts(self.chart.rows().iter().copied())
+                .script(listing);
+            let replay = self
+                .asked
+                .first()
+                .copied()
+                .into_iter()
+                .fold(replay, Replay::why);
+            page::run(self.stop_message().into_iter().fold(replay, Replay::fault))
         })
     }
 
@@ -206,12 +197,6 @@ impl Report<'_> {
             .chain(self.stop_message())
     }
 
-    fn with_values(&self) -> impl Iterator<Item = PartId> {
-        self.circuit
-            .parts()
-            .filter(|&part| self.circuit.kind(part).has_value())
-    }
-
     fn json(&self) -> json::Run<'_> {
         let (circuit, changes) = (self.circuit, self.trace.changes());
         let stop = self.stop.as_ref().map(|(_, error)| error);
@@ -220,16 +205,9 @@ impl Report<'_> {
         } else {
             changes.len()
         };
-        let last = |part| (circuit.name(part).into(), json::value(self.run.value(part)));
-        let position = |part| {
-            let name = circuit.short_name(self.run.position(part)?);
-            Some((circuit.name(part).into(), name.into()))
-        };
         json::Run {
-            positions: circuit.parts().filter_map(position).collect(),
             ok: stop.is_none() && self.unmet.is_empty(),
-            time: seconds(self.run.now()),
-            r#final: self.with_values().map(last).collect(),
+            end: json::end(self.run),
             unmet: self
                 .unmet
                 .iter()
@@ -276,20 +254,7 @@ impl Report<'_> {
         }
         self.write_changes(out)?;
 
-        let notable = || {
-            self.with_values()
-                .filter(|&part| self.run.value(part) != Value::Off)
-        };
-        let values = notable().map(|part| self.circuit.describe(part, self.run.value(part)));
-        let summary = match notable().count() {
-            0 => "all is off".into(),
-            count => self.list(values, count),
-        };
-        writeln!(
-            out,
-            "{HEADING}At {} s:{HEADING:#} {summary}.",
-            seconds(self.run.now())
-        )?;
+        writeln!(out, "{}", summary(self.run, self.args.all))?;
         self.asked
             .iter()
             .try_for_each(|&part| writeln!(out, "{}", self.run.why(part)))?;
@@ -307,12 +272,6 @@ impl Report<'_> {
             (all, 0) => writeln!(out, "{GOOD}Expectations met: {all} of {all}.{GOOD:#}"),
             (all, failed) => writeln!(out, "{BAD}Expectations failed: {failed} of {all}.{BAD:#}"),
         }
-    }
-
-    fn list(&self, items: impl Iterator<Item = String>, count: usize) -> String {
-        let most = if self.args.all { count } else { MOST_ROWS };
-        let more = (count > most).then(|| format!("and {} more", count - most));
-        items.take(most).chain(more).join(", ")
     }
 
     fn write_changes(&self, out: &mut dyn Write) -> io::Result<()> {
@@ -346,7 +305,7 @@ impl Report<'_> {
                 .iter()
                 .filter(shown)
                 .map(|change| self.circuit.describe(change.part(), change.value()));
-            let texts = self.list(texts, changes.iter().filter(shown).count());
+            let texts = list(texts, changes.iter().filter(shown).count(), self.args.all);
             writeln!(out, "  {:>width$.6}  {texts}", seconds(changes[0].time()))?;
         }
         match instants.flatten().filter(shown).count() {
@@ -357,4 +316,26 @@ impl Report<'_> {
             ),
         }
     }
+}
+
+/// The time, and what is on.
+pub fn summary(run: &Simulation<'_>, lists_all: bool) -> String {
+    let circuit = run.circuit();
+    let notable = || {
+        circuit
+            .parts()
+            .filter(|&part| circuit.kind(part).has_value() && run.value(part) != Value::Off)
+    };
+    let values = notable().map(|part| circuit.describe(part, run.value(part)));
+    let values = match notable().count() {
+        0 => "all is off".into(),
+        count => list(values, count, lists_all),
+    };
+    format!("{HEADING}At {} s:{HEADING:#} {values}.", seconds(run.now()))
+}
+
+fn list(items: impl Iterator<Item = String>, count: usize, lists_all: bool) -> String {
+    let most = if lists_all { count } else { MOST_ROWS };
+    let more = (count > most).then(|| format!("and {} more", count - most));
+    items.take(most).chain(more).join(", ")
 }

@@ -3,15 +3,22 @@
 mod bluff;
 mod bulls;
 mod chart;
+mod duel;
 #[cfg(unix)]
 mod files;
 mod manual;
 mod optimal;
 mod page;
+mod page_verdicts;
 mod prisoners;
+#[cfg(target_os = "linux")]
+mod pty;
 mod relay;
+mod relay_panel;
 mod relay_verify;
+mod schematic;
 mod shell;
+mod words;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

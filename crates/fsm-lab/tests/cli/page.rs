@@ -15,7 +15,7 @@ const EXECUTION: &str = "prisoners verify -n 3 --protocol single-counter --lamp 
 const LASSO: &str = "prisoners verify -n 3 --no-fairness";
 
 /// Runs `line` with `--json`, and with `--html` to `name` in `folder`.
-fn with_page(line: &str, folder: &Path, name: &str) -> (Run, PathBuf) {
+pub fn with_page(line: &str, folder: &Path, name: &str) -> (Run, PathBuf) {
     let path = folder.join(name);
     (
         lab_with(&format!("{line} --json --html"), &[&path], ""),
@@ -24,7 +24,7 @@ fn with_page(line: &str, folder: &Path, name: &str) -> (Run, PathBuf) {
 }
 
 /// The report and the page of a command that exits with `code`.
-fn page(line: &str, code: i32) -> (Value, String) {
+pub fn page(line: &str, code: i32) -> (Value, String) {
     let folder = tempfile::tempdir().unwrap();
     let (run, path) = with_page(line, folder.path(), "page.html");
     (run.json(code), fs::read_to_string(path).unwrap())
@@ -85,7 +85,9 @@ fn each_command_writes_the_run_that_it_reports() {
     let holes = report["exploits"].as_array().unwrap();
     assert_eq!(html.matches("<section").count(), holes.len());
     for hole in holes {
-        assert!(html.contains(hole["script"].as_str().unwrap().trim_end()));
+        let lines = hole["script"].as_str().unwrap().lines();
+        let lines: Vec<_> = lines.map(|line| format!("<li>{line}</li>")).collect();
+        assert!(html.contains(&lines.join("\n")));
     }
     // The cheat who presses Believe early makes both counters score.
     assert!(html.contains("Human 1, machine 1."));
@@ -125,6 +127,21 @@ fn a_page_that_cannot_be_made_leaves_the_old_file() {
     with_page("tour", folder.path(), "no/page.html")
         .0
         .assert_refused(2, "cannot write");
+}
+
+#[test]
+fn a_page_may_lie_in_a_folder_that_the_journals_make() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |journals: &str, page: &str| {
+        let [journals, page] = [journals, page].map(|name| folder.path().join(name));
+        let more: [&dyn AsRef<std::ffi::OsStr>; 3] = [&journals, &"--html", &page];
+        let run = lab_with("prisoners run -n 2 --journal-dir", &more, "");
+        (run.code, journals.exists(), page.is_file())
+    };
+    assert_eq!(run("a", "a/run.html"), (0, true, true));
+    assert_eq!(run("b/journals", "b/run.html"), (0, true, true));
+    assert_eq!(run("c", "c/below/run.html"), (2, false, false));
+    assert_eq!(run("d/e", "d/e"), (2, false, false));
 }
 
 #[test]
@@ -169,14 +186,15 @@ fn a_finding_is_replayed_and_a_name_stays_text() {
     assert!(html.contains("&lt;/script&gt;&lt;b&gt; never settles") && !html.contains(HOSTILE));
 }
 
-/// `.ci/run` installs the browser, and runs this with `--ignored`.
-mod tools {
+/// `.ci/run` installs the browsers, and runs these with `--ignored`.
+pub mod tools {
+    use std::ffi::OsStr;
     use std::fmt;
     use std::process::Command;
 
     use fsm_check::{Checker, Pack};
     use fsm_core::{Automaton, Sink};
-    use fsm_draw::page::Recorder;
+    use fsm_draw::page::{Figure, Frame, Page, Recorder, Scene};
     use serde_json::json;
 
     use super::*;
@@ -209,11 +227,12 @@ mod tools {
         }
     }
 
-    fn in_browser<const N: usize>(pages: [&Path; N]) -> [Value; N] {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../../.ci/judges/page.mjs");
+    /// The reports that a script of `.ci/judges` prints.
+    pub fn judge<const N: usize>(script: &str, args: &[&dyn AsRef<OsStr>]) -> [Value; N] {
+        let judges = concat!(env!("CARGO_MANIFEST_DIR"), "/../../.ci/judges");
         let output = Command::new("node")
-            .arg(script)
-            .args(pages)
+            .arg(Path::new(judges).join(script))
+            .args(args)
             .output()
             .unwrap();
         assert!(
@@ -227,6 +246,39 @@ mod tools {
             .unwrap()
             .try_into()
             .unwrap()
+    }
+
+    /// Each replaces a text in a page, and the judge must then name the problem.
+    #[rustfmt::skip]
+    const FAULTS: [(&str, &str, &str); 13] = [
+        ("</body>", "<script>console.error('oh')</script></body>", "console: oh"),
+        ("</body>", "<b>x</b></body>", "text became markup"),
+        ("</section>", "<div class=figure><svg height=1><text>a</text><text>b</text></svg></div></section>", "words overlap"),
+        ("</style>", "h1{color:#999}</style>", "contrast in the light theme"),
+        ("</style>", "h1{width:500px}</style>", "overflow at 320 px"),
+        ("</style>", ".controls{gap:0}</style>", "controls touch at 320 px"),
+        ("</style>", ".player{position:static}.panel{min-height:900px}</style>", "the caption scrolls away at 320 px"),
+        ("</style>", ".figure text{font-size:5px!important}</style>", "small print at 320 px"),
+        ("</style>", ".track .band{margin-left:20px}</style>", "a mark is not on the slider"),
+        ("key === \" \"", "false", "play and pause"),
+        ("matches(\"aside select\")", "matches(\"select\")", "the key of a scene"),
+        ("svg.onclick", "svg.ondblclick", "the timing chart"),
+        ("history.replaceState", "String", "a reload"),
+    ];
+
+    /// A chart of time and `scene`, with all the faults.
+    fn broken_page(scene: Scene) -> String {
+        let mut timed = Scene::new("Time");
+        timed.begin_loop();
+        for x in [10.0, 100.0, 200.0] {
+            let chart = Figure::new("A chart", 300.0, 50.0).cursor(x);
+            timed.add_frame(Frame::new("", "").figure(chart)).unwrap();
+        }
+        let html = Page::new("Broken").scene(timed).scene(scene).html();
+        FAULTS.iter().fold(html, |html, (sound, broken, _)| {
+            assert!(html.contains(sound), "{sound}");
+            html.replace(sound, broken)
+        })
     }
 
     fn frames(report: &Value, scene: usize) -> &[Value] {
@@ -247,41 +299,23 @@ mod tools {
             "",
         );
         let verdict = Checker::with_events(Spinner, [()]).eventually(|place| place.0 == 3);
-        let html = verdict
-            .trace()
-            .unwrap()
+        let scene = (verdict.trace().unwrap())
             .scene(Spinner, Recorder::new(HOSTILE))
-            .unwrap()
-            .html();
-        fs::write(&lasso, &html).unwrap();
-        let faults = "<b style='display:block;width:500px'>x</b><style>h1{color:#999}</style>\
-                      <script>console.error('oh')</script></body>";
-        let clash =
-            "<div class=figure><svg height=1><text>a</text><text>b</text></svg></div></section>";
-        fs::write(
-            &broken,
-            html.replace("</body>", faults)
-                .replace("</section>", clash)
-                .replace("key === \" \"", "false"),
-        )
-        .unwrap();
+            .unwrap();
+        fs::write(&lasso, scene.html()).unwrap();
+        fs::write(&broken, broken_page(scene)).unwrap();
 
-        let [tour, lasso, finding, broken] = in_browser([&tour, &lasso, &finding, &broken]);
+        let [tour, lasso, finding, broken] = judge("page.mjs", &[&tour, &lasso, &finding, &broken]);
         for report in [&tour, &lasso, &finding] {
             assert_eq!(report["problems"], json!([]), "{}", report["title"]);
         }
-        assert_eq!(
-            broken["problems"],
-            json!([
-                "console: oh",
-                "play and pause",
-                "words overlap",
-                "contrast in the light theme",
-                "text became markup",
-                "overflow at 320 px",
-                "overflow at 390 px"
-            ])
-        );
+        let problems = broken["problems"].as_array().unwrap();
+        for (.., problem) in FAULTS {
+            assert!(
+                problems.contains(&json!(problem)),
+                "{problem}: {problems:?}"
+            );
+        }
 
         let prison = frames(&tour, 0);
         assert_eq!(prison.len(), days + 2);
@@ -319,6 +353,7 @@ mod tools {
             let name = json!(format!("{HOSTILE}{place}"));
             assert_eq!((&frame["state"], &frame["values"][0]), (&name, &name));
             assert_eq!(frame["repeats"], repeats);
+            assert_eq!(frame["outcome"].is_string(), repeats);
         }
         assert_eq!(
             frames(&finding, 0)[2]["caption"],
