@@ -312,7 +312,7 @@ impl Layout {
     }
 
     /// The block's loads and its capacitors, each in the order of its shape.
-    #[inline]
+    #[inline(always)]
     pub fn members(&self, block: BlockId) -> (&[PartId], &[PartId]) {
         let shape = self.shape(block);
         let members = &self.members[self.blocks[block.index()].members as usize..];

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::large_block::FEWEST_BRANCHES;
-use super::{Change, Charge, CycleDetector, Rotor, State};
+use super::{Armature, Change, Charge, CycleDetector, Rotor, State};
 use crate::compile::{BlockId, Circuit, Layout};
 use crate::model::{PartId, PartKind, Value};
 use crate::solver::{Drive, DynamicPartition, Shape, Transient, Unsolved, set_bit};
@@ -131,7 +131,7 @@ impl<'a> DeltaCycle<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn flip(&mut self, part: PartId) {
         let layout = self.layout;
         let entry = &layout.parts[part.index()];
@@ -367,20 +367,15 @@ impl<'a> DeltaCycle<'a> {
     }
 
     fn redrive(&mut self, load: PartId, drive: Drive) {
+        use PartKind::{Lamp, Latch, Motor, TwoCoil, Winding};
         let entry = &self.layout.parts[load.index()];
-        if entry.kind == PartKind::Motor {
-            self.state.cycles.limit(0);
-            return self.turn(load, drive);
+        if matches!(entry.kind, Motor | Lamp | TwoCoil | Latch | Winding) {
+            return self.redrive_untimed(load, drive);
         }
         let armature = &mut self.state.armatures[load.index()];
         armature.drive = drive;
         let goal = drive == Drive::On;
-        if entry.kind == PartKind::Lamp {
-            armature.on = goal;
-            self.emit(load, goal.into());
-        } else if entry.kind.has_two_coils() || entry.kind == PartKind::Winding {
-            self.couple(load);
-        } else if drive != Drive::Hold && goal != armature.on {
+        if drive != Drive::Hold && goal != armature.on {
             self.state.timers.set(
                 load.0,
                 self.state.now + entry.delays[usize::from(goal)],
@@ -391,9 +386,24 @@ impl<'a> DeltaCycle<'a> {
         }
     }
 
+    /// Drives a load whose own coil sets no timer.
     #[inline(never)]
-    fn couple(&mut self, coil: PartId) {
-        (self.state.coupled).push(self.circuit.whole(coil).unwrap_or(coil));
+    fn redrive_untimed(&mut self, load: PartId, drive: Drive) {
+        match self.layout.parts[load.index()].kind {
+            PartKind::Motor => {
+                self.state.cycles.limit(0);
+                self.turn(load, drive);
+            }
+            PartKind::Lamp => {
+                let on = drive == Drive::On;
+                self.state.armatures[load.index()] = Armature { on, drive };
+                self.emit(load, on.into());
+            }
+            _ => {
+                self.state.armatures[load.index()].drive = drive;
+                (self.state.coupled).push(self.circuit.whole(load).unwrap_or(load));
+            }
+        }
     }
 
     /// Notes where a motor's disc is, and lets it turn on to its next edge or stop.

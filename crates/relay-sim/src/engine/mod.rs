@@ -187,6 +187,26 @@ impl Circuit {
         }
     }
 
+    /// Kept out of `step`, whose usual event is the passing of time.
+    #[inline(never)]
+    fn work_by_hand(
+        &self,
+        state: &mut State,
+        part: PartId,
+        on: bool,
+        out: &mut dyn FnMut(Change),
+    ) -> Result<(), Rejection> {
+        let cycle = DeltaCycle::new(self, state, out);
+        if self.is_kind(part, PartKind::is_manual) {
+            cycle.work_by_hand(part, on);
+        } else if on && self.wiring().is_selectable(part) {
+            cycle.select(part);
+        } else {
+            return Err(Rejection::NotManual(part));
+        }
+        Ok(())
+    }
+
     fn is_kind(&self, part: PartId, test: impl Fn(PartKind) -> bool) -> bool {
         self.layout()
             .parts
@@ -251,16 +271,8 @@ impl Automaton for Circuit {
         }
         let out = &mut |change| out.emit(change);
         match *event {
-            Event::Press(part) if self.wiring().is_selectable(part) => {
-                DeltaCycle::new(self, state, out).select(part);
-            }
-            Event::Press(part) | Event::Release(part) => {
-                if !self.is_kind(part, PartKind::is_manual) {
-                    return Err(Rejection::NotManual(part));
-                }
-                DeltaCycle::new(self, state, out)
-                    .work_by_hand(part, matches!(event, Event::Press(_)));
-            }
+            Event::Press(part) => return self.work_by_hand(state, part, true, out),
+            Event::Release(part) => return self.work_by_hand(state, part, false, out),
             Event::Zero(part) => {
                 if !self.is_kind(part, |kind| kind == PartKind::Counter) {
                     return Err(Rejection::NotCounter(part));

@@ -17,6 +17,8 @@ pub(crate) struct Sense {
     pull: f64,
     drop: f64,
     polar: bool,
+    /// Under `pull` it stays as it is, however low the voltage.
+    latches: bool,
 }
 
 impl Sense {
@@ -26,6 +28,7 @@ impl Sense {
             pull: pull * (1.0 - TOLERANCE),
             drop: drop * (1.0 - TOLERANCE),
             polar,
+            latches: polar || drop == 0.0,
         }
     }
 
@@ -35,7 +38,12 @@ impl Sense {
 
     /// The drive at `volts`, and the voltages on either side between which it stays the same.
     pub fn band(&self, volts: f64) -> (Drive, [f64; 2]) {
-        let Self { pull, drop, polar } = *self;
+        let Self {
+            pull,
+            drop,
+            polar,
+            latches,
+        } = *self;
         let signed = |low: f64, high: f64| {
             if volts < 0.0 {
                 [-high, -low]
@@ -50,7 +58,7 @@ impl Sense {
                 Drive::On
             };
             (drive, signed(pull, f64::INFINITY))
-        } else if polar || drop == 0.0 {
+        } else if latches {
             (Drive::Hold, [-pull, pull])
         } else if volts.abs() >= drop {
             (Drive::Hold, signed(drop, pull))

@@ -27,11 +27,22 @@ pub(crate) fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}' | '\u{1a}')
 }
 
+/// The text between line ends. It searches bytes, which is faster than decoding characters.
+fn raw_lines(text: &str) -> impl Iterator<Item = &str> {
+    let mut start = 0;
+    let pieces = text.as_bytes().split(|byte| matches!(byte, b'\n' | b'\r'));
+    pieces.map(move |piece| {
+        let line = &text[start..start + piece.len()];
+        start += piece.len() + 1;
+        line
+    })
+}
+
 /// The words of each line that has any. `=` is a word of its own.
 ///
 /// Every word is a slice of `text`, which is how a [`Report`] knows its place.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = Vec<&str>> {
-    text.split(['\n', '\r'])
+    raw_lines(text)
         .map(|line| {
             let code = line.split_once('#').map_or(line, |(code, _)| code);
             code.split(is_blank)

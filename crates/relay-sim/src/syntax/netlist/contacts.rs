@@ -65,12 +65,12 @@ impl<'a> Expansion<'_, 'a> {
 
     /// The part of this name in the instance, or else at the top level.
     fn look_up(&self, instance: u32, name: &str) -> Option<u32> {
-        let full = qualified(&self.instances.spellings[instance as usize], name);
-        let numbers = &self.parts.numbers;
-        (numbers
-            .get(&fold(&full))
-            .or_else(|| numbers.get(&fold(name))))
-        .copied()
+        let (prefix, numbers) = (
+            &self.instances.spellings[instance as usize],
+            &self.parts.numbers,
+        );
+        let own = (instance != 0).then(|| numbers.get(&fold(&qualified(prefix, name))));
+        own.flatten().or_else(|| numbers.get(&fold(name))).copied()
     }
 
     /// The part that works a contact, and the contact's number. A part whose own name is `K1/2` goes first.

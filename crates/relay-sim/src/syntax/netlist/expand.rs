@@ -108,7 +108,10 @@ impl<'a> Expansion<'_, 'a> {
             .zip(outer_nets.iter().copied())
             .collect();
         for (line, design) in file.bodies[body].lines.iter().zip(&self.designs[body]) {
-            let mut net = |name: &'a str| match ports.get(&fold(name)) {
+            let mut net = |name: &'a str| match (!ports.is_empty())
+                .then(|| ports.get(&fold(name)))
+                .flatten()
+            {
                 Some(&outer) => outer,
                 None => self.nets.intern(&prefix, name).0,
             };

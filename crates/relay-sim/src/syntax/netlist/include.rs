@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use crate::model::unquote;
 use crate::syntax::origin::SourceFile;
-use crate::syntax::{Diagnostics, Report, is_blank, lines};
+use crate::syntax::{Diagnostics, Report, is_blank, lines, raw_lines};
 
 const MOST_FILES: usize = 1_000;
 const DEEPEST: usize = 64;
@@ -88,7 +88,7 @@ impl<'a> Sources<'a> {
 impl Loader<'_, '_> {
     /// Notes the file whose `text` stands at `start`, and adds those that it includes.
     fn scan(&mut self, text: &str, start: usize, path: Option<PathBuf>) {
-        let directives = text.split(['\n', '\r']).filter(|line| {
+        let directives = raw_lines(text).filter(|line| {
             let head = line.trim_start_matches(is_blank).get(..3).unwrap_or("");
             head.eq_ignore_ascii_case("for") || head.eq_ignore_ascii_case("inc")
         });

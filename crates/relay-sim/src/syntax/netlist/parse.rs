@@ -82,7 +82,9 @@ pub(super) fn parse<'a>(text: &'a str, report: &mut Report<'a>) -> Option<File<'
                 return None;
             }
             "no" | "nc" => {
-                if let Some([part, a, b]) = fields(&words, &format!("{keyword} PART a b"), report) {
+                if let Some([part, a, b]) =
+                    fields(&words, &|| format!("{keyword} PART a b"), report)
+                {
                     let throws = ["nc", "no"].map(|kind| (kind == keyword).then_some(b));
                     lines.push(Line::Contact {
                         part,
@@ -92,7 +94,8 @@ pub(super) fn parse<'a>(text: &'a str, report: &mut Report<'a>) -> Option<File<'
                 }
             }
             "co" => {
-                if let Some([part, common, no, nc]) = fields(&words, "co PART common no nc", report)
+                if let Some([part, common, no, nc]) =
+                    fields(&words, &|| "co PART common no nc".into(), report)
                 {
                     lines.push(Line::Contact {
                         part,
@@ -117,7 +120,7 @@ pub(super) fn parse<'a>(text: &'a str, report: &mut Report<'a>) -> Option<File<'
                 if open.pop().is_none() {
                     report.error(words[0], "\"end\" without \"module\"", "remove this line");
                 } else {
-                    fields::<0>(&words, "end", report);
+                    fields::<0>(&words, &|| "end".into(), report);
                 }
             }
             _ => match PartKind::ALL
@@ -172,10 +175,10 @@ fn misshapen(words: &[&str], form: &str, report: &mut Report<'_>) {
     report.error(report.stretch(words), message, hint);
 }
 
-/// The `N` names after the keyword.
+/// The `N` names after the keyword. `form` spells out such a line, for an error.
 fn fields<'a, const N: usize>(
     words: &[&'a str],
-    form: &str,
+    form: &dyn Fn() -> String,
     report: &mut Report<'_>,
 ) -> Option<[&'a str; N]> {
     if let Some(extra) = words.get(N + 1..).filter(|extra| !extra.is_empty()) {
@@ -183,13 +186,13 @@ fn fields<'a, const N: usize>(
         report.error(
             extra,
             format!("\"{extra}\" is more than this line takes"),
-            format!("write \"{form}\""),
+            format!("write \"{}\"", form()),
         );
         return None;
     }
     let names = words[1..].try_into().ok().filter(|_| !words.contains(&"="));
     if names.is_none() {
-        misshapen(words, form, report);
+        misshapen(words, &form(), report);
     }
     names
 }
@@ -225,7 +228,7 @@ fn begin_module<'a>(words: &[&'a str], file: &mut File<'a>, report: &mut Report<
 
 fn part<'a>(kind: PartKind, words: &[&'a str], report: &mut Report<'a>) -> Option<Line<'a>> {
     let (head, tail) = split_options(words, |word| word);
-    let form = match kind {
+    let form = || match kind {
         PartKind::Button | PartKind::Switch => format!("{kind} NAME"),
         PartKind::Selector => "selector NAME positions=…".into(),
         PartKind::Stepper => "stepper NAME a b positions=…".into(),
