@@ -23,8 +23,8 @@ fn write(folder: &TempDir, text: &str) -> PathBuf {
 #[test]
 fn the_chances_are_exact_and_mirror_each_other() {
     let folder = TempDir::new().unwrap();
-    let (first, _) = save(&folder, "a", "tree --length 2 --symbols 6 --strategy first");
-    let (best, _) = save(&folder, "b", "optimal --length 2 --symbols 6");
+    let (first, _) = save(&folder, "a", "tree --length 3 --symbols 5 --strategy first");
+    let (best, _) = save(&folder, "b", "optimal --length 3 --symbols 5");
     let ours = lab_with("bulls duel --json", &[&first, &best], "").json(0);
     let theirs = lab_with("bulls duel --json", &[&best, &first], "").json(0);
     assert_ne!(ours["wins"], ours["losses"]);

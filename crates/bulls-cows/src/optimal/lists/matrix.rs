@@ -240,8 +240,8 @@ fn transpose<S: Simd>(simd: S, columns: &[u8], rows: usize, lines: &mut [Line], 
                     square[2 * at + 1] = old[at].zip_high(old[at + 8]);
                 }
             }
-            for (row, vector) in (top..rows).zip(square) {
-                vector.store_slice(&mut lines[row * stride].0[left..][..16]);
+            for row in top..rows.min(top + 16) {
+                square[row - top].store_slice(&mut lines[row * stride].0[left..][..16]);
             }
         }
     }

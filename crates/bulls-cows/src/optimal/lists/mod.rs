@@ -12,14 +12,15 @@
 //! price of 0 the search only asks whether some strategy fits the depth limit.
 
 // `run` plays the greedy trees, and `proof` improves one until it is optimal. For each node `search`
-// bounds the cost of a set and `moves` chooses the guesses to try, by the kernels of `scan`.
-// While a proof takes long, `rollouts` looks for better trees.
+// bounds the cost of a set, `moves` chooses the guesses to try by the kernels of `scan`, and `parts`
+// bounds the cost of each. While a proof takes long, `rollouts` looks for better trees.
 mod duel;
 mod game;
 mod hard;
 mod limits;
 mod matrix;
 mod moves;
+mod parts;
 mod proof;
 mod rollouts;
 mod run;
