@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
 
 use super::game::Game;
-use crate::kernel::rows::{Lane, Rows};
+use crate::kernel::rows::{self, Lane, Rows};
 use crate::kernel::{Backend, dispatch};
 use crate::optimal::budget::{Stopped, WorkMeter};
 use crate::rules::List;
@@ -128,7 +128,7 @@ impl<'a> Matrix<'a> {
 
     /// About how many nanoseconds one label takes in [`column`](Self::column).
     pub fn effort(&self) -> usize {
-        if self.stored.is_some() { 2 } else { 32 }
+        if self.stored.is_some() { 2 } else { 16 }
     }
 
     /// Writes a label for each secret of `set`. Two are equal if and only if their replies to `guess`
@@ -147,9 +147,9 @@ impl<'a> Matrix<'a> {
             out.clear();
         }
         let (list, words) = (self.game.list, &self.game.words);
-        let id = |&secret: &u32| list.score(words[secret as usize], words[guess as usize]);
-        let id_count = list.id_count();
-        labeller.label(id_count, set.iter().map(id), |_, label| out.push(label));
+        out.extend(set.iter().map(|&secret| words[secret as usize]));
+        let ids = list.scores(out, words[guess as usize]).into_iter();
+        labeller.label(list.id_count(), ids, |place, label| out[place] = label);
     }
 
     /// Fills `table` with a row for each of `set`, and a column for each of `words`.
@@ -232,14 +232,7 @@ fn transpose<S: Simd>(simd: S, columns: &[u8], rows: usize, lines: &mut [Line], 
             for (at, vector) in square.iter_mut().enumerate() {
                 *vector = u8x16::from_slice(simd, &columns[(left + at) * height + top..][..16]);
             }
-            // Each round rotates the eight bits of a byte's address by one.
-            for _ in 0..4 {
-                let old = square;
-                for at in 0..8 {
-                    square[2 * at] = old[at].zip_low(old[at + 8]);
-                    square[2 * at + 1] = old[at].zip_high(old[at + 8]);
-                }
-            }
+            let square = rows::transpose(square);
             for row in top..rows.min(top + 16) {
                 square[row - top].store_slice(&mut lines[row * stride].0[left..][..16]);
             }

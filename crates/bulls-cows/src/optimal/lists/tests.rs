@@ -1,4 +1,5 @@
-//! The kernels and the matrix, against rating every guess with the plain scorer; and the rollouts.
+//! The kernels and the matrix, against rating every guess with the plain scorer; the rollouts; and
+//! the whole search, against that of the classic boards.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -12,15 +13,16 @@ use super::hard::HardMode;
 use super::limits::Limits;
 use super::matrix::Matrix;
 use super::rollouts::Rollouts;
-use super::run::limits;
+use super::run::{least_total, limits};
 use super::search::Search;
 use crate::greedy::Strategy;
 use crate::kernel::Backend;
-use crate::optimal::Optimizer;
 use crate::optimal::bounds::{Cost, NEVER};
 use crate::optimal::budget::Budget;
 use crate::optimal::job::Job;
+use crate::optimal::{Optimizer, Outcome};
 use crate::rules::{Board, BoardBuilder, Candidates, Clue, Replies, Words};
+use crate::tree::Tree;
 
 fn board(random: &mut Pcg64, length: usize, heaviest: f64) -> BoardBuilder {
     let mut word = |_| {
@@ -188,5 +190,33 @@ fn rollouts_give_legal_strategies_that_beat_the_greedy_ones() {
                     .unwrap()
                     .weighted_total()
         );
+    }
+}
+
+/// Duels are the only searches that come here with a classic board, and use its symmetries.
+fn assert_both_searches_agree(board: BoardBuilder, options: Optimizer<'_>) {
+    let all = Candidates::all(&board.build().unwrap());
+    let (ours, theirs) = (least_total(&options, &all), options.search(&all));
+    let total = |outcome: Outcome| (outcome.lower_bound(), outcome.tree().map(Tree::total));
+    assert_eq!(ours.map(total), theirs.map(total));
+}
+
+#[test]
+fn small_boards_have_the_optima_of_the_classic_search() {
+    let board = |length, symbols| Board::builder().length(length).symbols(symbols);
+    assert_both_searches_agree(board(3, 6).leading_zero(false), Optimizer::new());
+    assert_both_searches_agree(board(4, 4).repeats(true), Optimizer::new());
+    assert_both_searches_agree(board(3, 6), Optimizer::new().max_guesses(4));
+}
+
+mod large {
+    use super::*;
+
+    #[test]
+    #[ignore = "takes seconds"]
+    fn large_boards_have_the_optima_of_the_classic_search() {
+        let mastermind = Board::builder().symbols(6).repeats(true);
+        assert_both_searches_agree(mastermind, Optimizer::new().max_guesses(5));
+        assert_both_searches_agree(Board::builder(), Optimizer::new());
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bulls_cows::duel::{Duel, Fraction};
 use bulls_cows::optimal::{Optimizer, Verdict};
-use bulls_cows::{Board, Candidates, Error, Solver, Strategy as Greedy, Tree};
+use bulls_cows::{Board, Candidates, Error, Solver, Strategy as Greedy, Tree, Words};
 use proptest::prelude::*;
 
 use super::plain::{self, Terms};
@@ -97,6 +97,42 @@ fn fractions_are_in_lowest_terms_and_ordered_by_value() {
     assert_eq!(format!("{} {}", duel.wins(), duel.draws()), "0 1");
 }
 
+/// The openings `a`, `b` and `c` sort the other secrets into groups, and later guesses tell nothing.
+/// The sizes of the groups make them rock, paper and scissors.
+#[test]
+fn replies_that_run_in_a_circle_give_no_strongest_strategy() {
+    let rule = |secret: &str, guess: &str| {
+        let groups = match guess {
+            "a" => b"xyz0000001234567",
+            "b" => b"xyz0001122334455",
+            "c" => b"xyz0000111223456",
+            _ => return 0,
+        };
+        u16::from(groups[usize::from(secret.as_bytes()[0] - b'a')])
+    };
+    let words = Words::new(('a'..='p').map(String::from)).unwrap();
+    let candidates = Candidates::all(
+        &Board::builder()
+            .words(words)
+            .reply_rule(rule)
+            .build()
+            .unwrap(),
+    );
+    let optimizer = Optimizer::new().candidates_only(true);
+    let outcome = optimizer.clone().strongest().search(&candidates).unwrap();
+    assert_eq!(
+        (outcome.verdict(), outcome.is_proven()),
+        (Verdict::NoneFound, false)
+    );
+    let tree = outcome.tree().unwrap();
+    let reply = optimizer.against(tree).search(&candidates).unwrap();
+    assert_eq!(
+        outcome.duel(),
+        Duel::between(tree, reply.tree().unwrap()).ok()
+    );
+    assert!(outcome.duel().unwrap().score() < Fraction::HALF);
+}
+
 #[test]
 fn a_duel_needs_one_board() {
     let (small, large) = (all(2, 4, false), Candidates::all(&Board::mastermind()));
@@ -145,7 +181,7 @@ fn a_stopped_search_claims_no_more_than_it_knows() {
 mod large {
     use super::*;
 
-    /// Tanaka showed that it exists, and is not the strategy of least total.
+    /// It is not the strategy of least total, and has the manual's scores.
     #[test]
     #[ignore = "a large search"]
     fn bulls_and_cows_has_a_strongest_strategy() {
