@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use bulls_cows::{Board, Candidates, Choice, Clue, Partition, Replies, Reply, Sample};
+use bulls_cows::{Board, Candidates, Choice, Clue, Error, Partition, Replies, Reply, Sample};
 use fsm_core::support::plural;
 use unicode_width::UnicodeWidthStr;
 
@@ -17,6 +17,17 @@ pub fn in_words(reply: Reply) -> String {
     }
     let (bulls, cows) = (plural(reply.bulls(), "bull"), plural(reply.cows(), "cow"));
     format!("{bulls}, {cows}")
+}
+
+/// What is wrong with a guess or a clue, and the flag that would let it pass.
+pub fn fault(error: &Error) -> String {
+    match error {
+        Error::RepeatedSymbol { .. } | Error::LeadingZero { .. } => {
+            format!("{error}; --any-guess allows it as a guess")
+        }
+        Error::UnknownWord { .. } => format!("{error}; --guesses FILE allows more guesses"),
+        _ => error.to_string(),
+    }
 }
 
 pub fn spell_clues(board: &Board, clues: &[Clue]) -> Vec<String> {
@@ -54,6 +65,32 @@ pub fn rules(board: &Board) -> String {
 pub fn left(candidates: &Candidates) -> String {
     let number = plural(candidates.len(), "candidate");
     format!("{number}, {:.2} bits left", candidates.bits())
+}
+
+/// At most so many candidates. With weights they are the likeliest, each with its chance.
+pub fn write_candidates(
+    out: &mut dyn Write,
+    candidates: &Candidates,
+    most: usize,
+) -> io::Result<()> {
+    let board = candidates.board();
+    if !board.is_weighted() {
+        return write_words(
+            out,
+            candidates.iter().take(most).map(|code| board.spell(code)),
+        );
+    }
+    let total = candidates.weight() as f64;
+    let mut weighted = Vec::from_iter(candidates.iter().map(|code| (code, board.weight(code))));
+    weighted.sort_by_key(|&(_, weight)| std::cmp::Reverse(weight));
+    let entries = weighted.iter().take(most).map(|&(code, weight)| {
+        format!(
+            "{} {:.1} %",
+            board.spell(code),
+            100.0 * weight as f64 / total
+        )
+    });
+    write_words(out, entries)
 }
 
 /// Indented words, in lines of at most 80 columns.
