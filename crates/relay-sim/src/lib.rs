@@ -43,6 +43,7 @@
 //! | see what it did | [`Simulation::why`]; [`Simulation::traced`], then [`Trace`] |
 //! | get a second opinion from ngspice | [`Spice`] |
 //! | find shorts, buzzers and races | `verify`, with the feature `check` |
+//! | prove a large circuit safe | `prove`, with the feature `prove` |
 //! | draw SVG charts and replay pages | the feature `draw` |
 //! | start from a tested circuit | [`library`] |
 //! | play the relay machine that bluffs | [`bluff`] |
@@ -64,6 +65,8 @@ mod syntax;
 mod test_oracle;
 
 pub use analysis::Why;
+#[cfg(feature = "prove")]
+pub use analysis::prove;
 #[cfg(feature = "check")]
 pub use analysis::verify;
 pub use compile::Circuit;

@@ -1,8 +1,12 @@
 //! Questions about a circuit: why a part is on now, and what can go wrong in any run.
 
 mod dijkstra;
+#[cfg(feature = "prove")]
+pub mod prove;
 #[cfg(feature = "check")]
 pub mod verify;
+#[cfg(feature = "check")]
+mod waits;
 mod why;
 
 pub use why::Why;

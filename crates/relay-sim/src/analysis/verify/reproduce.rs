@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::faults::Flaw;
 use super::graph::HandStep;
 use super::untimed::State;
+use crate::analysis::waits::{ROUND, between, round_up, waiting};
 use crate::compile::Circuit;
 use crate::engine::{RunError, Simulation};
 use crate::model::{PartId, PartKind, Value};
@@ -19,8 +20,6 @@ const BUDGET: usize = 100_000;
 const HORIZON: usize = 600;
 /// The first of those instants are tried even if the parts do not stand as the witness has them.
 const NEAR: usize = 12;
-/// Waits are rounded up to this where it changes nothing.
-const ROUND: Duration = Duration::from_millis(100);
 /// Capacitors charge on after the last relay has moved.
 const SOAK: Duration = Duration::from_secs(60);
 
@@ -282,20 +281,4 @@ pub(super) fn favourite(
         .filter_map(|&part| Some((run.state().deadline(part)?, part)));
     let ((first, part), (second, _)) = deadlines.sorted().next_tuple()?;
     (first < second).then(|| (part, Duration::from_nanos(second - first)))
-}
-
-fn waiting(time: Duration) -> impl Iterator<Item = Step> {
-    (!time.is_zero()).then_some(Step::Wait(time)).into_iter()
-}
-
-fn round_up(time: Duration) -> Duration {
-    let rounds = time.as_nanos() / ROUND.as_nanos() + 1;
-    Duration::from_millis((rounds * ROUND.as_millis()) as u64)
-}
-
-/// A time between two instants, in whole milliseconds if there is room.
-fn between(now: Duration, due: Duration) -> Duration {
-    let middle = (now + due) / 2;
-    let whole = Duration::from_millis(middle.as_millis() as u64);
-    if whole > now { whole } else { middle }
 }

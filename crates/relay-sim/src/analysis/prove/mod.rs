@@ -1,0 +1,307 @@
+//! Proves that a condition can never last, in circuits of thousands of relays.
+//!
+//! ```
+//! use relay_sim::prove::{Prover, Verdict};
+//! use relay_sim::{Circuit, Simulation, library};
+//!
+//! let circuit = Circuit::parse(library::get("junction").unwrap().netlist())?;
+//! let opposing = Prover::new(&circuit).never("2H & 6H")?.run()?;
+//! assert_eq!(opposing.verdict(), Verdict::Holds);
+//!
+//! let parallel = Prover::new(&circuit).never("2H & 4H")?.run()?;
+//! let mut run = Simulation::new(&circuit);
+//! run.run(parallel.counterexample().unwrap().script())?;
+//! assert!(run.is_on(circuit.find("2H")?) && run.is_on(circuit.find("4H")?));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # What is proved
+//!
+//! A part is *slow*, in one direction, if that delay is 100 ms or more or is set by a capacitor.
+//! All else is *quick*. Pending quick parts move in any order, alone or together. A state *lasts*
+//! if no quick part is pending, and only then may one hand move, or any pending slow parts.
+//!
+//! Guided random runs find what can happen, and induction over a SAT solver (IC3) proves the rest.
+//! The search runs on rayon's current pool, and gives the same answers on any number of threads.
+
+pub(crate) mod logic;
+mod report;
+mod search;
+#[cfg(test)]
+mod tests;
+mod translate;
+
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use fsm_core::support::{Control, StopCondition};
+use itertools::Itertools;
+
+use self::logic::{Goal, Lit};
+pub use self::report::{
+    Conflicts, Counterexample, Decision, Obstacle, Progress, Proof, ProveError, Survey, Verdict,
+};
+use self::search::{Answer, Claim, Question, Setting};
+pub(crate) use self::translate::Translation;
+use crate::compile::Circuit;
+use crate::engine::{RunError, Simulation};
+use crate::model::PartId;
+pub use crate::syntax::ExpressionError;
+use crate::syntax::{Expression, Script, Step};
+
+const MOST_IN_TABLE: usize = 500;
+
+/// A question to a circuit. The [module](self) has an example.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Prover<'a> {
+    pub(crate) circuit: &'a Circuit,
+    never: Vec<Expression>,
+    script: Option<&'a Script>,
+    held: Vec<(PartId, bool)>,
+    slow: Duration,
+    transients: bool,
+    control: Control<'a, Progress>,
+}
+
+/// The circuit at the start of a search, and its translation.
+struct Start<'a> {
+    run: Simulation<'a>,
+    prefix: Vec<Step>,
+    translation: Translation,
+    stop: StopCondition<'a>,
+}
+
+impl<'a> Prover<'a> {
+    /// The delay from which a part counts as slow, unless [`slow`](Self::slow) sets another.
+    pub const DEFAULT_SLOW: Duration = Duration::from_millis(100);
+
+    /// Claims that no supply is ever shorted, until [`never`](Self::never) gives another claim.
+    pub fn new(circuit: &'a Circuit) -> Self {
+        Self {
+            circuit,
+            never: Vec::new(),
+            script: None,
+            held: Vec::new(),
+            slow: Self::DEFAULT_SLOW,
+            transients: false,
+            control: Control::default(),
+        }
+    }
+
+    /// Claims that no state that lasts meets `condition`, such as `FWD & (REV | !GUARD)`, nor any
+    /// given before.
+    ///
+    /// A name is true while its part is on. `!` binds tightest and `|` loosest. A name that holds
+    /// one of these signs goes in single or double quotes.
+    ///
+    /// # Errors
+    ///
+    /// If the text is no condition, or names a part that is missing or is neither on nor off.
+    pub fn never(mut self, condition: &str) -> Result<Self, ExpressionError> {
+        self.never.push(Expression::parse(condition, self.circuit.wiring())?);
+        Ok(self)
+    }
+
+    /// Starts the search where `script` ends, and not at power-on.
+    pub fn after(mut self, script: &'a Script) -> Self {
+        self.script = Some(script);
+        self
+    }
+
+    /// Puts a button or a switch on or off at the start of the search, and keeps it so.
+    pub fn hold(mut self, part: PartId, on: bool) -> Self {
+        self.held.retain(|held| held.0 != part);
+        self.held.push((part, on));
+        self
+    }
+
+    /// Sets the operate or release time from which a part counts as slow (100 ms).
+    pub fn slow(mut self, delay: Duration) -> Self {
+        self.slow = delay;
+        self
+    }
+
+    /// Makes claims speak of all states, however brief. The hands still wait for states that last.
+    pub fn transients(mut self, transients: bool) -> Self {
+        self.transients = transients;
+        self
+    }
+
+    /// Stops the search after this time. What is not decided by then is undecided.
+    pub fn time_limit(mut self, limit: Duration) -> Self {
+        self.control.time_limit = Some(limit);
+        self
+    }
+
+    /// Stops the search once `flag` is set.
+    pub fn cancel_on(mut self, flag: &'a AtomicBool) -> Self {
+        self.control.cancel = Some(flag);
+        self
+    }
+
+    /// Calls `report` from time to time during the search.
+    pub fn on_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'a) -> Self {
+        self.control.on_progress(report);
+        self
+    }
+
+    /// Decides the claim. Without a limit, this may run for as long as the claim is hard.
+    ///
+    /// # Errors
+    ///
+    /// If the search cannot start, or the circuit cannot be translated: see [`ProveError`].
+    pub fn run(&self) -> Result<Proof, ProveError> {
+        let mut start = self.start(self.never.is_empty())?;
+        let claim = self.claim();
+        let values = claim.parts().into_iter().map(|part| (part, start.run.is_on(part)));
+        let values = values.filter(|&(part, _)| !self.circuit.kind(part).is_manual()).collect_vec();
+        let moves = values.iter().map(|&(part, on)| (Claim::All(vec![(part, !on)]), false, Vec::new()));
+        let whole = (claim, true, (0..values.len() as u32).collect());
+        let (mut decisions, survey) = self.decide(&mut start, moves.chain([whole]).collect())?;
+        let decision = decisions.pop().expect("the claim comes last");
+        let with = |verdict| {
+            let found = values.iter().zip(&decisions).filter(|(_, it)| it.verdict() == verdict);
+            found.map(|(&value, _)| value).filter(|_| decision.holds).collect()
+        };
+        Ok(Proof {
+            stuck: with(Verdict::Holds),
+            unseen: with(Verdict::Undecided),
+            decision,
+            survey,
+        })
+    }
+
+    /// Decides for each pair of `parts` whether both can be on together. That is far quicker than
+    /// one proof for each. Conditions given to [`never`](Self::never) play no part.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run); also unless there are 2 to 500 parts, each of which can be on or off.
+    pub fn conflicts(&self, parts: &[PartId]) -> Result<Conflicts, ProveError> {
+        let parts = parts.iter().copied().unique().collect_vec();
+        let can_be_on = |&part: &PartId| {
+            self.circuit.kind(part).has_value() && !self.circuit.wiring().lacks_sectors(part)
+        };
+        if let Some(&part) = parts.iter().find(|part| !can_be_on(part)) {
+            return Err(self.wrong_part(part, "is neither on nor off"));
+        }
+        if !(2..=MOST_IN_TABLE).contains(&parts.len()) {
+            return Err(ProveError::TableSize(parts.len()));
+        }
+        let on = |places: &[u32]| Claim::All(places.iter().map(|&at| (parts[at as usize], true)).collect());
+        let places = 0..parts.len() as u32;
+        let alone = places.clone().map(|place| (on(&[place]), false, Vec::new()));
+        let pairs = places.flat_map(|high| (0..high).map(move |low| vec![low, high]));
+        let claims = alone.chain(pairs.map(|pair| (on(&pair), true, pair)));
+        let (decisions, survey) = self.decide(&mut self.start(false)?, claims.collect())?;
+        Ok(Conflicts {
+            parts,
+            decisions,
+            survey,
+        })
+    }
+
+    /// The translation and the goal of the claim, for an export.
+    pub(crate) fn translate(&self) -> Result<(Translation, Goal), ProveError> {
+        let mut translation = self.start(self.never.is_empty())?.translation;
+        let goal = self.claim().goal(&mut translation, self.transients);
+        Ok((translation, goal))
+    }
+
+    fn claim(&self) -> Claim {
+        match self.never[..] {
+            [] => Claim::Short,
+            _ => Claim::Any(self.never.clone()),
+        }
+    }
+
+    fn wrong_part(&self, part: PartId, why: &str) -> ProveError {
+        ProveError::WrongPart {
+            part: self.circuit.name(part).into(),
+            reason: format!("is a {}, which {why}", self.circuit.kind(part)),
+        }
+    }
+
+    fn start(&self, asks_for_shorts: bool) -> Result<Start<'a>, ProveError> {
+        let (stop, mut run) = (self.control.start(), Simulation::new(self.circuit));
+        let mut prefix = self.script.map_or(Vec::new(), |script| script.steps().to_vec());
+        if let Some(script) = self.script {
+            run.run(script).map_err(|error| ProveError::Script(Box::new(error)))?;
+        }
+        for &(part, on) in &self.held {
+            if !self.circuit.kind(part).is_manual() {
+                return Err(self.wrong_part(part, "no hand can hold"));
+            }
+            // A short stays in the state, where it is seen below.
+            if run.is_on(part) != on {
+                prefix.push(Step::toggle(part, !on));
+                let _ = if on { run.press(part) } else { run.release(part) };
+            }
+        }
+        if matches!(run.state().fault(), Some(RunError::Short(_))) && !asks_for_shorts {
+            return Err(ProveError::ShortAtStart);
+        }
+        let held = self.held.iter().map(|held| held.0).collect_vec();
+        let translation = Translation::new(&run, &held, self.slow, stop)?;
+        if let Some(part) = translation.unknown_short.filter(|_| asks_for_shorts) {
+            return Err(ProveError::Untranslatable {
+                part: self.circuit.name(part).into(),
+                reason: "its block is too large to tabulate, and has several supplies or rectifies AC".into(),
+            });
+        }
+        Ok(Start {
+            run,
+            prefix,
+            translation,
+            stop,
+        })
+    }
+
+    /// Each claim comes with whether it is asked, and with the places of those that are its parts.
+    fn decide(
+        &self,
+        start: &mut Start<'a>,
+        mut claims: Vec<(Claim, bool, Vec<u32>)>,
+    ) -> Result<(Vec<Decision>, Survey), ProveError> {
+        let translation = &mut start.translation;
+        let given = claims.len();
+        let asks_for_shorts = matches!(claims.last(), Some((Claim::Short, ..)));
+        if translation.system.short != Lit::FALSE && !asks_for_shorts {
+            claims.push((Claim::Short, false, Vec::new()));
+        }
+        let questions = claims.into_iter().map(|(claim, is_asked, atoms)| Question {
+            goal: claim.goal(translation, self.transients),
+            claim,
+            is_asked,
+            atoms,
+        });
+        let setting = Setting {
+            start: &start.run,
+            prefix: &start.prefix,
+            questions: &questions.collect_vec(),
+            slow: self.slow,
+            control: &self.control,
+            stop: start.stop,
+        };
+        let mut findings = setting.search(translation)?;
+        let buzzers = findings.buzzers.iter().map(|&var| translation.owners[var as usize]);
+        let survey = Survey {
+            slow: self.slow,
+            held: self.held.clone(),
+            approximated: translation.approximated.clone(),
+            buzzers: buzzers.sorted().dedup().collect(),
+            short: findings.answers.drain(given..).next().and_then(|it| it.failure),
+            runs: findings.runs,
+            clauses: findings.invariant.len(),
+            stop_reason: findings.stop_reason,
+        };
+        let decision = |answer: Answer| Decision {
+            holds: answer.holds,
+            counterexample: answer.failure,
+            obstacle: answer.obstacle,
+            depth: answer.pdr.depth(),
+        };
+        Ok((findings.answers.into_iter().map(decision).collect(), survey))
+    }
+}

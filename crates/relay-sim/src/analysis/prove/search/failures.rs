@@ -1,0 +1,146 @@
+//! Turns the runs that meet a goal into failures, once the circuit is known to allow them.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::runs::{Hit, Recipe, shrink};
+use super::witness::Witness;
+use super::{MOST_RECIPES, PATIENT_ROUND, Search};
+use crate::analysis::prove::logic::{Action, Goal, Halt, Move, VarId};
+use crate::analysis::prove::{Counterexample, Obstacle};
+use crate::analysis::waits::waiting;
+use crate::syntax::Step;
+
+/// A failure, or else the inexact variables that the run depends on.
+pub(super) type Judgement = Result<Counterexample, Vec<VarId>>;
+
+impl Search<'_> {
+    /// Takes the goals that are met before a hand moves.
+    pub(super) fn accept_start(&mut self) {
+        let hit = |&goal| Hit {
+            goal,
+            is_timed: true,
+            recipe: Vec::new(),
+        };
+        self.accept_hits(self.root.met.iter().map(hit).collect());
+    }
+
+    pub(super) fn accept_hits(&mut self, mut hits: Vec<Hit>) {
+        hits.sort_by_key(|hit| (hit.goal, !hit.is_timed, hit.recipe.len()));
+        hits.dedup_by_key(|hit| hit.goal);
+        let examined: Vec<_> = hits.par_iter().map(|hit| self.examine(hit)).collect();
+        for (hit, (recipe, judgement)) in hits.iter().zip(examined) {
+            let recipes = &mut self.recipes[hit.goal as usize];
+            if recipes.len() < MOST_RECIPES && !recipes.contains(&recipe) {
+                recipes.push(recipe);
+            }
+            if let Some(Ok(failure)) = judgement {
+                self.accept_failure(hit.goal, failure);
+            }
+        }
+    }
+
+    pub(super) fn accept_failure(&mut self, question: u32, failure: Counterexample) {
+        let answer = &mut self.findings.answers[question as usize];
+        if failure.is_reproduced() || answer.failure.is_none() {
+            answer.failure = Some(failure);
+            answer.last_round.get_or_insert(PATIENT_ROUND.max(self.round + 1));
+        }
+    }
+
+    /// PDR has found a way that the circuit may not allow. Runs may still find one that it does.
+    pub(super) fn give_up(&mut self, question: u32, obstacle: Obstacle) {
+        let answer = &mut self.findings.answers[question as usize];
+        answer.obstacle = Some(obstacle);
+        answer.last_round = Some(PATIENT_ROUND.max(self.round + 1));
+    }
+
+    fn examine(&self, hit: &Hit) -> (Recipe, Option<Judgement>) {
+        let recipe = shrink(&self.root, hit, self.setting.stop);
+        let answer = self.findings.answers.get(hit.goal as usize);
+        let is_wanted = answer.is_some_and(|answer| answer.wants_script());
+        let judgement = is_wanted.then(|| self.replay(hit.goal, &recipe)).flatten();
+        (recipe, judgement)
+    }
+
+    fn replay(&self, question: u32, recipe: &[Action]) -> Option<Judgement> {
+        let mut walk = self.start.clone();
+        (walk.stop_at, walk.log) = (Some(question), Some(Vec::new()));
+        let halt = (walk.begin()).and_then(|()| recipe.iter().try_for_each(|&it| walk.act(it)));
+        let moves = walk.log.filter(|_| halt == Err(Halt::Arrived))?;
+        Some(self.judge(question, &moves, walk.doubts))
+    }
+
+    /// As [`judge`](Self::judge), for steps that PDR found. Its hands are first tried as a recipe.
+    pub(super) fn judge_steps(&self, question: u32, moves: &[Move], doubts: Vec<VarId>) -> Judgement {
+        let system = &self.translation.system;
+        let mut values = system.vars.iter().map(|var| var.start).collect_vec();
+        let recipe = moves.iter().flat_map(|it| &it.vars).map(|&var| {
+            values[var as usize] ^= true;
+            match system.var(var).is_hand {
+                true => Action::Set(var, values[var as usize], 0),
+                false => Action::Await(var, 0),
+            }
+        });
+        let hit = Hit {
+            goal: question,
+            is_timed: false,
+            recipe: recipe.chain([Action::Rest]).collect(),
+        };
+        let as_recipe = self.replay(question, &hit.recipe).and_then(|_| self.examine(&hit).1?.ok());
+        let as_recipe = as_recipe.filter(Counterexample::is_reproduced);
+        as_recipe.map_or_else(|| self.judge(question, moves, doubts), Ok)
+    }
+
+    /// Steps of the system are a failure if the simulator shows one with the same hands, or if
+    /// they owe nothing to an over-approximation.
+    fn judge(&self, question: u32, moves: &[Move], mut doubts: Vec<VarId>) -> Judgement {
+        let (translation, system) = (self.translation, &self.translation.system);
+        let question = self.question(question);
+        let mut values = system.vars.iter().map(|var| var.start).collect_vec();
+        let (mut hands, mut clock) = (Vec::new(), 0);
+        for (step, &var) in moves.iter().flat_map(|it| it.vars.iter().map(move |var| (it, var))) {
+            values[var as usize] ^= true;
+            if system.var(var).is_hand
+                && let Some(hand) = translation.hand_step(var, |var| values[var as usize])
+            {
+                hands.push((Duration::from_nanos(step.time - clock), hand));
+                clock = step.time;
+            }
+        }
+        let witness = Witness {
+            start: self.setting.start,
+            claim: &question.claim,
+            slow: matches!(question.goal, Goal::Lasting(_)).then_some(self.setting.slow),
+        };
+        let script = |steps: Vec<Step>| self.setting.prefix.iter().copied().chain(steps).collect();
+        if let Some(steps) = witness.find(&hands) {
+            return Ok(Counterexample {
+                script: script(steps),
+                order: None,
+            });
+        }
+
+        let mut matters = vec![false; system.vars.len()];
+        let cone = system.cone(&[system.condition(question.goal), system.short]);
+        cone.iter().for_each(|&var| matters[var as usize] = true);
+        doubts.retain(|var| matters[*var as usize] || self.findings.buzzers.contains(var));
+        if !doubts.is_empty() || translation.unknown_short.is_some() {
+            return Err(doubts);
+        }
+        let owners = |step: &Move| {
+            let vars = step.vars.iter().filter(|&&var| matters[var as usize]);
+            vars.map(|&var| translation.owners[var as usize]).sorted().collect_vec()
+        };
+        let second = Duration::from_secs(1);
+        let steps = hands.into_iter().flat_map(|(wait, hand)| {
+            waiting(if wait < super::TICK { second } else { wait }).chain([hand])
+        });
+        Ok(Counterexample {
+            script: script(steps.chain(waiting(second)).collect()),
+            order: Some(moves.iter().map(owners).filter(|it| !it.is_empty()).collect()),
+        })
+    }
+}
