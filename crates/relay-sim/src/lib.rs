@@ -44,7 +44,7 @@
 //! | get a second opinion from ngspice | [`Spice`] |
 //! | find shorts, buzzers and races | `verify`, with the feature `check` |
 //! | prove a large circuit safe | `prove`, with the feature `prove` |
-//! | draw SVG charts and replay pages | the feature `draw` |
+//! | draw it as a ladder diagram, a chart or a replay page | `Circuit::schematic`, `Trace::replay`, with the feature `draw` |
 //! | start from a tested circuit | [`library`] |
 //! | play the relay machine that bluffs | [`bluff`] |
 
@@ -74,5 +74,7 @@ pub use engine::{
     Change, Event, Rejection, RunError, ScriptError, Simulation, State, Trace, Unmet,
 };
 pub use export::{Chart, Spice};
+#[cfg(feature = "draw")]
+pub use export::{Replay, Schematic};
 pub use model::{Link, PartId, PartKind, Path, UnknownPart, Value};
 pub use syntax::{Condition, Diagnostic, Diagnostics, Netlist, PartOptions, Script, Step};

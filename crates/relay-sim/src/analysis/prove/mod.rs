@@ -45,7 +45,7 @@ use self::search::{Answer, Claim, Question, Setting};
 pub(crate) use self::translate::Translation;
 use crate::compile::Circuit;
 use crate::engine::{RunError, Simulation};
-use crate::model::PartId;
+use crate::model::{PartId, PartKind};
 pub use crate::syntax::ExpressionError;
 use crate::syntax::{Expression, Script, Step};
 
@@ -76,7 +76,7 @@ impl<'a> Prover<'a> {
     /// The delay from which a part counts as slow, unless [`slow`](Self::slow) sets another.
     pub const DEFAULT_SLOW: Duration = Duration::from_millis(100);
 
-    /// Claims that no supply is ever shorted, until [`never`](Self::never) gives another claim.
+    /// Claims that no supply is ever shorted and no fuse blows, until [`never`](Self::never) gives another claim.
     pub fn new(circuit: &'a Circuit) -> Self {
         Self {
             circuit,
@@ -109,9 +109,11 @@ impl<'a> Prover<'a> {
         self
     }
 
-    /// Puts a button or a switch on or off at the start of the search, and keeps it so.
+    /// Puts a button or a switch on or off at the start of the search, and keeps it so. A selector
+    /// is kept at the position that is held on.
     pub fn hold(mut self, part: PartId, on: bool) -> Self {
-        self.held.retain(|held| held.0 != part);
+        let switch = |part| self.circuit.whole(part).unwrap_or(part);
+        self.held.retain(|held| switch(held.0) != switch(part));
         self.held.push((part, on));
         self
     }
@@ -153,9 +155,10 @@ impl<'a> Prover<'a> {
     /// If the search cannot start, or the circuit cannot be translated: see [`ProveError`].
     pub fn run(&self) -> Result<Proof, ProveError> {
         let mut start = self.start(self.never.is_empty())?;
-        let claim = self.claim();
-        let values = claim.parts().into_iter().map(|part| (part, start.run.is_on(part)));
-        let values = values.filter(|&(part, _)| !self.circuit.kind(part).is_manual()).collect_vec();
+        let claim = self.claim(&start);
+        let parts = claim.parts().into_iter().filter(|_| !self.never.is_empty());
+        let parts = parts.filter(|&part| !self.is_hand(part));
+        let values = parts.map(|part| (part, start.run.is_on(part))).collect_vec();
         let moves = values.iter().map(|&(part, on)| (Claim::All(vec![(part, !on)]), false, Vec::new()));
         let whole = (claim, true, (0..values.len() as u32).collect());
         let (mut decisions, survey) = self.decide(&mut start, moves.chain([whole]).collect())?;
@@ -204,14 +207,22 @@ impl<'a> Prover<'a> {
 
     /// The translation and the goal of the claim, for an export.
     pub(crate) fn translate(&self) -> Result<(Translation, Goal), ProveError> {
-        let mut translation = self.start(self.never.is_empty())?.translation;
-        let goal = self.claim().goal(&mut translation, self.transients);
-        Ok((translation, goal))
+        let mut start = self.start(self.never.is_empty())?;
+        let goal = self.claim(&start).goal(&mut start.translation, self.transients);
+        Ok((start.translation, goal))
     }
 
-    fn claim(&self) -> Claim {
+    fn is_hand(&self, part: PartId) -> bool {
+        self.circuit.kind(part).is_manual() || self.circuit.wiring().is_selectable(part)
+    }
+
+    fn claim(&self, start: &Start<'_>) -> Claim {
         match self.never[..] {
-            [] => Claim::Short,
+            [] => {
+                let is_fuse = |&part: &PartId| self.circuit.kind(part) == PartKind::Fuse;
+                let fuses = self.circuit.parts().filter(is_fuse);
+                Claim::Short(fuses.filter(|&fuse| !start.run.is_on(fuse)).collect())
+            }
             _ => Claim::Any(self.never.clone()),
         }
     }
@@ -230,8 +241,15 @@ impl<'a> Prover<'a> {
             run.run(script).map_err(|error| ProveError::Script(Box::new(error)))?;
         }
         for &(part, on) in &self.held {
-            if !self.circuit.kind(part).is_manual() {
-                return Err(self.wrong_part(part, "no hand can hold"));
+            match (self.circuit.kind(part), self.is_hand(part), on) {
+                (PartKind::Selector, ..) => {
+                    return Err(self.wrong_part(part, "is held at one of its positions"));
+                }
+                (PartKind::Position, true, false) => {
+                    return Err(self.wrong_part(part, "can only be held on"));
+                }
+                (_, false, _) => return Err(self.wrong_part(part, "no hand can hold")),
+                _ => {}
             }
             // A short stays in the state, where it is seen below.
             if run.is_on(part) != on {
@@ -242,8 +260,9 @@ impl<'a> Prover<'a> {
         if matches!(run.state().fault(), Some(RunError::Short(_))) && !asks_for_shorts {
             return Err(ProveError::ShortAtStart);
         }
-        let held = self.held.iter().map(|held| held.0).collect_vec();
-        let translation = Translation::new(&run, &held, self.slow, stop)?;
+        let held = self.held.iter().map(|&(part, _)| self.circuit.whole(part).unwrap_or(part));
+        let held = held.collect_vec();
+        let translation = Translation::new(self.circuit, run.state(), &held, self.slow, stop)?;
         if let Some(part) = translation.unknown_short.filter(|_| asks_for_shorts) {
             return Err(ProveError::Untranslatable {
                 part: self.circuit.name(part).into(),
@@ -266,9 +285,9 @@ impl<'a> Prover<'a> {
     ) -> Result<(Vec<Decision>, Survey), ProveError> {
         let translation = &mut start.translation;
         let given = claims.len();
-        let asks_for_shorts = matches!(claims.last(), Some((Claim::Short, ..)));
+        let asks_for_shorts = matches!(claims.last(), Some((Claim::Short(_), ..)));
         if translation.system.short != Lit::FALSE && !asks_for_shorts {
-            claims.push((Claim::Short, false, Vec::new()));
+            claims.push((Claim::Short(Vec::new()), false, Vec::new()));
         }
         let questions = claims.into_iter().map(|(claim, is_asked, atoms)| Question {
             goal: claim.goal(translation, self.transients),

@@ -334,7 +334,7 @@ impl ProveError {
     pub fn stop_reason(&self) -> Option<StopReason> {
         match self {
             Self::Stopped(reason) => Some(*reason),
-            Self::Script(error) => error.stop_reason(),
+            Self::Script(error) => error.stop()?.stop_reason(),
             Self::Untranslatable { .. } => Some(StopReason::WorkLimit),
             _ => None,
         }

@@ -64,7 +64,7 @@ impl Pdr {
     ) -> Outcome {
         if self.frames.is_empty() {
             let mut marked = vec![false; system.aig.nodes().len()];
-            self.kept = system.aig.support(&[system.condition(goal)], &mut marked);
+            self.kept = system.aig.support(&[goal.condition()], &mut marked);
             self.frames.push(Vec::new());
         }
         loop {
@@ -76,7 +76,7 @@ impl Pdr {
                 Ok(Ok(_)) if self.avoids_shorts => return Outcome::Shorted,
                 Ok(Ok(clauses)) => return Outcome::Proved(clauses),
                 Ok(Err(trace)) => {
-                    if let Some(outcome) = self.replay(system, goal, &trace, start.clone()) {
+                    if let Some(outcome) = self.replay(system, &trace, start.clone()) {
                         return outcome;
                     }
                 }
@@ -88,7 +88,6 @@ impl Pdr {
     fn replay(
         &mut self,
         system: &System,
-        goal: Goal,
         trace: &[Obligation],
         mut walk: Walk<'_>,
     ) -> Option<Outcome> {
@@ -110,7 +109,6 @@ impl Pdr {
             }
             Err(Halt::Buzz(vars)) => return Some(Outcome::Buzz(vars)),
             Err(Halt::Short) => {
-                debug_assert!(goal != Goal::Short);
                 self.avoids_shorts = true;
                 let causes = justify(system, vec![system.short], |lit| walk.value(lit));
                 causes.into_iter().map(|lit| system.var_of(lit)).collect()
@@ -213,7 +211,7 @@ impl<'a> StepSolver<'a> {
             }
             steps[id as usize] = Some((flips, next));
         }
-        sat.lit(system.condition(goal));
+        sat.lit(goal.condition());
         if pdr.avoids_shorts {
             sat.add_lits(None, [!system.short].into_iter());
         }
@@ -343,7 +341,7 @@ impl<'a> Engine<'a> {
 
     fn bad_states(&mut self, level: usize) -> Result<Option<Obligation>, StopReason> {
         self.prepare()?;
-        let (condition, solver) = (self.system.condition(self.goal), &mut self.solver);
+        let (condition, solver) = (self.goal.condition(), &mut self.solver);
         let must_last = matches!(self.goal, Goal::Lasting(_));
         let mut assumptions = vec![solver.levels[level], solver.sat.lit(condition)];
         assumptions.extend(must_last.then_some(solver.lasts));
@@ -523,7 +521,7 @@ impl<'a> StateSolver<'a> {
 
     /// Whether the invariant excludes `goal`, by what lies in its cone of influence.
     pub fn excludes(&mut self, goal: Goal) -> Result<bool, StopReason> {
-        let condition = self.system.condition(goal);
+        let condition = goal.condition();
         let mut assumptions = vec![self.sat.lit(condition)];
         if let Goal::Lasting(_) = goal {
             for var in self.system.cone(&[condition]) {

@@ -59,25 +59,28 @@ pub(crate) enum Goal {
     Lasting(Lit),
     /// The literal is true in any state that has no short.
     Passing(Lit),
-    Short,
+    /// The literal is true in any state.
+    Ever(Lit),
+}
+
+impl Goal {
+    pub fn condition(self) -> Lit {
+        let (Self::Lasting(lit) | Self::Passing(lit) | Self::Ever(lit)) = self;
+        lit
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct System {
     pub aig: Aig,
     pub vars: Vec<Var>,
-    /// No step leaves a state in which this is true.
+    /// No run is followed past a state in which this is true.
     pub short: Lit,
+    /// No step leaves a state in which this is true. It implies `short`.
+    pub halted: Lit,
 }
 
 impl System {
-    pub fn condition(&self, goal: Goal) -> Lit {
-        match goal {
-            Goal::Lasting(lit) | Goal::Passing(lit) => lit,
-            Goal::Short => self.short,
-        }
-    }
-
     /// The variable of a literal in a clause.
     #[inline]
     pub fn var_of(&self, lit: Lit) -> VarId {
@@ -126,7 +129,7 @@ pub(crate) struct Transition {
     pub asks: Vec<Lit>,
     pub next: Vec<Lit>,
     lasts: Lit,
-    short: Lit,
+    halted: Lit,
 }
 
 impl Transition {
@@ -146,7 +149,7 @@ impl Transition {
             let its_turn = if var.is_hand { Lit::TRUE } else { !by_hand };
             let slow = aig.all(&[var.slow, lasts, its_turn]);
             let may = aig.or(var.quick, slow);
-            let flips = aig.all(&[may, ask, !system.short]);
+            let flips = aig.all(&[may, ask, !system.halted]);
             aig.mux(flips, !var.lit, var.lit)
         });
         Self {
@@ -154,16 +157,16 @@ impl Transition {
             aig,
             asks,
             lasts,
-            short: system.short,
+            halted: system.halted,
         }
     }
 
     /// The literals that are all true in the states of `goal`.
     pub fn meets(&self, goal: Goal) -> Vec<Lit> {
         match goal {
-            Goal::Lasting(lit) => vec![lit, self.lasts, !self.short],
-            Goal::Passing(lit) => vec![lit, !self.short],
-            Goal::Short => vec![self.short],
+            Goal::Lasting(lit) => vec![lit, self.lasts, !self.halted],
+            Goal::Passing(lit) => vec![lit, !self.halted],
+            Goal::Ever(lit) => vec![lit],
         }
     }
 }

@@ -34,7 +34,7 @@ pub(crate) enum Halt {
     /// It met the goal at which it was to stop.
     Arrived,
     Short,
-    /// These variables kept flipping.
+    /// These variables kept flipping, or were shaken by those that did.
     Buzz(Vec<VarId>),
 }
 
@@ -73,10 +73,13 @@ impl<'a> Terrain<'a> {
             roots.push((var.pending, Reader::Var(id)));
             roots.extend((var.urgent != var.pending).then_some((var.urgent, Reader::Var(id))));
         }
-        let conditions = goals.iter().map(|&goal| system.condition(goal));
+        let conditions = goals.iter().map(|&goal| goal.condition());
         roots.extend(conditions.zip((0..).map(Reader::Goal)));
+        let mut is_read = vec![false; nodes.len()];
+        let read = roots.iter().map(|root| root.0).chain([system.short]);
+        system.aig.support(&read.collect::<Vec<_>>(), &mut is_read);
         for (gate, node) in (0..).zip(nodes) {
-            if let Node::And(operands) = *node {
+            if let (Node::And(operands), true) = (*node, is_read[gate as usize]) {
                 roots.extend(operands.map(|lit| (lit, Reader::Gate(gate, operands))));
             }
         }
@@ -247,7 +250,7 @@ impl<'a> Walk<'a> {
     /// Moves the urgent variables that are `free` until none of them is urgent.
     pub fn settle(&mut self, free: &dyn Fn(VarId) -> bool) -> Result<(), Halt> {
         let (mut movers, mut moved, mut most) = (Vec::new(), Vec::new(), 0);
-        let mut chance = u64::from(self.order);
+        let (mut chance, mut shaken) = (u64::from(self.order), Vec::new());
         let result = loop {
             let urgent = self.urgent.iter().filter(|timer| free(timer.0));
             let Some(next) = urgent.clone().map(|timer| timer.1).min() else {
@@ -259,13 +262,16 @@ impl<'a> Walk<'a> {
                 movers.extend(urgent.filter(|timer| timer.1 == next).map(|timer| timer.0));
             } else if most < MOST_FLIPS {
                 self.is_timed = false;
-                chance = mix(chance);
+                chance = mix(chance.wrapping_add(1));
+                if most > MOST_FLIPS / 2 {
+                    shaken.extend(urgent.clone().map(|timer| timer.0));
+                }
                 let chosen = urgent.filter(|timer| mix(chance ^ u64::from(timer.0)) % 3 == 0);
                 movers.extend(chosen.map(|timer| timer.0));
             } else {
-                // A part that a buzzer shakes flips less often than the buzzer.
-                let busy = |var: &VarId| self.flips[*var as usize] > 2 * TIMED_FLIPS;
-                break Err(Halt::Buzz(moved.iter().copied().filter(busy).collect()));
+                shaken.sort_unstable();
+                shaken.dedup();
+                break Err(Halt::Buzz(shaken));
             };
             for &var in &movers {
                 let flips = &mut self.flips[var as usize];
@@ -373,13 +379,13 @@ impl<'a> Walk<'a> {
         let mut candidates = std::mem::take(&mut self.candidates);
         candidates.retain(|&id| {
             let goal = terrain.goals[id as usize];
-            if self.has_met(id) || !self.value(terrain.system.condition(goal)) {
+            if self.has_met(id) || !self.value(goal.condition()) {
                 return false;
             }
             let counts = match goal {
                 Goal::Lasting(_) => lasts && !is_short,
                 Goal::Passing(_) => !is_short,
-                Goal::Short => true,
+                Goal::Ever(_) => true,
             };
             self.is_met[id as usize] = counts;
             self.met.extend(counts.then_some(id));

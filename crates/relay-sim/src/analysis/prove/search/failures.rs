@@ -16,7 +16,7 @@ use crate::syntax::Step;
 /// A failure, or else the inexact variables that the run depends on.
 pub(super) type Judgement = Result<Counterexample, Vec<VarId>>;
 
-impl Search<'_> {
+impl Search<'_, '_> {
     /// Takes the goals that are met before a hand moves.
     pub(super) fn accept_start(&mut self) {
         let hit = |&goal| Hit {
@@ -104,7 +104,7 @@ impl Search<'_> {
         for (step, &var) in moves.iter().flat_map(|it| it.vars.iter().map(move |var| (it, var))) {
             values[var as usize] ^= true;
             if system.var(var).is_hand
-                && let Some(hand) = translation.hand_step(var, |var| values[var as usize])
+                && let Some(hand) = translation.hand_step(var, &values)
             {
                 hands.push((Duration::from_nanos(step.time - clock), hand));
                 clock = step.time;
@@ -124,7 +124,7 @@ impl Search<'_> {
         }
 
         let mut matters = vec![false; system.vars.len()];
-        let cone = system.cone(&[system.condition(question.goal), system.short]);
+        let cone = system.cone(&[question.goal.condition(), system.short]);
         cone.iter().for_each(|&var| matters[var as usize] = true);
         doubts.retain(|var| matters[*var as usize] || self.findings.buzzers.contains(var));
         if !doubts.is_empty() || translation.unknown_short.is_some() {

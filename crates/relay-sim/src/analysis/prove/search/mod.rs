@@ -40,7 +40,8 @@ pub(super) enum Claim {
     Any(Vec<Expression>),
     /// The parts all have these values.
     All(Vec<(PartId, bool)>),
-    Short,
+    /// A supply is shorted, or one of these fuses has blown.
+    Short(Vec<PartId>),
 }
 
 impl Claim {
@@ -48,7 +49,7 @@ impl Claim {
         match self {
             Self::Any(conditions) => conditions.iter().flat_map(Expression::parts).sorted().dedup().collect(),
             Self::All(values) => values.iter().map(|&(part, _)| part).collect(),
-            Self::Short => Vec::new(),
+            Self::Short(fuses) => fuses.clone(),
         }
     }
 
@@ -56,7 +57,7 @@ impl Claim {
         match self {
             Self::Any(conditions) => conditions.iter().any(|it| it.holds(|part| run.is_on(part))),
             Self::All(values) => values.iter().all(|&(part, on)| run.is_on(part) == on),
-            Self::Short => false,
+            Self::Short(fuses) => fuses.iter().any(|&fuse| run.is_on(fuse)),
         }
     }
 
@@ -71,7 +72,11 @@ impl Claim {
                 let lits = lits.collect_vec();
                 translation.system.aig.all(&lits)
             }
-            Self::Short => return Goal::Short,
+            Self::Short(fuses) => {
+                let blown = fuses.iter().map(|&fuse| translation.value(fuse));
+                let faults = blown.chain([translation.system.short]).collect_vec();
+                return Goal::Ever(translation.system.aig.any(&faults));
+            }
         };
         if transients { Goal::Passing(lit) } else { Goal::Lasting(lit) }
     }
@@ -126,8 +131,8 @@ pub(super) struct Findings {
 }
 
 /// What stays the same during a search.
-pub(super) struct Setting<'a> {
-    pub start: &'a Simulation<'a>,
+pub(super) struct Setting<'a, 'c> {
+    pub start: &'a Simulation<'c>,
     /// The steps that lead to `start`.
     pub prefix: &'a [Step],
     pub questions: &'a [Question],
@@ -149,7 +154,7 @@ impl From<StopReason> for Break {
     }
 }
 
-impl Setting<'_> {
+impl Setting<'_, '_> {
     pub fn search(&self, translation: &mut Translation) -> Result<Findings, ProveError> {
         let mut findings = Findings {
             answers: vec![Answer::default(); self.questions.len()],
@@ -183,7 +188,7 @@ impl Setting<'_> {
     fn attempt(&self, translation: &Translation, findings: &mut Findings) -> Result<(), Break> {
         let system = &translation.system;
         let mut goals = self.questions.iter().map(|it| it.goal).collect_vec();
-        let conditions = goals.iter().map(|&goal| system.condition(goal)).collect_vec();
+        let conditions = goals.iter().map(|&goal| goal.condition()).collect_vec();
         let cone = system.cone(&conditions);
         let mut moved = vec![None; system.vars.len()];
         for &id in cone.iter().filter(|&&id| !system.var(id).is_hand) {
@@ -215,8 +220,8 @@ impl Setting<'_> {
     }
 }
 
-struct Search<'a> {
-    setting: &'a Setting<'a>,
+struct Search<'a, 'c> {
+    setting: &'a Setting<'a, 'c>,
     translation: &'a Translation,
     transition: &'a Transition,
     /// At the start, and once that has settled.
@@ -230,7 +235,7 @@ struct Search<'a> {
     round: u32,
 }
 
-impl Search<'_> {
+impl Search<'_, '_> {
     fn run(&mut self) -> Result<(), Break> {
         let begun = self.root.begin();
         if let Err(Halt::Buzz(vars)) = begun {
@@ -348,10 +353,10 @@ impl Search<'_> {
             hands: &self.hands,
             stop: self.setting.stop,
         };
-        let (system, seed) = (&self.translation.system, mix(self.findings.runs));
+        let seed = mix(self.findings.runs);
         let tasks = questions.iter().zip(0..).map(|(&goal, number)| Task {
             goal,
-            condition: system.condition(self.question(goal).goal),
+            condition: self.question(goal).goal.condition(),
             atoms: &self.question(goal).atoms,
             runs,
             length: 30 + 10 * self.round as usize,

@@ -12,7 +12,7 @@ const FIRST_BUDGET: u64 = 200_000;
 /// The claims that share a solver.
 const CHUNK: usize = 128;
 
-impl Search<'_> {
+impl Search<'_, '_> {
     fn checker(&self) -> Checker<'_> {
         let (system, invariant) = (&self.translation.system, &self.findings.invariant);
         Checker::new(system, self.transition, invariant, self.setting.stop)

@@ -18,14 +18,14 @@ const MOST_TRIES: usize = 60;
 /// Capacitors charge on after the last relay has moved.
 const SOAK: Duration = Duration::from_secs(60);
 
-pub(super) struct Witness<'a> {
-    pub start: &'a Simulation<'a>,
+pub(super) struct Witness<'a, 'c> {
+    pub start: &'a Simulation<'c>,
     pub claim: &'a Claim,
     /// The delay from which a part is slow, unless every state counts.
     pub slow: Option<Duration>,
 }
 
-impl<'a> Witness<'a> {
+impl<'c> Witness<'_, 'c> {
     /// The steps of a script that shows the failure. Each hand comes with the wait to try first.
     pub fn find(&self, hands: &[(Duration, Step)]) -> Option<Vec<Step>> {
         let (mut rng, mut budget) = (Pcg64Mcg::seed_from_u64(0), BUDGET);
@@ -65,7 +65,7 @@ impl<'a> Witness<'a> {
     }
 
     fn is_the_short(&self, error: &RunError) -> bool {
-        matches!((self.claim, error), (Claim::Short, RunError::Short(_)))
+        matches!((self.claim, error), (Claim::Short(_), RunError::Short(_)))
     }
 
     fn is_calm(run: &Simulation<'_>, slow: Duration) -> bool {
@@ -79,7 +79,7 @@ impl<'a> Witness<'a> {
     }
 
     /// A wait that ends with no quick part pending, after `skipped` such stretches or at rest.
-    fn pause(&self, run: &Simulation<'a>, mut skipped: usize, budget: &mut usize) -> Duration {
+    fn pause(&self, run: &Simulation<'c>, mut skipped: usize, budget: &mut usize) -> Duration {
         let (mut ahead, slow) = (run.clone(), self.slow.unwrap_or(super::TICK));
         for _ in 0..(HORIZON / 10).min(*budget) {
             *budget -= 1;
@@ -102,7 +102,7 @@ impl<'a> Witness<'a> {
     }
 
     /// With the hands still, the last steps: a wait until the claim is met, and what to expect then.
-    fn finish(&self, mut run: Simulation<'a>, budget: &mut usize) -> Option<Vec<Step>> {
+    fn finish(&self, mut run: Simulation<'c>, budget: &mut usize) -> Option<Vec<Step>> {
         let start = run.now();
         let mut met_since = None;
         let mut result = run.wait(Duration::ZERO);

@@ -7,6 +7,7 @@
 
 use std::time::Duration;
 
+use fsm_core::support::StopCondition;
 use itertools::Itertools;
 
 use super::table::{Diagram, Position};
@@ -18,9 +19,8 @@ use crate::solver::Drive;
 
 const MOST_LEVELS: usize = 48;
 const MOST_POSITIONS: usize = 256;
-/// A load's voltage is linear in the capacitor's, or with diodes piecewise so. It is taken not to
-/// pass a threshold and come back within one of this many parts of the range.
-const STRETCHES: usize = 64;
+/// The most solutions in the search for the levels of one position.
+const MOST_PROBES: usize = 4000;
 /// Relative to the highest voltage. It is far under the simulator's tolerance for thresholds.
 const NOISE: f64 = 1e-12;
 
@@ -45,34 +45,55 @@ fn solve(position: Position<'_>, volts: f64) -> Result<Vec<Reading>, Fault> {
     position.solve(0, &|part| if nets(part) == first { volts } else { -volts })
 }
 
-/// For each load, which of its thresholds its voltage lies between.
-fn bands(position: Position<'_>, volts: f64) -> Option<Vec<(Drive, bool)>> {
-    let loads = position.circuit.loads(position.block).len();
-    let band = |reading: &Reading| {
-        let coil = position.circuit.coil(reading.part)?;
-        let drive = coil.drive(reading.volts);
-        Some((drive, drive != coil.drive(0.0) && reading.volts < 0.0))
-    };
-    solve(position, volts).ok()?[..loads].iter().map(band).collect()
+/// What the loads feel at one voltage of the capacitor.
+struct Probe {
+    volts: f64,
+    /// For each load its drive, the thresholds on either side, and its distance from the nearer one.
+    bands: Vec<(Drive, [f64; 2], f64)>,
 }
 
-/// Adds the levels between two voltages, by bisection.
-fn bisect(position: Position<'_>, [low, high]: [f64; 2], noise: f64, levels: &mut Vec<f64>) {
-    if bands(position, low) != bands(position, high) {
-        let middle = low.midpoint(high);
-        if high - low < noise {
-            levels.push(middle);
-        } else {
-            bisect(position, [low, middle], noise, levels);
-            bisect(position, [middle, high], noise, levels);
-        }
+impl Probe {
+    /// `None` in a short.
+    fn new(position: Position<'_>, volts: f64) -> Option<Self> {
+        let loads = position.circuit.loads(position.block).len();
+        let band = |reading: &Reading| {
+            let (drive, [low, high]) = position.circuit.coil(reading.part)?.sense().band(reading.volts);
+            Some((drive, [low, high], (reading.volts - low).min(high - reading.volts)))
+        };
+        let bands = solve(position, volts).ok()?[..loads].iter().map(band).collect::<Option<_>>()?;
+        Some(Self { volts, bands })
     }
+}
+
+/// Adds the levels between two probes, by bisection. `None` once no `probes` are left.
+fn bisect(
+    position: Position<'_>,
+    [low, high]: [&Probe; 2],
+    noise: f64,
+    probes: &mut usize,
+    levels: &mut Vec<f64>,
+) -> Option<()> {
+    let (width, middle) = (high.volts - low.volts, low.volts.midpoint(high.volts));
+    let pairs = || std::iter::zip(&low.bands, &high.bands);
+    let differ = pairs().any(|(low, high)| low.1 != high.1);
+    // With diodes a load's voltage may pass a threshold and turn back. But no passive network has
+    // gain, so it moves no faster than the capacitor's.
+    let may_stray = position.has_diodes() && pairs().any(|(low, high)| low.2 + high.2 < width);
+    if width < noise {
+        levels.extend(differ.then_some(middle));
+    } else if differ || may_stray {
+        *probes = probes.checked_sub(1)?;
+        let middle = Probe::new(position, middle)?;
+        bisect(position, [low, &middle], noise, probes, levels)?;
+        bisect(position, [&middle, high], noise, probes, levels)?;
+    }
+    Some(())
 }
 
 impl Levels {
     /// `None` unless the block is on DC and has one capacitor, with few levels. One capacitor is
     /// never charged past `highest`, the sum of the sources.
-    pub fn find(positions: &[Position<'_>], highest: f64) -> Option<Self> {
+    pub fn find(positions: &[Position<'_>], highest: f64, stop: StopCondition<'_>) -> Option<Self> {
         let Position { circuit, block, .. } = *positions.first()?;
         let capacitors = circuit.block_capacitors(block);
         let nets = |&part: &PartId| circuit.wiring().ends(Element::Part(part)).into_iter().sorted().collect_vec();
@@ -84,11 +105,11 @@ impl Levels {
             return None;
         }
         let (noise, far) = (highest * NOISE, highest * 1.01);
-        let grid = (0..=STRETCHES).map(|k| far * (2.0 * k as f64 / STRETCHES as f64 - 1.0));
         let mut volts = Vec::new();
         for &position in positions {
-            for (low, high) in grid.clone().tuple_windows() {
-                bisect(position, [low, high], noise, &mut volts);
+            stop.check().ok()?;
+            if let Some((low, high)) = Probe::new(position, -far).zip(Probe::new(position, far)) {
+                bisect(position, [&low, &high], noise, &mut { MOST_PROBES }, &mut volts)?;
             }
             volts.sort_by(f64::total_cmp);
             volts.dedup_by(|next, last| *next - *last < 8.0 * noise);
@@ -99,7 +120,7 @@ impl Levels {
         let row = |&position: &Position<'_>| {
             let bounds = itertools::chain!([-far], volts.iter().copied(), [far]);
             let drives = bounds.tuple_windows().map(|(low, high): (f64, f64)| {
-                let bands = bands(position, low.midpoint(high))?;
+                let bands = Probe::new(position, low.midpoint(high))?.bands;
                 Some(bands.into_iter().map(|band| band.0).collect())
             });
             let crossings = volts.iter().map(|&level| {
@@ -113,8 +134,12 @@ impl Levels {
                 crossings: crossings.collect::<Option<_>>()?,
             })
         };
+        let rows = positions.iter().map(|position| match solve(*position, 0.0) {
+            Err(Fault::Short(_)) => Some(None),
+            _ => row(position).map(Some),
+        });
         Some(Self {
-            rows: positions.iter().map(row).collect(),
+            rows: rows.collect::<Option<_>>()?,
             capacitor,
             volts,
         })
@@ -128,7 +153,7 @@ impl Levels {
         diagram: &Diagram,
     ) -> Vec<Drives> {
         let circuit = translator.circuit;
-        let charge = translator.start.state().charge(circuit, self.capacitor);
+        let charge = translator.start.charge(circuit, self.capacitor);
         let above = self.volts.iter().map(|&level| translator.add_var(self.capacitor, charge > level).lit);
         let above = above.collect_vec();
         let may_be_quick = shortest_time_constant(translator, block) < translator.slow;
@@ -184,8 +209,7 @@ fn shortest_time_constant(translator: &Translator<'_>, block: BlockId) -> Durati
         };
         match translator.circuit.spec(part) {
             Spec::Capacitor { farads: more } => farads += more,
-            Spec::Resistor { ohms } => siemens += ohms.recip(),
-            spec => siemens += spec.coil().map_or(0.0, |coil| coil.ohms.recip()),
+            spec => siemens += super::siemens(spec),
         }
     }
     Duration::try_from_secs_f64(farads / siemens).unwrap_or(Duration::MAX)

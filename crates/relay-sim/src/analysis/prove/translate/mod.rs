@@ -1,24 +1,27 @@
 //! Translates a circuit, as it stands at some instant, into a Boolean transition system.
 //!
 //! Each block says, as formulas over the parts with contacts in it, where its loads may be driven
-//! and when it shorts. The first of three methods that applies is taken: [`paths`] where a load is
+//! and when it shorts. The first of four methods that applies is taken: [`paths`] where a load is
 //! on exactly when closed contacts join it to the supply, a [`table`] of the solver's results for a
-//! small block, and [`paths::bounds`] for any other.
+//! small block, [`paths::fused`] for the first kind behind fuses, and [`paths::bounds`] for any other.
 
 mod charge;
 mod paths;
 mod reach;
+mod switches;
 mod table;
 
 use std::time::Duration;
 
 use fsm_core::support::StopCondition;
+use hashbrown::HashMap;
+use itertools::Itertools;
 
 use super::ProveError;
 use super::logic::{Aig, Lit, System, Var, VarId};
 use crate::compile::{BlockId, Circuit};
-use crate::engine::Simulation;
-use crate::model::{Element, PartId, PartKind};
+use crate::engine::State;
+use crate::model::{Element, PartId, PartKind, Spec};
 use crate::solver::Drive;
 use crate::syntax::{Expression, Step, Term};
 
@@ -54,14 +57,42 @@ impl Drives {
         });
         Self { may, doubt: None }
     }
+
+    /// Allows every drive while `condition` is true.
+    fn or_any(self, aig: &mut Aig, condition: Lit, doubt: &'static str) -> Self {
+        Self {
+            may: self.may.map(|may| aig.or(may, condition)),
+            doubt: self.doubt.or((condition != Lit::FALSE).then_some(doubt)),
+        }
+    }
+
+    /// Those of a relay of this kind that has a `second` coil.
+    fn with(self, aig: &mut Aig, kind: PartKind, second: Self) -> Self {
+        let mut may = [Lit::FALSE; 3];
+        for (ours, theirs) in DRIVES.into_iter().cartesian_product(DRIVES) {
+            let both = aig.and(self.may(ours), second.may(theirs));
+            let joint = &mut may[kind.combine(ours, theirs) as usize];
+            *joint = aig.or(*joint, both);
+        }
+        let doubt = self.doubt.or(second.doubt);
+        Self { may, doubt }
+    }
+}
+
+/// The conductance of a resistor or a load, and 0 for any other part.
+fn siemens(spec: &Spec) -> f64 {
+    match spec {
+        Spec::Resistor { ohms } => ohms.recip(),
+        _ => spec.coil().map_or(0.0, |coil| coil.ohms.recip()),
+    }
 }
 
 /// What one block comes to.
 struct Block {
     /// In the order of [`Circuit::loads`].
     drives: Vec<Drives>,
-    /// `None` if it is not known.
-    short: Option<Lit>,
+    /// When it shorts in some half-cycle, and when in all. `None` if that is not known.
+    short: Option<[Lit; 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -71,6 +102,8 @@ pub(crate) struct Translation {
     values: Vec<Lit>,
     /// By variable, the part that it belongs to.
     pub owners: Vec<PartId>,
+    /// The positions of each selector.
+    selectors: HashMap<PartId, Vec<PartId>>,
     /// The parts that may do more in the system than in the circuit, each with the cause.
     pub approximated: Vec<(PartId, &'static str)>,
     /// A part of a block whose shorts the system lacks.
@@ -79,41 +112,38 @@ pub(crate) struct Translation {
 
 impl Translation {
     pub fn new(
-        start: &Simulation<'_>,
+        circuit: &Circuit,
+        start: &State,
         held: &[PartId],
         slow: Duration,
         stop: StopCondition<'_>,
     ) -> Result<Self, ProveError> {
-        let circuit = start.circuit();
         let mut translator = Translator {
             circuit,
             start,
             slow,
+            counters: HashMap::new(),
             out: Self {
                 system: System {
                     aig: Aig::new(),
                     vars: Vec::new(),
                     short: Lit::FALSE,
+                    halted: Lit::FALSE,
                 },
                 values: vec![Lit::FALSE; circuit.parts().len()],
                 owners: Vec::new(),
+                selectors: HashMap::new(),
                 approximated: Vec::new(),
                 unknown_short: None,
             },
         };
         for part in circuit.parts() {
-            translator.declare(part, held.contains(&part))?;
+            translator.declare(part, held.contains(&part));
         }
         let mut drives = vec![None; circuit.parts().len()];
         let mut shorts = Vec::new();
         for id in circuit.regions() {
-            let block = match paths::exact(&mut translator, id)? {
-                Some(block) => block,
-                None => match table::tabulate(&mut translator, id, stop)? {
-                    Some(block) => block,
-                    None => paths::bounds(&mut translator, id)?,
-                },
-            };
+            let block = translator.block(id, stop)?;
             shorts.extend(block.short);
             if block.short.is_none() {
                 translator.out.unknown_short = Some(translator.some_part(id));
@@ -123,12 +153,16 @@ impl Translation {
             }
         }
         for part in circuit.parts() {
-            if let Some(drives) = drives[part.index()] {
+            let second = circuit.wiring().winding(part).and_then(|it| drives[it.index()]);
+            if let Some(first) = drives[part.index()] {
+                let with = |second| first.with(translator.aig(), circuit.kind(part), second);
+                let drives = second.map_or(first, with);
                 translator.drive(part, drives);
             }
         }
         let mut out = translator.out;
-        out.system.short = out.system.aig.any(&shorts);
+        [out.system.short, out.system.halted] =
+            [0, 1].map(|sure| out.system.aig.any(&shorts.iter().map(|it| it[sure]).collect_vec()));
         for var in &mut out.system.vars {
             var.pending = out.system.aig.or(var.quick, var.slow);
         }
@@ -141,7 +175,7 @@ impl Translation {
     }
 
     pub fn expression(&mut self, expression: &Expression) -> Lit {
-        let mut stack = Vec::new();
+        let mut stack: Vec<Lit> = Vec::new();
         for term in expression.terms() {
             let mut pop = || stack.pop().expect("an operator has its operands");
             let lit = match *term {
@@ -156,15 +190,25 @@ impl Translation {
     }
 
     /// What a script says for the flip of a hand's variable, given the values after it.
-    pub fn hand_step(&self, var: VarId, value: impl Fn(VarId) -> bool) -> Option<Step> {
-        Some(Step::toggle(self.owners[var as usize], !value(var)))
+    pub fn hand_step(&self, var: VarId, values: &[bool]) -> Option<Step> {
+        let (var, owner) = (var as usize, self.owners[var as usize]);
+        let Some(positions) = self.selectors.get(&owner) else {
+            return Some(Step::toggle(owner, !values[var]));
+        };
+        // Its variables stand together, from the last position to the second.
+        let first = self.owners.iter().position(|&other| other == owner)?;
+        let set = values[first..first + positions.len() - 1].iter().position(|&set| set);
+        let position = positions[set.map_or(0, |set| positions.len() - 1 - set)];
+        set.is_none_or(|set| first + set >= var).then_some(Step::Press(position))
     }
 }
 
 struct Translator<'a> {
     circuit: &'a Circuit,
-    start: &'a Simulation<'a>,
+    start: &'a State,
     slow: Duration,
+    /// For each stepper its variables, each with the condition that it is the next to flip.
+    counters: HashMap<PartId, Vec<(Lit, Lit)>>,
     out: Translation,
 }
 
@@ -186,26 +230,51 @@ impl Translator<'_> {
         &mut self.out.system.vars[var as usize]
     }
 
+    fn add_hand(&mut self, owner: PartId, start: bool, is_held: bool) -> &mut Var {
+        let var = self.add_var(owner, start);
+        (var.is_hand, var.slow) = (true, (!is_held).into());
+        var
+    }
+
     /// Gives the part its variables.
-    fn declare(&mut self, part: PartId, is_held: bool) -> Result<(), ProveError> {
+    fn declare(&mut self, part: PartId, is_held: bool) {
         let (kind, is_on) = (self.circuit.kind(part), self.start.is_on(part));
         self.out.values[part.index()] = match kind {
             PartKind::Button | PartKind::Switch => {
-                let var = self.add_var(part, is_on);
-                (var.is_hand, var.springs_back) = (true, kind == PartKind::Button);
-                var.slow = (!is_held).into();
+                let var = self.add_hand(part, is_on, is_held);
+                var.springs_back = kind == PartKind::Button;
                 var.lit
             }
-            PartKind::Relay | PartKind::Polar | PartKind::Counter | PartKind::Motor => {
-                self.add_var(part, is_on).lit
-            }
+            PartKind::Relay
+            | PartKind::Polar
+            | PartKind::Counter
+            | PartKind::Motor
+            | PartKind::OnDelay
+            | PartKind::OffDelay
+            | PartKind::TwoCoil
+            | PartKind::Latch
+            | PartKind::Fuse => self.add_var(part, is_on).lit,
+            PartKind::Selector => return self.declare_selector(part, is_held),
+            PartKind::Stepper => return self.declare_stepper(part),
             PartKind::Lamp
             | PartKind::Supply
             | PartKind::Resistor
             | PartKind::Capacitor
-            | PartKind::Diode => Lit::FALSE,
+            | PartKind::Diode
+            | PartKind::Winding
+            | PartKind::Position => return,
         };
-        Ok(())
+    }
+
+    fn block(&mut self, id: BlockId, stop: StopCondition<'_>) -> Result<Block, ProveError> {
+        stop.check().map_err(ProveError::Stopped)?;
+        if let Some(block) = paths::exact(self, id)? {
+            return Ok(block);
+        }
+        if let Some(block) = table::tabulate(self, id, stop)? {
+            return Ok(block);
+        }
+        paths::fused(self, id)?.map_or_else(|| paths::bounds(self, id), Ok)
     }
 
     /// Gives a load its rules.
@@ -213,6 +282,8 @@ impl Translator<'_> {
         let mut doubt = drives.doubt;
         match self.circuit.kind(part) {
             PartKind::Lamp => self.light(part, drives),
+            PartKind::Stepper => self.move_stepper(part, drives),
+            PartKind::Winding => return,
             PartKind::Motor => {
                 let disc = self.circuit.disc(part);
                 if let Some(wait) = disc.and_then(|disc| disc.until_edge(0)) {
@@ -234,8 +305,10 @@ impl Translator<'_> {
     fn move_armature(&mut self, part: PartId, lit: Lit, on: Lit, turn: Lit, drives: Drives) {
         let coil = *self.circuit.coil(part).expect("a load has a coil");
         let is_slow = [false, true].map(|on| coil.delay(on) >= self.slow);
-        let (state, aig) = (self.start.state(), &mut self.out.system.aig);
-        let may = [drives.may(Drive::On), drives.may(Drive::Off)];
+        let (state, aig) = (self.start, &mut self.out.system.aig);
+        // No voltage mends a fuse.
+        let can_fall = self.circuit.kind(part) != PartKind::Fuse;
+        let may = [drives.may(Drive::On), aig.and(drives.may(Drive::Off), can_fall.into())];
         let must = [drives.must(aig, Drive::On), drives.must(aig, Drive::Off)];
         let mut away = |toward: [Lit; 2], slow: bool| {
             let [rise, fall] = [0, 1].map(|from| aig.and(toward[from], (is_slow[from] == slow).into()));

@@ -7,10 +7,12 @@ use super::{Block, DRIVES, Drives, Translator};
 use crate::analysis::prove::ProveError;
 use crate::analysis::prove::logic::Lit;
 use crate::compile::BlockId;
-use crate::model::{Element, NetId, PartId, Spec};
+use crate::model::{Element, NetId, PartId, PartKind, Spec};
 use crate::solver::Drive;
 
 const TOO_WIDE: &str = "it lies in a block with loads in series or capacitors that is too large to tabulate";
+const BEHIND_FUSE: &str = "a short behind a fuse may reach it";
+const OVERLOADED: &str = "all the loads behind it together would blow it";
 
 /// A block whose one supply has the same effect in both half-cycles, if it has any.
 struct Network {
@@ -24,6 +26,8 @@ struct Network {
     /// The nets of each load and resistor.
     conductors: Vec<[NetId; 2]>,
     capacitors: Vec<[NetId; 2]>,
+    /// The conductance of all conductors together.
+    siemens: f64,
 }
 
 /// When a load has the supply's full voltage, from its first net to its second and the other way.
@@ -33,16 +37,21 @@ struct Feeds {
 }
 
 impl Network {
-    fn new(translator: &Translator<'_>, block: BlockId) -> Option<Self> {
+    /// The parts in `wires` are taken to have no resistance.
+    fn new(translator: &Translator<'_>, block: BlockId, wires: &[PartId]) -> Option<Self> {
         let (circuit, wiring) = (translator.circuit, translator.circuit.wiring());
         let (mut supplies, mut switches) = (Vec::new(), Vec::new());
         let (mut conductors, mut capacitors, mut feels_ac) = (Vec::new(), Vec::new(), false);
+        let mut siemens = 0.0;
         for &element in translator.elements(block) {
             let [a, b] = wiring.ends(element);
             match (element, circuit.spec(wiring.owner(element))) {
                 (Element::Contact(index), _) => {
                     let closed = translator.closed(index);
                     switches.extend([(a, b, closed), (b, a, closed)]);
+                }
+                (Element::Part(part), _) if wires.contains(&part) => {
+                    switches.extend([(a, b, Lit::TRUE), (b, a, Lit::TRUE)]);
                 }
                 (_, &Spec::Supply { volts, .. }) if volts < 0.0 => supplies.push((b, a, -volts)),
                 (_, &Spec::Supply { volts, .. }) => supplies.push((a, b, volts)),
@@ -53,6 +62,7 @@ impl Network {
                 (_, Spec::Capacitor { .. }) => capacitors.push([a, b]),
                 (_, spec) => {
                     conductors.push([a, b]);
+                    siemens += super::siemens(spec);
                     feels_ac |= spec.coil().is_some_and(|coil| coil.polar);
                 }
             }
@@ -69,6 +79,7 @@ impl Network {
             switches,
             conductors,
             capacitors,
+            siemens,
         })
     }
 
@@ -164,7 +175,7 @@ pub(super) fn exact(
     translator: &mut Translator<'_>,
     block: BlockId,
 ) -> Result<Option<Block>, ProveError> {
-    let network = Network::new(translator, block);
+    let network = Network::new(translator, block, &[]);
     let Some(network) = network.filter(|it| it.capacitors.is_empty() && it.is_parallel()) else {
         return Ok(None);
     };
@@ -172,7 +183,48 @@ pub(super) fn exact(
     let loads = translator.circuit.loads(block).iter().zip(feeds.loads);
     Ok(Some(Block {
         drives: loads.map(|(&load, fed)| network.drives(translator, load, fed)).collect(),
-        short: Some(feeds.short),
+        short: Some([feeds.short; 2]),
+    }))
+}
+
+/// As [`exact`], if the block's fuses take too little of the voltage to matter to any load. While
+/// nothing but fuses, contacts and diodes joins the poles, its loads may do anything.
+pub(super) fn fused(
+    translator: &mut Translator<'_>,
+    block: BlockId,
+) -> Result<Option<Block>, ProveError> {
+    let (circuit, loads) = (translator.circuit, translator.circuit.loads(block));
+    let coil = |load: PartId| circuit.coil(load).expect("a load has a coil");
+    let is_fuse = |load: &PartId| circuit.kind(*load) == PartKind::Fuse;
+    let fuses: Vec<PartId> = loads.iter().copied().filter(is_fuse).collect();
+    let network = Network::new(translator, block, &fuses);
+    let network = network.filter(|it| it.capacitors.is_empty() && it.is_parallel());
+    let Some((network, real)) = network.zip(Network::new(translator, block, &[])) else {
+        return Ok(None);
+    };
+    let (volts, most_amps) = (network.volts, network.volts * network.siemens);
+    let most_lost = most_amps * fuses.iter().map(|&fuse| coil(fuse).ohms).sum::<f64>();
+    let is_unmoved = |&load: &PartId| {
+        let same = |a: f64, b: f64| coil(load).drive(a) == coil(load).drive(b);
+        is_fuse(&load) || (same(volts, volts - most_lost) && same(0.0, most_lost))
+    };
+    if most_lost >= volts || !loads.iter().all(is_unmoved) {
+        return Ok(None);
+    }
+    let (feeds, short) = (network.feeds(translator)?, real.feeds(translator)?.short);
+    let drives = loads.iter().zip(feeds.loads).map(|(&load, fed)| {
+        let drives = if is_fuse(&load) {
+            let may_blow = coil(load).drive(most_amps * coil(load).ohms) == Drive::On;
+            let idle = Drives::either(translator.aig(), Lit::TRUE, Drive::Hold, Drive::Hold);
+            idle.or_any(translator.aig(), may_blow.into(), OVERLOADED)
+        } else {
+            network.drives(translator, load, fed)
+        };
+        drives.or_any(translator.aig(), feeds.short, BEHIND_FUSE)
+    });
+    Ok(Some(Block {
+        drives: drives.collect(),
+        short: Some([short; 2]),
     }))
 }
 
@@ -180,7 +232,7 @@ pub(super) fn exact(
 /// voltage, and one that is cut off from all that could feed it has none. Any other may do anything.
 pub(super) fn bounds(translator: &mut Translator<'_>, block: BlockId) -> Result<Block, ProveError> {
     let loads = translator.circuit.loads(block);
-    let Some(network) = Network::new(translator, block) else {
+    let Some(network) = Network::new(translator, block, &[]) else {
         let unknown = Drives {
             may: [Lit::TRUE; 3],
             doubt: Some(TOO_WIDE),
@@ -212,13 +264,10 @@ pub(super) fn bounds(translator: &mut Translator<'_>, block: BlockId) -> Result<
         let known = network.drives(translator, load, fed);
         let aig = translator.aig();
         let is_open = aig.all(&[live, !fed[0], !fed[1]]);
-        Drives {
-            may: known.may.map(|may| aig.or(may, is_open)),
-            doubt: (is_open != Lit::FALSE).then_some(TOO_WIDE),
-        }
+        known.or_any(aig, is_open, TOO_WIDE)
     });
     Ok(Block {
         drives: drives.collect(),
-        short: Some(feeds.short),
+        short: Some([feeds.short; 2]),
     })
 }

@@ -117,6 +117,9 @@ fn join(firsts: &[u32], closed: impl Iterator<Item = [usize; 2]>, uses: &[u32]) 
     (0..firsts.len() as u32).map(first).collect()
 }
 
+/// What [`Position::survey`] finds.
+type Row = (Vec<[bool; 3]>, [bool; 2]);
+
 /// Solves a block in one position of its contacts.
 #[derive(Clone, Copy)]
 pub(super) struct Position<'a> {
@@ -138,23 +141,22 @@ impl Position<'_> {
     }
 
     /// For each load the drives that it may get, in any half-cycle and with any charges, and
-    /// whether some half-cycle shorts.
-    fn survey(self, far: f64) -> Result<(Vec<[bool; 3]>, bool), &'static str> {
+    /// whether some and whether all half-cycles short.
+    fn survey(self, far: f64) -> Result<Row, &'static str> {
         let (loads, capacitors) = (self.circuit.loads(self.block), self.circuit.block_capacitors(self.block));
-        let (mut drives, mut shorts) = (vec![[false; 3]; loads.len()], false);
+        let (mut drives, mut shorts) = (vec![[false; 3]; loads.len()], [false, true]);
         for phase in 0..1 << self.circuit.clocks(self.block).len() {
             let empty = match self.solve(phase, &|_| 0.0) {
                 Ok(readings) => readings,
                 Err(Fault::TooLarge(limit)) => return Err(limit),
                 Err(Fault::Short(_)) => {
-                    shorts = true;
+                    shorts[0] = true;
                     continue;
                 }
             };
-            // A load whose nets are held by contacts and supplies, or that lies on no loop, feels
-            // no capacitor. With diodes a load may feel several together and none alone.
-            let has_diodes = self.has_diodes();
-            let mut feels = vec![has_diodes && capacitors.len() > 1; loads.len()];
+            shorts[1] = false;
+            // Without diodes a load's voltage is linear in the charges, so trying each one tells.
+            let mut feels = vec![self.has_diodes() && !capacitors.is_empty(); loads.len()];
             for (&capacitor, volts) in capacitors.iter().cartesian_product([-far, far]) {
                 let charge = |part| if part == capacitor { volts } else { 0.0 };
                 let charged = self.solve(phase, &charge).ok();
@@ -173,7 +175,7 @@ impl Position<'_> {
         Ok((drives, shorts))
     }
 
-    fn has_diodes(self) -> bool {
+    pub fn has_diodes(self) -> bool {
         !self.circuit.layout().shape(self.block).diodes().is_empty()
     }
 }
@@ -197,7 +199,7 @@ pub(super) fn tabulate(
     let sources = translator.elements(block).iter().map(|&element| match element {
         Element::Part(part) => match circuit.spec(part) {
             Spec::Supply { volts, .. } => volts.abs(),
-            Spec::Capacitor { .. } => translator.start.state().charge(circuit, part).abs(),
+            Spec::Capacitor { .. } => translator.start.charge(circuit, part).abs(),
             _ => 0.0,
         },
         Element::Contact(_) => 0.0,
@@ -211,8 +213,8 @@ pub(super) fn tabulate(
         let row = position.survey(1000.0 * highest);
         rows.push(row.map_err(|limit| translator.refuse(block, format!("its block passes the limit of {limit}")))?);
     }
-    let short = Some(diagram.formula(translator.aig(), |_, leaf| rows[leaf].1.into()));
-    if let Some(levels) = Levels::find(&positions, highest) {
+    let short = Some([0, 1].map(|all| diagram.formula(translator.aig(), |_, leaf| rows[leaf].1[all].into())));
+    if let Some(levels) = Levels::find(&positions, highest, stop) {
         let drives = levels.translate(translator, block, &diagram);
         return Ok(Some(Block { drives, short }));
     }
@@ -222,7 +224,7 @@ pub(super) fn tabulate(
         _ => "it feels capacitors whose charges are not followed",
     };
     let drives = (0..loads.len()).map(|load| {
-        let count = |row: &(Vec<[bool; 3]>, bool)| row.0[load].iter().filter(|&&may| may).count();
+        let count = |row: &Row| row.0[load].iter().filter(|&&may| may).count();
         let may = DRIVES.map(|drive| {
             diagram.formula(translator.aig(), |_, leaf| match count(&rows[leaf]) {
                 // In a short nothing moves.
