@@ -73,6 +73,8 @@ pub use compile::Circuit;
 pub use engine::{
     Change, Event, Rejection, RunError, ScriptError, Simulation, State, Trace, Unmet,
 };
+#[cfg(feature = "prove")]
+pub use export::Aiger;
 pub use export::{Chart, Spice};
 #[cfg(feature = "draw")]
 pub use export::{Replay, Schematic};

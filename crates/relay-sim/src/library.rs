@@ -29,7 +29,7 @@ macro_rules! entries {
 }
 
 /// All circuits: `starter`, `reversing`, `staircase`, `divider`, `counter`, `adder`, `flasher`, `bridge`,
-/// `stardelta`, `traffic` and `register`.
+/// `stardelta`, `traffic`, `register` and `junction`.
 pub fn all() -> &'static [Entry] {
     entries![
         "starter",
@@ -42,7 +42,8 @@ pub fn all() -> &'static [Entry] {
         "bridge",
         "stardelta",
         "traffic",
-        "register"
+        "register",
+        "junction"
     ]
 }
 

@@ -1,20 +1,22 @@
 //! `fsm-lab relay`.
 
+mod claim;
+mod conflicts;
 mod draw;
+mod export;
 mod json;
 mod page;
+mod prove;
 mod run;
 mod source;
 mod verify;
 
-use std::path::PathBuf;
-
-use relay_sim::{RunError, Spice, library};
+use relay_sim::{RunError, library};
 pub use source::{compile, load};
 
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
-use crate::terminal::{DIM, Table, busy};
+use crate::terminal::{DIM, Table};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -24,27 +26,14 @@ pub enum Command {
     Draw(draw::Args),
     /// Search all that hands and relays can do for shorts, buzzers, races and forbidden states
     Verify(verify::Args),
-    /// Print a circuit and its script as a deck that `ngspice -b` runs
-    Export(ExportArgs),
+    /// Prove that a condition never lasts, or that nothing shorts, in a circuit of any size
+    Prove(prove::Args),
+    /// Decide for each pair of some parts whether both can be on together
+    Conflicts(conflicts::Args),
+    /// Write a circuit as a deck for ngspice, or as AIGER for a hardware model checker
+    Export(export::Args),
     /// List the circuits that come with the program, or print one
     Library(LibraryArgs),
-}
-
-#[derive(Debug, clap::Args)]
-pub struct ExportArgs {
-    /// A netlist, or the name of a circuit in the library
-    file: PathBuf,
-    /// The kind of deck
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Spice)]
-    format: Format,
-    /// What the hands do [default: the library's script; for a file, a second passes]
-    #[arg(long, value_name = "FILE")]
-    script: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Format {
-    Spice,
 }
 
 #[derive(Debug, clap::Args)]
@@ -62,27 +51,11 @@ pub fn run(command: Command, context: &Context) -> Outcome {
         Command::Run(args) => run::run(&args, context),
         Command::Draw(args) => draw::run(&args, context),
         Command::Verify(args) => verify::run(args, context),
-        Command::Export(args) => export(&args, context),
+        Command::Prove(args) => prove::run(&args, context),
+        Command::Conflicts(args) => conflicts::run(&args, context),
+        Command::Export(args) => export::run(&args, context),
         Command::Library(args) => show_library(&args, context),
     }
-}
-
-fn export(args: &ExportArgs, context: &Context) -> Outcome {
-    let circuit = load(&args.file)?;
-    let script = source::load_script(&args.file, args.script.as_deref(), &circuit)?;
-    let deck = match args.format {
-        Format::Spice => script.iter().fold(Spice::new(&circuit), Spice::script),
-    };
-    let warnings = busy("looking for ties", || deck.warnings());
-    warnings.iter().for_each(source::warn);
-    context.report(
-        || json::Export {
-            deck: deck.to_string(),
-            warnings: &warnings,
-        },
-        |out| write!(out, "{deck}"),
-    )?;
-    Ok(Exit::Done)
 }
 
 fn show_library(args: &LibraryArgs, context: &Context) -> Outcome {

@@ -183,11 +183,12 @@ fn print_verdict(out: &mut dyn Write, report: &Report, args: &Args) -> io::Resul
             " after {states}: {limit}.\nRaise --time-limit{patient}."
         ),
         _ => writeln!(out, " after {states}: {limit}."),
-    }
+    }?;
+    writeln!(out, "fsm-lab relay prove decides shorts and --never in circuits of thousands of relays.")
 }
 
 /// `5m` is 5 ms in a netlist, but 5 minutes in a time limit.
-fn delay(text: &str) -> Result<Duration, &'static str> {
+pub fn delay(text: &str) -> Result<Duration, &'static str> {
     if text.trim_end().ends_with(['m', 'M']) {
         return Err("write ms for milliseconds, or min for minutes");
     }

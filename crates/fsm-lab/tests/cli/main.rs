@@ -11,6 +11,7 @@ mod page;
 mod page_verdicts;
 mod prisoners;
 mod relay;
+mod relay_prove;
 mod relay_verify;
 mod shell;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::{Run, lab_with};
 
 /// Runs `relay COMMAND` on a circuit of 24 V, from lines parted by commas.
-fn relay(command: &str, lines: &str, more: &[&dyn AsRef<OsStr>]) -> Run {
+pub fn relay(command: &str, lines: &str, more: &[&dyn AsRef<OsStr>]) -> Run {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(
         &file,
@@ -21,13 +21,13 @@ fn relay(command: &str, lines: &str, more: &[&dyn AsRef<OsStr>]) -> Run {
     )
 }
 
-fn run_script(lines: &str, finding: &Value) -> Run {
+pub fn run_script(lines: &str, finding: &Value) -> Run {
     let script = tempfile::NamedTempFile::new().unwrap();
     fs::write(&script, finding["script"].as_str().unwrap()).unwrap();
     relay("run --json", lines, &[&"--script", &script.path()])
 }
 
-const TWO_RELAYS: &str = "button F, button R, no F plus f, relay FWD f gnd, no R plus r, relay REV r gnd, \
+pub const TWO_RELAYS: &str = "button F, button R, no F plus f, relay FWD f gnd, no R plus r, relay REV r gnd, \
                           no FWD plus l, no REV plus l, lamp L l gnd";
 
 #[test]
@@ -149,7 +149,7 @@ fn a_race_with_a_watchdog_is_marked_with_its_margin() {
 fn a_search_that_runs_out_of_time_exits_3() {
     let run = relay("verify --time-limit 0", TWO_RELAYS, &[]);
     assert!(
-        run.code == 3 && run.stdout.contains("Raise --time-limit"),
+        run.code == 3 && run.stdout.contains("Raise --time-limit") && run.stdout.contains("relay prove"),
         "{run:?}"
     );
 }

@@ -4,6 +4,7 @@ mod layout;
 mod partition;
 mod reading;
 mod source;
+mod wildcard;
 
 use std::fmt::{self, Display};
 use std::path::Path;

@@ -11,6 +11,15 @@ impl Circuit {
     ///
     /// If there is no such part.
     pub fn find_list(&self, list: &str) -> Result<Vec<PartId>, UnknownPart> {
+        self.find_each(list, &|name| Ok(vec![self.wiring.find_quoted(name)?]))
+    }
+
+    /// What `find` gives for each item of a list.
+    pub(super) fn find_each(
+        &self,
+        list: &str,
+        find: &dyn Fn(&str) -> Result<Vec<PartId>, UnknownPart>,
+    ) -> Result<Vec<PartId>, UnknownPart> {
         let (mut parts, mut rest) = (Vec::new(), list);
         loop {
             rest = rest.trim_start();
@@ -18,8 +27,8 @@ impl Circuit {
             let length = rest[quoted..]
                 .find(',')
                 .map_or(rest.len(), |at| quoted + at);
-            match self.wiring.find_quoted(rest[..length].trim_end()) {
-                Ok(part) => parts.push(part),
+            match find(rest[..length].trim_end()) {
+                Ok(found) => parts.extend(found),
                 Err(unknown) => return self.part(list).map(|part| vec![part]).ok_or(unknown),
             }
             match rest[length..].strip_prefix(',') {

@@ -1,6 +1,10 @@
 //! Writes circuits and traces for other programs and for people.
 
+#[cfg(feature = "prove")]
+mod aiger;
 mod chart;
+#[cfg(all(feature = "draw", feature = "prove"))]
+mod conflicts;
 #[cfg(feature = "draw")]
 pub(crate) mod page;
 #[cfg(feature = "draw")]
@@ -9,6 +13,8 @@ mod spice;
 mod ties;
 mod vcd;
 
+#[cfg(feature = "prove")]
+pub use aiger::Aiger;
 pub use chart::Chart;
 pub use spice::Spice;
 #[cfg(feature = "draw")]

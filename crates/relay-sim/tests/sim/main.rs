@@ -8,6 +8,8 @@ mod formats;
 mod judge;
 mod library;
 mod parts;
+#[cfg(feature = "prove")]
+mod prove;
 mod random;
 mod tools;
 #[cfg(feature = "check")]

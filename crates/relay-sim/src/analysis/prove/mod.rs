@@ -5,13 +5,13 @@
 //! use relay_sim::{Circuit, Simulation, library};
 //!
 //! let circuit = Circuit::parse(library::get("junction").unwrap().netlist())?;
-//! let opposing = Prover::new(&circuit).never("2H & 6H")?.run()?;
+//! let opposing = Prover::new(&circuit).never("S2.H & S6.H")?.run()?;
 //! assert_eq!(opposing.verdict(), Verdict::Holds);
 //!
-//! let parallel = Prover::new(&circuit).never("2H & 4H")?.run()?;
+//! let parallel = Prover::new(&circuit).never("S2.H & S4.H")?.run()?;
 //! let mut run = Simulation::new(&circuit);
 //! run.run(parallel.counterexample().unwrap().script())?;
-//! assert!(run.is_on(circuit.find("2H")?) && run.is_on(circuit.find("4H")?));
+//! assert!(run.is_on(circuit.find("S2.H")?) && run.is_on(circuit.find("S4.H")?));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -34,6 +34,7 @@ mod translate;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+use fsm_core::StopReason;
 use fsm_core::support::{Control, StopCondition};
 use itertools::Itertools;
 
@@ -50,6 +51,12 @@ pub use crate::syntax::ExpressionError;
 use crate::syntax::{Expression, Script, Step};
 
 const MOST_IN_TABLE: usize = 500;
+const UNDECIDED: Decision = Decision {
+    holds: false,
+    counterexample: None,
+    obstacle: None,
+    depth: 0,
+};
 
 /// A question to a circuit. The [module](self) has an example.
 #[derive(Clone, Debug)]
@@ -154,7 +161,17 @@ impl<'a> Prover<'a> {
     ///
     /// If the search cannot start, or the circuit cannot be translated: see [`ProveError`].
     pub fn run(&self) -> Result<Proof, ProveError> {
-        let mut start = self.start(self.never.is_empty())?;
+        let mut start = match self.start(self.never.is_empty()) {
+            Err(ProveError::Stopped(reason)) => {
+                return Ok(Proof {
+                    decision: UNDECIDED,
+                    stuck: Vec::new(),
+                    unseen: Vec::new(),
+                    survey: self.survey(Some(reason)),
+                });
+            }
+            start => start?,
+        };
         let claim = self.claim(&start);
         let parts = claim.parts().into_iter().filter(|_| !self.never.is_empty());
         let parts = parts.filter(|&part| !self.is_hand(part));
@@ -197,7 +214,10 @@ impl<'a> Prover<'a> {
         let alone = places.clone().map(|place| (on(&[place]), false, Vec::new()));
         let pairs = places.flat_map(|high| (0..high).map(move |low| vec![low, high]));
         let claims = alone.chain(pairs.map(|pair| (on(&pair), true, pair)));
-        let (decisions, survey) = self.decide(&mut self.start(false)?, claims.collect())?;
+        let (decisions, survey) = match self.start(false) {
+            Err(ProveError::Stopped(reason)) => (claims.map(|_| UNDECIDED).collect(), self.survey(Some(reason))),
+            start => self.decide(&mut start?, claims.collect())?,
+        };
         Ok(Conflicts {
             parts,
             decisions,
@@ -205,11 +225,16 @@ impl<'a> Prover<'a> {
         })
     }
 
-    /// The translation and the goal of the claim, for an export.
-    pub(crate) fn translate(&self) -> Result<(Translation, Goal), ProveError> {
+    /// The translation and the goal of the claim, after the first runs have looked for buzzers.
+    pub(crate) fn translate(&self) -> Result<(Translation, Goal, Survey), ProveError> {
         let mut start = self.start(self.never.is_empty())?;
-        let goal = self.claim(&start).goal(&mut start.translation, self.transients);
-        Ok((start.translation, goal))
+        let claim = self.claim(&start);
+        let goal = claim.goal(&mut start.translation, self.transients);
+        let (_, survey) = self.decide(&mut start, vec![(claim, false, Vec::new())])?;
+        match survey.stop_reason {
+            Some(reason) => Err(ProveError::Stopped(reason)),
+            None => Ok((start.translation, goal, survey)),
+        }
     }
 
     fn is_hand(&self, part: PartId) -> bool {
@@ -224,6 +249,20 @@ impl<'a> Prover<'a> {
                 Claim::Short(fuses.filter(|&fuse| !start.run.is_on(fuse)).collect())
             }
             _ => Claim::Any(self.never.clone()),
+        }
+    }
+
+    /// That of a search which has not begun.
+    fn survey(&self, stop_reason: Option<StopReason>) -> Survey {
+        Survey {
+            slow: self.slow,
+            held: self.held.clone(),
+            approximated: Vec::new(),
+            buzzers: Vec::new(),
+            short: None,
+            runs: 0,
+            clauses: 0,
+            stop_reason,
         }
     }
 
@@ -306,14 +345,12 @@ impl<'a> Prover<'a> {
         let mut findings = setting.search(translation)?;
         let buzzers = findings.buzzers.iter().map(|&var| translation.owners[var as usize]);
         let survey = Survey {
-            slow: self.slow,
-            held: self.held.clone(),
             approximated: translation.approximated.clone(),
             buzzers: buzzers.sorted().dedup().collect(),
             short: findings.answers.drain(given..).next().and_then(|it| it.failure),
             runs: findings.runs,
             clauses: findings.invariant.len(),
-            stop_reason: findings.stop_reason,
+            ..self.survey(findings.stop_reason)
         };
         let decision = |answer: Answer| Decision {
             holds: answer.holds,

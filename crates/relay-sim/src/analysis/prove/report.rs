@@ -98,8 +98,8 @@ impl Decision {
     }
 
     /// If it is undecided: no run of fewer steps breaks it. A step is one move of a hand or of parts.
-    pub fn depth(&self) -> usize {
-        self.depth
+    pub fn depth(&self) -> Option<usize> {
+        (self.verdict() == Verdict::Undecided).then_some(self.depth)
     }
 }
 
@@ -236,6 +236,11 @@ impl Conflicts {
         }
     }
 
+    /// Each part, with the decision on "never on". Where that holds, so do all its pairs.
+    pub fn alone(&self) -> impl Iterator<Item = (PartId, &Decision)> {
+        self.parts.iter().copied().zip(&self.decisions)
+    }
+
     /// Each pair of different parts, once.
     pub fn pairs(&self) -> impl Iterator<Item = ([PartId; 2], &Decision)> {
         let count = self.parts.len();
@@ -321,7 +326,7 @@ pub enum ProveError {
         /// Why not.
         reason: String,
     },
-    /// A limit came while the circuit was being translated.
+    /// A limit came before an export was ready. A search that meets a limit is undecided instead.
     #[error("{0} before the circuit was translated")]
     Stopped(StopReason),
     /// The checker rejected an invariant of the search. That is a fault of this crate.

@@ -48,7 +48,7 @@ impl Report {
         &self.passing
     }
 
-    /// How many states were searched.
+    /// How many states were searched: those of all independent pieces, with the start counted once.
     pub fn states(&self) -> usize {
         self.states
     }
@@ -121,7 +121,7 @@ impl Finding {
             let goal = graph.space.state(state);
             let slow = (!graph.is_settled(state)).then_some(slow);
             let script =
-                Search::new(circuit, &flaw, &goal, slow).script(&graph.hand_steps(state))?;
+                Search::new(circuit, &graph.untimed.parts, &flaw, &goal, slow).script(&graph.hand_steps(state))?;
             Some((state, script))
         });
         let reproduced = timed.is_some();

@@ -31,12 +31,16 @@
 //! length. A turning motor, or a relay that AC shakes, may stop in either position. Every run of
 //! the [`Simulation`](crate::Simulation) is among these runs, so what is not found cannot happen
 //! there. What is found may need other timing than the netlist's: see [`Finding::is_reproduced`].
+//!
+//! Pieces that share nothing but the supplies are searched one at a time. For one piece of more
+//! than some 20 relays, see the module `prove`.
 
 mod charge;
 mod faults;
 mod finding;
 mod graph;
 mod never;
+mod pieces;
 mod reproduce;
 #[cfg(test)]
 mod soundness_tests;
@@ -60,6 +64,8 @@ use crate::syntax::Expression;
 pub use crate::syntax::ExpressionError;
 
 const MOST_OF_A_KIND: usize = 100;
+/// Shorts, oscillations, races and blown fuses.
+const BUILT_IN: usize = 4;
 
 /// A search of every state of a circuit. The [module](self) has an example.
 #[derive(Debug)]
@@ -145,7 +151,7 @@ impl<'a> Verifier<'a> {
         self
     }
 
-    /// Calls `report` from time to time during the search.
+    /// Calls `report` from time to time during the search, with the figures of the present piece.
     pub fn on_progress(mut self, report: impl Fn(&Progress) + Send + Sync + 'a) -> Self {
         self.control.on_progress(report);
         self
@@ -157,60 +163,76 @@ impl<'a> Verifier<'a> {
     ///
     /// If some position of the contacts is too large for the solver.
     pub fn run(&self) -> Result<Report, RunError> {
-        let untimed = Untimed::new(self.circuit, self.patient);
-        let mut checker = Checker::with_choices(&untimed, |untimed, state, choices| {
-            choices.events(untimed.events(state));
-        })
-        .max_states(self.max_states)
-        .on_progress(|progress| self.control.report(progress));
-        if let Some(bytes) = self.max_memory {
-            checker = checker.max_memory(bytes);
-        }
-        if let Some(limit) = self.control.time_limit {
-            checker = checker.time_limit(limit);
-        }
-        if let Some(flag) = self.control.cancel {
-            checker = checker.cancel_on(flag);
-        }
-        let space = checker.explore();
+        let stop = self.control.start();
+        let mut report = Report {
+            findings: Vec::new(),
+            omitted: 0,
+            passing: Vec::new(),
+            states: 1,
+            limit: None,
+            skipped_ties: false,
+        };
+        // For each built-in kind and then for each condition: the findings, each with its steps of the hands.
+        let mut lists = vec![Vec::new(); BUILT_IN + self.never.len()];
+        let mut is_passing = vec![false; self.never.len()];
+        for piece in pieces::cut(self.circuit, &self.never) {
+            let untimed = Untimed::of(self.circuit, piece, self.patient);
+            let room = self.max_states.saturating_sub(report.states - 1);
+            let mut checker = Checker::with_choices(&untimed, |untimed, state, choices| {
+                choices.events(untimed.events(state));
+            })
+            .max_states(room)
+            .on_progress(|progress| self.control.report(progress));
+            if let Some(bytes) = self.max_memory {
+                checker = checker.max_memory(bytes);
+            }
+            if let Some(limit) = stop.time_left() {
+                checker = checker.time_limit(limit);
+            }
+            if let Some(flag) = self.control.cancel {
+                checker = checker.cancel_on(flag);
+            }
+            let space = checker.explore();
 
-        let graph = Graph::new(&untimed, &space);
-        let built_in = [
-            faults::shorts(&graph)?,
-            faults::oscillations(&graph),
-            faults::races(&graph),
-            faults::blown_fuses(&graph),
-        ];
-        let omitted = built_in
-            .iter()
-            .map(|found| found.len().saturating_sub(MOST_OF_A_KIND))
-            .sum();
-        let mut witnessed: Vec<_> = built_in
-            .into_iter()
-            .flat_map(|found| found.into_iter().take(MOST_OF_A_KIND))
-            .collect();
-        let mut passing = Vec::new();
-        for expression in &self.never {
-            match never::search(&graph, expression, self.slow) {
-                Verdict::Unmet => {}
-                Verdict::Passing => passing.push(expression.text.clone()),
-                Verdict::Lasts(states) => witnessed.push(Witnesses {
-                    flaw: Flaw::Never(expression),
-                    states,
-                }),
+            let graph = Graph::new(&untimed, &space);
+            let built_in: [_; BUILT_IN] = [
+                faults::shorts(&graph)?,
+                faults::oscillations(&graph),
+                faults::races(&graph),
+                faults::blown_fuses(&graph),
+            ];
+            let mut found = Vec::from(built_in);
+            for (expression, is_passing) in self.never.iter().zip(&mut is_passing) {
+                let is_here = untimed.parts.binary_search(&expression.parts()[0]).is_ok();
+                let verdict = is_here.then(|| never::search(&graph, expression, self.slow));
+                *is_passing |= matches!(verdict, Some(Verdict::Passing));
+                let flaw = Flaw::Never(expression);
+                found.push(match verdict {
+                    Some(Verdict::Lasts(states)) => vec![Witnesses { flaw, states }],
+                    _ => Vec::new(),
+                });
+            }
+            for (list, found) in lists.iter_mut().zip(found) {
+                let room = MOST_OF_A_KIND - list.len();
+                report.omitted += found.len().saturating_sub(room);
+                list.extend(found.into_iter().take(room).map(|witnesses| {
+                    let hands = graph.distance(witnesses.states[0]).hands;
+                    (hands, Finding::new(&graph, witnesses, self.slow))
+                }));
+            }
+            report.states += space.len().saturating_sub(1);
+            report.skipped_ties |= untimed.skipped_ties.load(Ordering::Relaxed);
+            report.limit = space.limit();
+            if report.limit.is_some() {
+                break;
             }
         }
-        let findings = witnessed
-            .into_iter()
-            .map(|witnesses| Finding::new(&graph, witnesses, self.slow))
-            .collect();
-        Ok(Report {
-            findings,
-            omitted,
-            passing,
-            states: space.len(),
-            limit: space.limit(),
-            skipped_ties: untimed.skipped_ties.load(Ordering::Relaxed),
-        })
+        for mut list in lists {
+            list.sort_by_key(|&(hands, _)| hands);
+            report.findings.extend(list.into_iter().map(|(_, finding)| finding));
+        }
+        let passing = self.never.iter().zip(is_passing).filter(|&(_, is_passing)| is_passing);
+        report.passing = passing.map(|(expression, _)| expression.text.clone()).collect();
+        Ok(report)
     }
 }

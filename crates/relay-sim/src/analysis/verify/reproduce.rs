@@ -25,6 +25,8 @@ const SOAK: Duration = Duration::from_secs(60);
 
 pub(super) struct Search<'a> {
     circuit: &'a Circuit,
+    /// Those of the flaw's piece. The whole circuit is simulated.
+    parts: &'a [PartId],
     flaw: &'a Flaw<'a>,
     /// The state that shows the flaw.
     goal: &'a State,
@@ -37,12 +39,14 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(
         circuit: &'a Circuit,
+        parts: &'a [PartId],
         flaw: &'a Flaw<'a>,
         goal: &'a State,
         slow: Option<Duration>,
     ) -> Self {
         Self {
             circuit,
+            parts,
             flaw,
             goal,
             slow,
@@ -123,8 +127,7 @@ impl<'a> Search<'a> {
     }
 
     fn agrees(&self, simulation: &Simulation<'_>, state: &State) -> bool {
-        self.circuit
-            .parts()
+        (self.parts.iter().copied())
             .filter(|&part| self.circuit.kind(part).takes_contacts())
             .all(|part| simulation.is_on(part) == state.on[part.index()])
     }
@@ -169,7 +172,7 @@ impl<'a> Search<'a> {
                     let wait = if due.is_none() { round_up(now) } else { now };
                     let pending = |part| is_pending(&part) && self.is_plain(part);
                     if expression.holds(|part| simulation.is_on(part))
-                        && (due.is_none() || (instant > NEAR && !self.circuit.parts().any(pending)))
+                        && (due.is_none() || (instant > NEAR && !self.parts.iter().copied().any(pending)))
                     {
                         self.steps
                             .extend(waiting(wait).chain(expects(expression, &simulation)));
@@ -228,7 +231,7 @@ impl<'a> Search<'a> {
             self.is_plain(part) && simulation.state().deadline(part).is_some() && delay < Some(slow)
         };
         let lasts = end - now >= slow
-            || (self.agrees(simulation, self.goal) && !self.circuit.parts().any(is_quick));
+            || (self.agrees(simulation, self.goal) && !self.parts.iter().copied().any(is_quick));
         lasts.then(|| {
             if round_up(now) < end {
                 round_up(now)

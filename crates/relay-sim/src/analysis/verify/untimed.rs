@@ -8,6 +8,7 @@ use fsm_core::{Automaton, Sink};
 use itertools::Itertools;
 
 use super::charge::{Charges, CornerAnalysis, Region, When};
+use super::pieces::Piece;
 use crate::compile::Circuit;
 use crate::model::{Fault, PartId, PartKind};
 use crate::solver::Drive;
@@ -18,6 +19,8 @@ const MOST_TIED: usize = 12;
 #[derive(Debug)]
 pub(super) struct Untimed<'c> {
     pub circuit: &'c Circuit,
+    /// Those of the piece that is searched, in order. The others keep their first values.
+    pub parts: Vec<PartId>,
     regions: Vec<Region<'c>>,
     /// For each region, its place in [`State::charges`] if it has capacitors.
     slots: Vec<Option<usize>>,
@@ -69,8 +72,14 @@ pub(super) enum Status {
 pub(super) struct Impossible;
 
 impl<'c> Untimed<'c> {
+    /// The whole circuit as one piece.
+    #[cfg(test)]
     pub fn new(circuit: &'c Circuit, patient: bool) -> Self {
-        let regions = Region::all(circuit);
+        let (regions, parts) = (Region::all(circuit), circuit.parts().collect());
+        Self::of(circuit, Piece { regions, parts }, patient)
+    }
+
+    pub fn of(circuit: &'c Circuit, Piece { regions, parts }: Piece<'c>, patient: bool) -> Self {
         let mut homes = vec![None; circuit.parts().len()];
         let mut touches = vec![Vec::new(); homes.len()];
         for (index, region) in regions.iter().enumerate() {
@@ -82,7 +91,7 @@ impl<'c> Untimed<'c> {
             }
         }
         // A stepper moves the contacts of its positions.
-        for part in circuit.parts() {
+        for &part in &parts {
             let positions = circuit.positions(part).iter();
             let more = positions.flat_map(|position| &touches[position.index()]);
             let all = more.chain(&touches[part.index()]).copied();
@@ -95,6 +104,7 @@ impl<'c> Untimed<'c> {
                 .iter()
                 .map(|region| region.has_capacitors().then(|| slots.next()).flatten())
                 .collect(),
+            parts,
             regions,
             homes,
             touches,
@@ -274,7 +284,7 @@ impl<'c> Untimed<'c> {
         }
         if !self.patient || events.iter().all(|event| matches!(event, Event::Spin(_))) {
             let is_manual = |&part: &PartId| self.can_be_worked(state, part);
-            let hands = self.circuit.parts().filter(is_manual);
+            let hands = self.parts.iter().copied().filter(is_manual);
             events.extend(hands.map(|part| match state.on[part.index()] {
                 true => Event::Release(part),
                 false => Event::Press(part),

@@ -288,3 +288,26 @@ fn a_part_that_only_watches_a_race_is_no_rival() {
     assert_eq!(kinds(&report), [Race]);
     assert_eq!(parts(&planted, &report.findings()[0]), ["A", "K"]);
 }
+
+#[test]
+fn unrelated_relays_add_their_states_and_keep_their_findings() {
+    let relay = |i| format!("button B{i}, no B{i} plus k{i}, relay K{i} k{i} gnd");
+    let twenty = (0..20).map(relay).collect::<Vec<_>>().join(", ");
+    let report = verify(&circuit(&twenty));
+    assert_eq!((report.is_ok(), report.states()), (true, 1 + 20 * 3));
+
+    let faulty = circuit(&format!(
+        "{twenty}, no K7 plus x, nc Z x z, relay Z z gnd, button T, no K3 plus y, no T y gnd, \
+         nc F plus f, relay F f gnd operate=1s release=1s"
+    ));
+    let verifier = Verifier::new(&faulty).never("K1 & K19").unwrap().never("K2 & !B2").unwrap();
+    let report = verifier.run().unwrap();
+    assert_eq!(kinds(&report), [Short, Oscillation, Oscillation, Never]);
+    assert_eq!(report.passing(), ["K2 & !B2"]);
+    assert!(report.findings().iter().all(|found| found.is_reproduced()), "{report:?}");
+    assert_eq!(parts(&faulty, &report.findings()[1]), ["F"]);
+    replay(&faulty, &report.findings()[3]).unwrap();
+
+    let report = Verifier::new(&circuit(&twenty)).max_states(30).run().unwrap();
+    assert_eq!(report.limit(), Some(Limit::States));
+}

@@ -33,7 +33,8 @@ pub(crate) enum Outcome {
     Shorted,
     /// On the way to the goal these variables never settle.
     Buzz(Vec<VarId>),
-    Stopped(StopReason),
+    /// The budget is spent, or the search must stop.
+    Unfinished,
 }
 
 /// What a search has learnt, so that it can go on with a new budget.
@@ -72,7 +73,7 @@ impl Pdr {
             let result = engine.search();
             budget = engine.budget.saturating_sub(engine.solver.sat.work());
             match result {
-                Err(reason) => return Outcome::Stopped(reason),
+                Err(_) => return Outcome::Unfinished,
                 Ok(Ok(_)) if self.avoids_shorts => return Outcome::Shorted,
                 Ok(Ok(clauses)) => return Outcome::Proved(clauses),
                 Ok(Err(trace)) => {

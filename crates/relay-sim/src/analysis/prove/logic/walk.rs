@@ -2,7 +2,7 @@
 //!
 //! With the variables' own delays a walk follows the circuit's simulator, but for one thing: a slow
 //! timer that runs out while quick parts move has to wait for them. With shuffled delays it tries
-//! other orders.
+//! other orders. Variables that never settle are *loose*: they count as timers until they rest.
 
 use fsm_core::support::mix;
 
@@ -127,18 +127,19 @@ pub(crate) struct Walk<'a> {
     touched: Vec<VarId>,
     /// By variable, its flips in this settling.
     flips: Vec<u16>,
+    loose: Vec<VarId>,
+    /// All variables that have been loose.
+    pub buzzers: Vec<VarId>,
     pub now: u64,
     /// The goals met so far, in order.
     pub met: Vec<u32>,
     pub stop_at: Option<u32>,
     /// The steps so far, if they are wanted.
     pub log: Option<Vec<Move>>,
-    /// The inexact variables that have been pending.
+    /// The inexact or loose variables that have been pending.
     pub doubts: Vec<VarId>,
     /// Whether all steps so far came of the variables' own delays.
     pub is_timed: bool,
-    /// The nodes that have changed, as a measure of work.
-    pub work: u64,
 }
 
 impl<'a> Walk<'a> {
@@ -157,13 +158,14 @@ impl<'a> Walk<'a> {
             changed: Vec::new(),
             touched: Vec::new(),
             flips: vec![0; system.vars.len()],
+            loose: Vec::new(),
+            buzzers: Vec::new(),
             now: 0,
             met: Vec::new(),
             stop_at: None,
             log: None,
             doubts: Vec::new(),
             is_timed: true,
-            work: 0,
         };
         for (id, _) in (0..).zip(&system.vars).filter(|(_, var)| !var.is_hand) {
             walk.schedule(id);
@@ -194,7 +196,7 @@ impl<'a> Walk<'a> {
     /// Looks at the start state, and lets it settle.
     pub fn begin(&mut self) -> Result<(), Halt> {
         self.observe()?;
-        self.settle(&|_| true)
+        self.calm()
     }
 
     pub fn act(&mut self, action: Action) -> Result<(), Halt> {
@@ -203,7 +205,7 @@ impl<'a> Walk<'a> {
             Action::Set(var, value, order) if self.value(system.var(var).lit) != value => {
                 self.shuffle(order);
                 self.step(&[var])?;
-                self.settle(&|_| true)?;
+                self.calm()?;
             }
             Action::Await(var, order) if self.status[var as usize] == Status::Timer => {
                 self.shuffle(order);
@@ -212,7 +214,7 @@ impl<'a> Walk<'a> {
                     self.run_timers(timer.map_or(0, |timer| timer.1))?;
                 } else {
                     self.step(&[var])?;
-                    self.settle(&|_| true)?;
+                    self.calm()?;
                 }
             }
             Action::Rest if !self.timers.is_empty() => {
@@ -225,7 +227,25 @@ impl<'a> Walk<'a> {
         let until = (self.now / tick + 1).saturating_mul(tick);
         self.run_timers(until)?;
         self.now = self.now.max(until);
+        if self.loose.iter().all(|&var| self.status[var as usize] == Status::Idle) {
+            self.loose.clear();
+        }
         Ok(())
+    }
+
+    /// Moves on to a state that lasts, if need be by loosening what buzzes.
+    fn calm(&mut self) -> Result<(), Halt> {
+        loop {
+            let vars = match self.settle(&|_| true) {
+                Err(Halt::Buzz(vars)) => vars,
+                other => return other,
+            };
+            self.loose.extend(&vars);
+            self.buzzers.extend(&vars);
+            self.doubts.extend(&vars);
+            vars.into_iter().for_each(|var| self.schedule(var));
+            self.observe()?;
+        }
     }
 
     fn shuffle(&mut self, order: u32) {
@@ -242,7 +262,7 @@ impl<'a> Walk<'a> {
             self.now = self.now.max(next);
             let due = self.timers.iter().filter(|timer| timer.1 == next);
             self.step(&due.map(|timer| timer.0).collect::<Vec<_>>())?;
-            self.settle(&|_| true)?;
+            self.calm()?;
         }
         Ok(())
     }
@@ -319,7 +339,6 @@ impl<'a> Walk<'a> {
                 }
             }
         }
-        self.work += done as u64;
         self.changed.clear();
         while let Some(var) = self.touched.pop() {
             self.schedule(var);
@@ -342,7 +361,7 @@ impl<'a> Walk<'a> {
         let var = self.terrain.system.var(id);
         let status = match (self.value(var.pending), self.value(var.urgent)) {
             (false, _) => Status::Idle,
-            (_, true) => Status::Urgent,
+            (_, true) if !self.loose.contains(&id) => Status::Urgent,
             _ => Status::Timer,
         };
         if status == self.status[id as usize] {

@@ -1,17 +1,23 @@
 //! Turns the runs that meet a goal into failures, once the circuit is known to allow them.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use itertools::Itertools;
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 
 use super::runs::{Hit, Recipe, shrink};
-use super::witness::Witness;
-use super::{MOST_RECIPES, PATIENT_ROUND, Search};
+use super::witness::{MOST_TRIES, SETTLED, Witness};
+use super::{MOST_RECIPES, PATIENT_ROUND, Question, Search};
 use crate::analysis::prove::logic::{Action, Goal, Halt, Move, VarId};
 use crate::analysis::prove::{Counterexample, Obstacle};
 use crate::analysis::waits::waiting;
-use crate::syntax::Step;
+use crate::syntax::{Script, Step};
+
+const BLIND_RUNS: usize = 48;
 
 /// A failure, or else the inexact variables that the run depends on.
 pub(super) type Judgement = Result<Counterexample, Vec<VarId>>;
@@ -94,39 +100,77 @@ impl Search<'_, '_> {
         as_recipe.map_or_else(|| self.judge(question, moves, doubts), Ok)
     }
 
-    /// Steps of the system are a failure if the simulator shows one with the same hands, or if
-    /// they owe nothing to an over-approximation.
-    fn judge(&self, question: u32, moves: &[Move], mut doubts: Vec<VarId>) -> Judgement {
-        let (translation, system) = (self.translation, &self.translation.system);
-        let question = self.question(question);
+    /// What a script says for the hands among `moves`, each with the wait before it.
+    fn hand_steps(&self, moves: &[Move]) -> Vec<(Duration, Step)> {
+        let system = &self.translation.system;
         let mut values = system.vars.iter().map(|var| var.start).collect_vec();
         let (mut hands, mut clock) = (Vec::new(), 0);
         for (step, &var) in moves.iter().flat_map(|it| it.vars.iter().map(move |var| (it, var))) {
             values[var as usize] ^= true;
             if system.var(var).is_hand
-                && let Some(hand) = translation.hand_step(var, &values)
+                && let Some(hand) = self.translation.hand_step(var, &values)
             {
                 hands.push((Duration::from_nanos(step.time - clock), hand));
                 clock = step.time;
             }
         }
+        hands
+    }
+
+    fn script(&self, steps: impl IntoIterator<Item = Step>) -> Script {
+        self.setting.prefix.iter().copied().chain(steps).collect()
+    }
+
+    fn reproduce(&self, question: &Question, hands: &[(Duration, Step)], tries: Range<usize>) -> Option<Counterexample> {
         let witness = Witness {
             start: self.setting.start,
             claim: &question.claim,
             slow: matches!(question.goal, Goal::Lasting(_)).then_some(self.setting.slow),
+            stop: self.setting.stop,
         };
-        let script = |steps: Vec<Step>| self.setting.prefix.iter().copied().chain(steps).collect();
-        if let Some(steps) = witness.find(&hands) {
-            return Ok(Counterexample {
-                script: script(steps),
-                order: None,
-            });
+        Some(Counterexample {
+            script: self.script(witness.find(hands, tries)?),
+            order: None,
+        })
+    }
+
+    /// Where the system is too coarse to guide a run, moves the hands of the simulator at random.
+    pub(super) fn stumble(&self, question: u32) -> Option<Counterexample> {
+        let (mut rng, question) = (Pcg64Mcg::seed_from_u64(question.into()), self.question(question));
+        let mut hands = self.translation.system.cone(&[question.goal.condition()]);
+        hands.retain(|hand| self.hands.contains(hand));
+        let show = |vars: &[VarId]| {
+            let moves = vars.iter().map(|&var| Move { time: 0, vars: vec![var] });
+            self.reproduce(question, &self.hand_steps(&moves.collect_vec()), SETTLED..SETTLED + 1)
+        };
+        let (mut vars, mut failure) = (0..BLIND_RUNS).find_map(|run| {
+            let vars = (0..=run / 2).filter_map(|_| hands.choose(&mut rng).copied()).collect_vec();
+            show(&vars).map(|failure| (vars, failure))
+        })?;
+        for var in vars.clone().into_iter().unique() {
+            let fewer = vars.iter().copied().filter(|&other| other != var).collect_vec();
+            if let Some(shorter) = show(&fewer) {
+                (vars, failure) = (fewer, shorter);
+            }
+        }
+        Some(failure)
+    }
+
+    /// Steps of the system are a failure if the simulator shows one with the same hands, or if
+    /// they owe nothing to an over-approximation.
+    fn judge(&self, question: u32, moves: &[Move], mut doubts: Vec<VarId>) -> Judgement {
+        let (translation, system) = (self.translation, &self.translation.system);
+        let question = self.question(question);
+        let hands = self.hand_steps(moves);
+        if let Some(failure) = self.reproduce(question, &hands, 0..MOST_TRIES) {
+            return Ok(failure);
         }
 
         let mut matters = vec![false; system.vars.len()];
         let cone = system.cone(&[question.goal.condition(), system.short]);
         cone.iter().for_each(|&var| matters[var as usize] = true);
-        doubts.retain(|var| matters[*var as usize] || self.findings.buzzers.contains(var));
+        // An exact variable is in doubt because it buzzes, and that holds up all hands and timers.
+        doubts.retain(|&var| matters[var as usize] || system.var(var).is_exact);
         if !doubts.is_empty() || translation.unknown_short.is_some() {
             return Err(doubts);
         }
@@ -139,7 +183,7 @@ impl Search<'_, '_> {
             waiting(if wait < super::TICK { second } else { wait }).chain([hand])
         });
         Ok(Counterexample {
-            script: script(steps.chain(waiting(second)).collect()),
+            script: self.script(steps.chain(waiting(second))),
             order: Some(moves.iter().map(owners).filter(|it| !it.is_empty()).collect()),
         })
     }

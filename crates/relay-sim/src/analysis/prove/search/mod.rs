@@ -18,7 +18,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use self::runs::{Guide, Recipe, Task};
-use super::logic::{Clause, Goal, Halt, Lit, Pdr, Terrain, Transition, VarId, Walk, constants};
+use super::logic::{Clause, Goal, Lit, Pdr, System, Terrain, Transition, VarId, Walk};
 use super::translate::Translation;
 use super::{Counterexample, Obstacle, Progress, ProveError};
 use crate::engine::Simulation;
@@ -143,8 +143,6 @@ pub(super) struct Setting<'a, 'c> {
 
 enum Break {
     Stopped(StopReason),
-    /// These variables never settle, so the system has to be loosened.
-    Buzz(Vec<VarId>),
     Error(ProveError),
 }
 
@@ -163,25 +161,12 @@ impl Setting<'_, '_> {
             runs: 0,
             stop_reason: None,
         };
-        loop {
-            match self.attempt(translation, &mut findings) {
-                Ok(()) => break,
-                Err(Break::Error(error)) => return Err(error),
-                Err(Break::Stopped(reason)) => {
-                    findings.stop_reason = Some(reason);
-                    break;
-                }
-                // A proof may have counted on their settling, so only the failures stand.
-                Err(Break::Buzz(vars)) => {
-                    vars.iter().for_each(|&var| translation.system.loosen(var));
-                    findings.buzzers.extend(vars);
-                    findings.invariant.clear();
-                    for answer in findings.answers.iter_mut().filter(|it| it.failure.is_none()) {
-                        *answer = Answer::default();
-                    }
-                }
-            }
+        match self.attempt(translation, &mut findings) {
+            Ok(()) => {}
+            Err(Break::Error(error)) => return Err(error),
+            Err(Break::Stopped(reason)) => findings.stop_reason = Some(reason),
         }
+        findings.buzzers.iter().for_each(|&var| translation.system.loosen(var));
         Ok(findings)
     }
 
@@ -207,7 +192,8 @@ impl Setting<'_, '_> {
         let mut search = Search {
             setting: self,
             translation,
-            transition: &Transition::new(system),
+            loosened: system.clone(),
+            transition: Transition::new(system),
             root: start.clone(),
             start,
             hands: cone.iter().copied().filter(is_free_hand).collect(),
@@ -223,7 +209,9 @@ impl Setting<'_, '_> {
 struct Search<'a, 'c> {
     setting: &'a Setting<'a, 'c>,
     translation: &'a Translation,
-    transition: &'a Transition,
+    /// What proofs are about: the system in which states last although a buzzer is pending.
+    loosened: System,
+    transition: Transition,
     /// At the start, and once that has settled.
     start: Walk<'a>,
     root: Walk<'a>,
@@ -238,33 +226,25 @@ struct Search<'a, 'c> {
 impl Search<'_, '_> {
     fn run(&mut self) -> Result<(), Break> {
         let begun = self.root.begin();
-        if let Err(Halt::Buzz(vars)) = begun {
-            return Err(Break::Buzz(vars));
-        }
+        self.loosen(self.root.buzzers.clone());
         self.accept_start();
         if begun.is_err() {
             let is_decided = self.open().iter().all(|&it| !self.question(it).is_asked);
             return if is_decided { Ok(()) } else { Err(Break::Error(ProveError::ShortAtStart)) };
         }
-        self.extend_invariant(constants(&self.translation.system))?;
         self.wander()?;
-        loop {
-            // What no run meets at once is often excluded at once, which is the cheaper to find out.
+        while self.open().iter().any(|&it| self.question(it).is_asked) {
             let (atoms, wholes): (Vec<_>, Vec<_>) =
                 self.open().into_iter().partition(|&it| self.question(it).atoms.is_empty());
-            self.explore(&atoms, 24, false)?;
+            self.explore(&atoms, 24)?;
             self.vary_recipes()?;
-            self.explore(&wholes, 4, false)?;
+            self.explore(&wholes, 4)?;
             self.exclude()?;
-            if self.round == 0 {
-                self.explore(&self.open(), 24, false)?;
-            }
+            self.explore(&self.open(), 48)?;
             self.induct()?;
             self.round += 1;
-            if !self.open().iter().any(|&it| self.question(it).is_asked) {
-                return Ok(());
-            }
         }
+        Ok(())
     }
 
     fn question(&self, index: u32) -> &Question {
@@ -306,6 +286,21 @@ impl Search<'_, '_> {
         self.batch(&tasks, 4, true, &[])
     }
 
+    /// A proof may have counted on the settling of new buzzers, so only the failures stand.
+    fn loosen(&mut self, mut buzzers: Vec<VarId>) {
+        buzzers.retain(|var| !self.findings.buzzers.contains(var));
+        if buzzers.is_empty() {
+            return;
+        }
+        buzzers.iter().for_each(|&var| self.loosened.loosen(var));
+        self.transition = Transition::new(&self.loosened);
+        self.findings.buzzers.extend(buzzers.into_iter().unique());
+        self.findings.invariant.clear();
+        for answer in self.findings.answers.iter_mut().filter(|it| it.failure.is_none()) {
+            *answer = Answer::default();
+        }
+    }
+
     /// Looks for more ways to the atoms of the open questions.
     fn vary_recipes(&mut self) -> Result<(), Break> {
         let open = self.open().into_iter();
@@ -318,7 +313,7 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    fn explore(&mut self, questions: &[u32], runs: u64, wanders: bool) -> Result<(), Break> {
+    fn explore(&mut self, questions: &[u32], runs: u64) -> Result<(), Break> {
         let mut rest = questions.iter().copied();
         loop {
             // A pair is not met before both of its parts are.
@@ -333,7 +328,7 @@ impl Search<'_, '_> {
             }
             // A few questions are spread over the threads.
             let shares = (BATCH / 4 / batch.len()).clamp(1, 1 << self.round.min(3));
-            self.batch(&batch.repeat(shares), self.effort(runs), wanders, &[])?;
+            self.batch(&batch.repeat(shares), self.effort(runs), false, &[])?;
         }
     }
 
@@ -368,11 +363,8 @@ impl Search<'_, '_> {
         let harvests: Vec<_> = tasks.into_par_iter().map(|task| guide.explore(task)).collect();
         self.findings.runs += harvests.iter().map(|it| it.runs).sum::<u64>();
         let buzzers = harvests.iter().flat_map(|it| &it.buzzers).copied();
-        let buzzers = buzzers.sorted().dedup().collect_vec();
+        self.loosen(buzzers.collect());
         self.accept_hits(harvests.into_iter().flat_map(|it| it.hits).collect());
-        if !buzzers.is_empty() {
-            return Err(Break::Buzz(buzzers));
-        }
         Ok(self.report()?)
     }
 }

@@ -4,22 +4,22 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{BATCH, Break, Search};
-use crate::analysis::prove::logic::{Checker, Clause, Outcome, StateSolver};
+use crate::analysis::prove::logic::{Checker, Clause, Outcome, StateSolver, Terrain, Walk, constants};
 use crate::analysis::prove::{Obstacle, ProveError};
 
 /// The propagations that PDR may spend on one claim in the first round.
-const FIRST_BUDGET: u64 = 200_000;
+const FIRST_BUDGET: u64 = 400_000;
 /// The claims that share a solver.
 const CHUNK: usize = 128;
 
 impl Search<'_, '_> {
     fn checker(&self) -> Checker<'_> {
-        let (system, invariant) = (&self.translation.system, &self.findings.invariant);
-        Checker::new(system, self.transition, invariant, self.setting.stop)
+        let (system, invariant) = (&self.loosened, &self.findings.invariant);
+        Checker::new(system, &self.transition, invariant, self.setting.stop)
     }
 
     /// Adds clauses that are inductive together with the invariant.
-    pub(super) fn extend_invariant(&mut self, mut clauses: Vec<Clause>) -> Result<(), Break> {
+    fn extend_invariant(&mut self, mut clauses: Vec<Clause>) -> Result<(), Break> {
         clauses.sort_unstable();
         clauses.dedup();
         let known = self.findings.invariant.len();
@@ -57,10 +57,13 @@ impl Search<'_, '_> {
 
     /// Proves what follows from the invariant in a single state.
     pub(super) fn exclude(&mut self) -> Result<(), Break> {
-        let (system, stop) = (&self.translation.system, self.setting.stop);
+        if self.findings.invariant.is_empty() {
+            self.extend_invariant(constants(&self.loosened))?;
+        }
+        let stop = self.setting.stop;
         for questions in self.unproved().chunks(BATCH * CHUNK) {
             let excluded = questions.par_chunks(CHUNK).map(|chunk| {
-                let mut solver = StateSolver::new(system, &self.findings.invariant, stop);
+                let mut solver = StateSolver::new(&self.loosened, &self.findings.invariant, stop);
                 let ask = |&it: &u32| Ok(solver.excludes(self.question(it).goal)?.then_some(it));
                 chunk.iter().map(ask).collect::<Result<Vec<_>, Break>>()
             });
@@ -72,7 +75,6 @@ impl Search<'_, '_> {
 
     /// Gives PDR a turn at each question that is left.
     pub(super) fn induct(&mut self) -> Result<(), Break> {
-        let (system, stop) = (&self.translation.system, self.setting.stop);
         let mut questions = self.unproved();
         // Of the questions that only help or explain, a few must do.
         let mut extras = 0;
@@ -83,14 +85,16 @@ impl Search<'_, '_> {
         for batch in questions.chunks(BATCH / 2) {
             let attempt = |&question: &u32| {
                 let mut pdr = self.answer(question).pdr.clone();
-                let mut start = self.start.clone();
-                (start.stop_at, start.log) = (Some(question), Some(Vec::new()));
                 let (goal, invariant) = (self.question(question).goal, &self.findings.invariant);
+                let (system, stop) = (&self.loosened, self.setting.stop);
+                let terrain = Terrain::new(system, vec![goal], 1);
+                let mut start = Walk::new(&terrain);
+                (start.stop_at, start.log) = (Some(0), Some(Vec::new()));
                 let outcome = pdr.run(system, goal, invariant, &start, self.effort(FIRST_BUDGET), stop);
                 (pdr, outcome)
             };
             let attempts: Vec<_> = batch.par_iter().map(attempt).collect();
-            let (mut proved, mut lemmas) = (Vec::new(), Vec::new());
+            let (mut proved, mut lemmas, mut buzzers) = (Vec::new(), Vec::new(), Vec::new());
             for (&question, (pdr, outcome)) in batch.iter().zip(attempts) {
                 self.findings.answers[question as usize].pdr = pdr;
                 match outcome {
@@ -98,7 +102,7 @@ impl Search<'_, '_> {
                         proved.push(question);
                         lemmas.extend(clauses);
                     }
-                    Outcome::Reached(moves, doubts) => match self.judge_steps(question, &moves, doubts) {
+                    Outcome::Reached(moves, doubts) => match self.judge_steps(question, &moves, doubts).or_else(|doubts| self.stumble(question).ok_or(doubts)) {
                         Ok(failure) => self.accept_failure(question, failure),
                         Err(vars) => {
                             let parts = vars.iter().map(|&var| self.translation.owners[var as usize]);
@@ -107,12 +111,13 @@ impl Search<'_, '_> {
                         }
                     },
                     Outcome::Shorted => self.give_up(question, Obstacle::Short),
-                    Outcome::Buzz(vars) => return Err(Break::Buzz(vars)),
-                    Outcome::Stopped(_) => {}
+                    Outcome::Buzz(vars) => buzzers.extend(vars),
+                    Outcome::Unfinished => {}
                 }
             }
             self.extend_invariant(lemmas)?;
             self.accept_proofs(&proved)?;
+            self.loosen(buzzers);
         }
         Ok(())
     }

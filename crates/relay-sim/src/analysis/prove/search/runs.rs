@@ -59,7 +59,6 @@ pub(super) struct Harvest {
     /// Variables that a run left flipping for ever.
     pub buzzers: Vec<VarId>,
     pub runs: u64,
-    pub work: u64,
 }
 
 struct Explorer<'a> {
@@ -95,13 +94,10 @@ impl Guide<'_> {
         while explorer.harvest.runs < task.runs && self.stop.reason().is_none() {
             let halt = explorer.run(task);
             explorer.harvest.runs += 1;
-            explorer.harvest.work += explorer.walk.work;
-            match halt {
-                Err(Halt::Buzz(vars)) => explorer.harvest.buzzers = vars,
-                Err(Halt::Arrived) if explorer.walk.is_timed => {}
-                _ => continue,
+            explorer.harvest.buzzers.append(&mut explorer.walk.buzzers);
+            if halt == Err(Halt::Arrived) && explorer.walk.is_timed {
+                break;
             }
-            break;
         }
         explorer.harvest
     }
@@ -111,7 +107,6 @@ impl Explorer<'_> {
     fn run(&mut self, task: Task<'_>) -> Result<(), Halt> {
         self.walk = self.guide.root.clone();
         self.walk.stop_at = (!task.wanders).then_some(task.goal);
-        self.walk.work = 0;
         self.taken.clear();
         self.shuffles = task.shuffles && self.rng.random_bool(0.4);
         match self.rng.random_range(0..8) {

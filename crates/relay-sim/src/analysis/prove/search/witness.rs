@@ -1,7 +1,9 @@
 //! Looks for waits between the steps of the hands with which the simulator shows a failure.
 
+use std::ops::Range;
 use std::time::Duration;
 
+use fsm_core::support::StopCondition;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
@@ -14,7 +16,9 @@ use crate::syntax::Step;
 /// The instants that are simulated in the search for one script, and after one step.
 const BUDGET: usize = 30_000;
 const HORIZON: usize = 5_000;
-const MOST_TRIES: usize = 60;
+pub(super) const MOST_TRIES: usize = 60;
+/// The try in which each hand waits until all is at rest.
+pub(super) const SETTLED: usize = 1;
 /// Capacitors charge on after the last relay has moved.
 const SOAK: Duration = Duration::from_secs(60);
 
@@ -23,18 +27,23 @@ pub(super) struct Witness<'a, 'c> {
     pub claim: &'a Claim,
     /// The delay from which a part is slow, unless every state counts.
     pub slow: Option<Duration>,
+    pub stop: StopCondition<'a>,
 }
 
 impl<'c> Witness<'_, 'c> {
     /// The steps of a script that shows the failure. Each hand comes with the wait to try first.
-    pub fn find(&self, hands: &[(Duration, Step)]) -> Option<Vec<Step>> {
+    pub fn find(&self, hands: &[(Duration, Step)], tries: Range<usize>) -> Option<Vec<Step>> {
         let (mut rng, mut budget) = (Pcg64Mcg::seed_from_u64(0), BUDGET);
-        for attempt in 0..MOST_TRIES {
+        for attempt in tries {
+            // A run that was made in time gets its first try.
+            if attempt > 0 && self.stop.reason().is_some() {
+                break;
+            }
             let (mut run, mut steps) = (self.start.clone(), Vec::new());
             let taken = hands.iter().try_for_each(|&(wait, step)| {
                 let wait = match attempt {
                     0 => wait,
-                    1 => self.pause(&run, usize::MAX, &mut budget),
+                    SETTLED => self.pause(&run, usize::MAX, &mut budget),
                     2 => self.pause(&run, 0, &mut budget),
                     _ => {
                         let pauses = [0, 1, 2, rng.random_range(0..12), usize::MAX];
@@ -121,7 +130,9 @@ impl<'c> Witness<'_, 'c> {
             };
             if met_since.is_some_and(lasts) {
                 let wait = waiting(within(now, due.unwrap_or(Duration::MAX)));
-                let values = self.claim.parts().into_iter().map(|part| (part, run.value(part)));
+                let mut parts = self.claim.parts();
+                parts.retain(|&part| run.is_on(part) || !matches!(self.claim, Claim::Short(_)));
+                let values = parts.into_iter().map(|part| (part, run.value(part)));
                 let expects = values
                     .filter(|(_, value)| !matches!(value, Value::Count(_)))
                     .map(|(part, value)| Step::Expect(part, value));
