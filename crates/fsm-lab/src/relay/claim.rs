@@ -61,7 +61,9 @@ impl ClaimFlags {
 
 fn hold(circuit: &Circuit, text: &str) -> Result<(PartId, bool), String> {
     let (name, value) = text.split_once('=').ok_or("write NAME=on or NAME=off")?;
-    let part = circuit.find(name.trim()).map_err(|error| error.to_string())?;
+    let part = circuit
+        .find(name.trim())
+        .map_err(|error| error.to_string())?;
     let value = value.trim();
     match (circuit.positions(part), value.to_lowercase().as_str()) {
         ([], "on") => Ok((part, true)),
@@ -69,7 +71,9 @@ fn hold(circuit: &Circuit, text: &str) -> Result<(PartId, bool), String> {
         ([], _) => Err("write NAME=on or NAME=off".into()),
         (positions, _) => {
             let position = circuit.part(&format!("{}.{value}", circuit.name(part)));
-            let names = positions.iter().map(|&position| circuit.short_name(position));
+            let names = positions
+                .iter()
+                .map(|&position| circuit.short_name(position));
             let wrong = || format!("its positions are {}", and_list(names));
             position.map(|position| (position, true)).ok_or_else(wrong)
         }
@@ -77,7 +81,11 @@ fn hold(circuit: &Circuit, text: &str) -> Result<(PartId, bool), String> {
 }
 
 /// A search starts at power-on unless a script is named, also for a circuit of the library.
-pub fn load_script(file: &Path, script: Option<&Path>, circuit: &Circuit) -> Result<Option<Script>, Failure> {
+pub fn load_script(
+    file: &Path,
+    script: Option<&Path>,
+    circuit: &Circuit,
+) -> Result<Option<Script>, Failure> {
     script.map_or(Ok(None), |_| source::load_script(file, script, circuit))
 }
 
@@ -93,11 +101,21 @@ impl From<ProveError> for Failure {
 }
 
 pub fn names(circuit: &Circuit, parts: impl IntoIterator<Item = PartId>) -> String {
-    shorten(parts.into_iter().map(|part| circuit.name(part).into()).collect())
+    shorten(
+        parts
+            .into_iter()
+            .map(|part| circuit.name(part).into())
+            .collect(),
+    )
 }
 
 pub fn values(circuit: &Circuit, values: &[(PartId, bool)]) -> String {
-    shorten(values.iter().map(|&(part, on)| circuit.describe(part, on.into())).collect())
+    shorten(
+        values
+            .iter()
+            .map(|&(part, on)| circuit.describe(part, on.into()))
+            .collect(),
+    )
 }
 
 fn shorten(mut items: Vec<String>) -> String {
@@ -127,7 +145,10 @@ pub fn warnings(circuit: &Circuit, survey: &Survey) -> Vec<String> {
             names(circuit, buzzers.iter().copied())
         ));
     }
-    let by_cause = survey.approximated().iter().sorted_by_key(|&&(_, cause)| cause);
+    let by_cause = survey
+        .approximated()
+        .iter()
+        .sorted_by_key(|&&(_, cause)| cause);
     for (cause, parts) in &by_cause.chunk_by(|&&(_, cause)| cause) {
         let parts = names(circuit, parts.map(|&(part, _)| part));
         warnings.push(format!("Over-approximated: {parts} ({cause})."));
@@ -135,12 +156,18 @@ pub fn warnings(circuit: &Circuit, survey: &Survey) -> Vec<String> {
     warnings
 }
 
-pub fn print_script(out: &mut dyn Write, circuit: &Circuit, found: &Counterexample) -> io::Result<()> {
+pub fn print_script(
+    out: &mut dyn Write,
+    circuit: &Circuit,
+    found: &Counterexample,
+) -> io::Result<()> {
     let script = found.script().to_text(circuit);
     if script.is_empty() {
         writeln!(out, "      {DIM}# as the power comes on{DIM:#}")?;
     }
-    script.lines().try_for_each(|line| writeln!(out, "      {line}"))
+    script
+        .lines()
+        .try_for_each(|line| writeln!(out, "      {line}"))
 }
 
 /// Prints the warnings, and then all that the search assumed.
@@ -155,18 +182,29 @@ pub fn print_survey(
         writeln!(out, "{WARN}{}{WARN:#}", wrap(&warning, ""))?;
     }
     if let Some(short) = survey.short() {
-        writeln!(out, "{WARN}A supply can be shorted, and no run goes on from there:{WARN:#}")?;
+        writeln!(
+            out,
+            "{WARN}A supply can be shorted, and no run goes on from there:{WARN:#}"
+        )?;
         print_script(out, circuit, short)?;
     }
-    let start = script.map_or("power-on".into(), |path| format!("the end of {}", path.display()));
+    let start = script.map_or("power-on".into(), |path| {
+        format!("the end of {}", path.display())
+    });
     let held = match survey.held() {
         [] => String::new(),
         held => {
-            let all = held.iter().map(|&(part, on)| circuit.describe(part, on.into()));
+            let all = held
+                .iter()
+                .map(|&(part, on)| circuit.describe(part, on.into()));
             format!(", holding {}", all.format(", "))
         }
     };
-    let states = if flags.transients { "Every state counted." } else { "Only such states counted." };
+    let states = if flags.transients {
+        "Every state counted."
+    } else {
+        "Only such states counted."
+    };
     let scope = format!(
         "Searched from {start}{held}. Hands move one at a time, in states with no delay under {:?} pending. \
          {states} The search made {}, and the checked invariant has {}.",
@@ -197,7 +235,11 @@ pub fn decision_json<'a>(circuit: &'a Circuit, decision: &Decision) -> DecisionJ
         verdict: decision.verdict().to_string(),
         script: found.map(|found| found.script().to_text(circuit)),
         reproduced: found.map(Counterexample::is_reproduced),
-        order: found.iter().flat_map(|found| found.order()).map(step).collect(),
+        order: found
+            .iter()
+            .flat_map(|found| found.order())
+            .map(step)
+            .collect(),
         depth: decision.depth(),
         obstacle: obstacle(circuit, decision),
     }
@@ -206,7 +248,10 @@ pub fn decision_json<'a>(circuit: &'a Circuit, decision: &Decision) -> DecisionJ
 pub type Values = serde_json::Map<String, serde_json::Value>;
 
 pub fn values_json(circuit: &Circuit, values: &[(PartId, bool)]) -> Values {
-    values.iter().map(|&(part, on)| (circuit.name(part).into(), on.into())).collect()
+    values
+        .iter()
+        .map(|&(part, on)| (circuit.name(part).into(), on.into()))
+        .collect()
 }
 
 #[derive(Serialize)]
@@ -222,14 +267,24 @@ pub struct SurveyJson<'a> {
     limit: Option<String>,
 }
 
-pub fn survey_json<'a>(circuit: &'a Circuit, survey: &Survey, flags: &ClaimFlags) -> SurveyJson<'a> {
+pub fn survey_json<'a>(
+    circuit: &'a Circuit,
+    survey: &Survey,
+    flags: &ClaimFlags,
+) -> SurveyJson<'a> {
     let approximated = survey.approximated().iter();
     SurveyJson {
         slow: seconds(survey.slow()),
         transients: flags.transients,
         held: values_json(circuit, survey.held()),
-        approximated: approximated.map(|&(part, cause)| (circuit.name(part).into(), cause.into())).collect(),
-        buzzers: survey.buzzers().iter().map(|&part| circuit.name(part)).collect(),
+        approximated: approximated
+            .map(|&(part, cause)| (circuit.name(part).into(), cause.into()))
+            .collect(),
+        buzzers: survey
+            .buzzers()
+            .iter()
+            .map(|&part| circuit.name(part))
+            .collect(),
         short: survey.short().map(|short| short.script().to_text(circuit)),
         runs: survey.runs(),
         clauses: survey.clauses(),

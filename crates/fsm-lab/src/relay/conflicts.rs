@@ -59,14 +59,18 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
     let script = claim::load_script(&args.file, args.script.as_deref(), &circuit)?;
     let mut parts = Vec::new();
     for list in &args.parts {
-        let found = circuit.part(list).map_or_else(|| circuit.find_matching(list), |part| Ok(vec![part]));
+        let found = circuit
+            .part(list)
+            .map_or_else(|| circuit.find_matching(list), |part| Ok(vec![part]));
         parts.extend(found.map_err(|error| Failure::bad_input(format_args!("--parts: {error}")))?);
     }
     args.svg.as_deref().map(files::reserve).transpose()?;
     let table = {
         let progress = Progress::start();
         let prover = args.claim.prover(&circuit, script.as_ref(), &[])?;
-        let prover = prover.time_limit(args.stop.limit()).cancel_on(stop::interrupted());
+        let prover = prover
+            .time_limit(args.stop.limit())
+            .cancel_on(stop::interrupted());
         let prover = prover.on_progress(|now| progress.show(counts(&|verdict| now.count(verdict))));
         prover.conflicts(&parts)?
     };
@@ -80,8 +84,14 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
     };
     context.report(
         || Report {
-            pairs: table.pairs().map(|(pair, decision)| entry(&pair, decision)).collect(),
-            alone: table.alone().map(|(part, decision)| entry(&[part], decision)).collect(),
+            pairs: table
+                .pairs()
+                .map(|(pair, decision)| entry(&pair, decision))
+                .collect(),
+            alone: table
+                .alone()
+                .map(|(part, decision)| entry(&[part], decision))
+                .collect(),
             survey: claim::survey_json(&circuit, table.survey(), &args.claim),
         },
         |out| print(out, &circuit, &table, args),
@@ -117,36 +127,65 @@ fn print_table(out: &mut dyn Write, circuit: &Circuit, table: &Conflicts) -> io:
     for first in (0..parts.len() - 1).step_by(BAND) {
         for (row, &part) in parts.iter().enumerate().skip(first) {
             let columns = &parts[first..row.min(first + BAND)];
-            let marks = columns.iter().filter_map(|&other| table.get(part, other)).map(mark);
+            let marks = columns
+                .iter()
+                .filter_map(|&other| table.get(part, other))
+                .map(mark);
             let (name, padding) = (circuit.name(part), " ".repeat(margin - width(part)));
-            let head = (row < first + BAND && row + 1 < parts.len()).then(|| format!("{HEADING}{name}{HEADING:#}"));
-            let label = if row == first { " ".repeat(margin) } else { padding + name };
+            let head = (row < first + BAND && row + 1 < parts.len())
+                .then(|| format!("{HEADING}{name}{HEADING:#}"));
+            let label = if row == first {
+                " ".repeat(margin)
+            } else {
+                padding + name
+            };
             writeln!(out, "{label}  {}", marks.chain(head).format(" "))?;
         }
         writeln!(out)?;
     }
-    writeln!(out, "{DIM}x never on together   · can be   ~ can be, with other timing   ? undecided{DIM:#}")
+    writeln!(
+        out,
+        "{DIM}x never on together   · can be   ~ can be, with other timing   ? undecided{DIM:#}"
+    )
 }
 
 fn print(out: &mut dyn Write, circuit: &Circuit, table: &Conflicts, args: &Args) -> io::Result<()> {
     print_table(out, circuit, table)?;
     writeln!(out, "{}", counts(&|verdict| table.count(verdict)))?;
     let mut notes = Vec::new();
-    for (verdict, what) in [(Verdict::Holds, "Never on at all"), (Verdict::Undecided, "Not seen on in any run")] {
-        let parts = table.alone().filter(|(_, it)| it.verdict() == verdict).map(|(part, _)| part);
+    for (verdict, what) in [
+        (Verdict::Holds, "Never on at all"),
+        (Verdict::Undecided, "Not seen on in any run"),
+    ] {
+        let parts = table
+            .alone()
+            .filter(|(_, it)| it.verdict() == verdict)
+            .map(|(part, _)| part);
         let parts = parts.collect_vec();
         if !parts.is_empty() {
             notes.push(format!("{what}: {}.", claim::names(circuit, parts)));
         }
     }
-    let obstacles = table.pairs().filter_map(|(_, decision)| claim::obstacle(circuit, decision));
+    let obstacles = table
+        .pairs()
+        .filter_map(|(_, decision)| claim::obstacle(circuit, decision));
     for (count, cause) in obstacles.sorted().dedup_with_count() {
         notes.push(format!("Undecided for {}: {cause}.", plural(count, "pair")));
     }
-    notes.extend(table.stop_reason().map(|reason| format!("Stopped: {reason}.")));
+    notes.extend(
+        table
+            .stop_reason()
+            .map(|reason| format!("Stopped: {reason}.")),
+    );
     for note in notes {
         writeln!(out, "{WARN}{}{WARN:#}", wrap(&note, ""))?;
     }
     writeln!(out)?;
-    claim::print_survey(out, circuit, table.survey(), args.script.as_deref(), &args.claim)
+    claim::print_survey(
+        out,
+        circuit,
+        table.survey(),
+        args.script.as_deref(),
+        &args.claim,
+    )
 }

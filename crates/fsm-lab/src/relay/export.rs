@@ -80,13 +80,20 @@ fn aiger(args: &Args, circuit: &Circuit, context: &Context) -> Result<(), Failur
     let script = claim::load_script(&args.file, args.script.as_deref(), circuit)?;
     let path = args.out.as_deref().unwrap_or(Path::new("-"));
     if files::is_stdout(path) && (context.json() || io::stdout().is_terminal()) {
-        return Err(Failure::bad_input("AIGER is binary; name a file with --out"));
+        return Err(Failure::bad_input(
+            "AIGER is binary; name a file with --out",
+        ));
     }
     files::reserve(path)?;
     let prover = args.claim.prover(circuit, script.as_ref(), &args.never)?;
     let prover = prover.time_limit(args.stop.limit());
     let aiger = busy("translating", || prover.aiger())?;
-    claim::warnings(circuit, aiger.survey()).iter().for_each(source::warn);
+    claim::warnings(circuit, aiger.survey())
+        .iter()
+        .for_each(source::warn);
     files::write(path, |out| out.write_all(aiger.bytes()))?;
-    context.report(|| claim::survey_json(circuit, aiger.survey(), &args.claim), |_| Ok(()))
+    context.report(
+        || claim::survey_json(circuit, aiger.survey(), &args.claim),
+        |_| Ok(()),
+    )
 }

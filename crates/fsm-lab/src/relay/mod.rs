@@ -7,6 +7,7 @@ mod export;
 mod json;
 mod page;
 mod prove;
+mod panel;
 mod run;
 mod source;
 mod verify;
@@ -32,6 +33,8 @@ pub enum Command {
     Conflicts(conflicts::Args),
     /// Write a circuit as a deck for ngspice, or as AIGER for a hardware model checker
     Export(export::Args),
+    /// Work a circuit by hand, live on the terminal
+    Panel(panel::Args),
     /// List the circuits that come with the program, or print one
     Library(LibraryArgs),
 }
@@ -54,6 +57,7 @@ pub fn run(command: Command, context: &Context) -> Outcome {
         Command::Prove(args) => prove::run(&args, context),
         Command::Conflicts(args) => conflicts::run(&args, context),
         Command::Export(args) => export::run(&args, context),
+        Command::Panel(args) => panel::run(&args, context),
         Command::Library(args) => show_library(&args, context),
     }
 }

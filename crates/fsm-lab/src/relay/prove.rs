@@ -55,14 +55,22 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
     let proof = {
         let progress = Progress::start();
         let prover = args.claim.prover(&circuit, script.as_ref(), &args.never)?;
-        let prover = prover.time_limit(args.stop.limit()).cancel_on(stop::interrupted());
+        let prover = prover
+            .time_limit(args.stop.limit())
+            .cancel_on(stop::interrupted());
         let prover = prover.on_progress(|now| {
-            progress.show(format_args!("{} runs, {} clauses", now.runs(), now.clauses()));
+            progress.show(format_args!(
+                "{} runs, {} clauses",
+                now.runs(),
+                now.clauses()
+            ));
         });
         prover.run()?
     };
     if let Some((path, found)) = args.out.as_ref().zip(proof.counterexample()) {
-        files::write(path, |out| out.write_all(found.script().to_text(&circuit).as_bytes()))?;
+        files::write(path, |out| {
+            out.write_all(found.script().to_text(&circuit).as_bytes())
+        })?;
     }
     context.report(
         || Report {
@@ -83,31 +91,53 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
 /// The claim, and its opposite.
 fn sentences(circuit: &Circuit, args: &Args) -> [String; 2] {
     let condition = args.never.iter().map(|text| text.trim()).join(" | ");
-    let has_fuses = circuit.parts().any(|part| circuit.kind(part) == PartKind::Fuse);
+    let has_fuses = circuit
+        .parts()
+        .any(|part| circuit.kind(part) == PartKind::Fuse);
     match (args.never.is_empty(), has_fuses, args.claim.transients) {
-        (true, false, _) => ["no supply is ever shorted", "a supply can be shorted"].map(String::from),
+        (true, false, _) => {
+            ["no supply is ever shorted", "a supply can be shorted"].map(String::from)
+        }
         (true, true, _) => [
             "no supply is ever shorted, and no fuse blows".into(),
             "a supply can be shorted, or a fuse can blow".into(),
         ],
-        (false, _, false) => [format!("{condition} never lasts"), format!("{condition} can last")],
-        (false, _, true) => [format!("{condition} is never met"), format!("{condition} can be met")],
+        (false, _, false) => [
+            format!("{condition} never lasts"),
+            format!("{condition} can last"),
+        ],
+        (false, _, true) => [
+            format!("{condition} is never met"),
+            format!("{condition} can be met"),
+        ],
     }
 }
 
 fn print(out: &mut dyn Write, circuit: &Circuit, proof: &Proof, args: &Args) -> io::Result<()> {
     let [claim, opposite] = sentences(circuit, args);
-    let note = |out: &mut dyn Write, text: &str| writeln!(out, "{WARN}{}{WARN:#}", wrap(text, "  "));
+    let note =
+        |out: &mut dyn Write, text: &str| writeln!(out, "{WARN}{}{WARN:#}", wrap(text, "  "));
     if let Some(found) = proof.counterexample() {
         writeln!(out, "{BAD}fails{BAD:#}: {opposite}")?;
         claim::print_script(out, circuit, found)?;
         if !found.is_reproduced() {
             let skipped = found.order().len().saturating_sub(MOST_STEPS);
             let steps = found.order()[skipped..].iter();
-            let mut steps = steps.map(|parts| parts.iter().map(|&part| circuit.name(part)).join("+"));
+            let mut steps =
+                steps.map(|parts| parts.iter().map(|&part| circuit.name(part)).join("+"));
             let cut = if skipped > 0 { "…, " } else { "" };
-            note(out, "Not reproduced with the parts' own timing: it needs a faster or slower part, or other waits.")?;
-            writeln!(out, "{}", wrap(&format!("The parts move in this order: {cut}{}.", steps.join(", ")), "  "))?;
+            note(
+                out,
+                "Not reproduced with the parts' own timing: it needs a faster or slower part, or other waits.",
+            )?;
+            writeln!(
+                out,
+                "{}",
+                wrap(
+                    &format!("The parts move in this order: {cut}{}.", steps.join(", ")),
+                    "  "
+                )
+            )?;
         }
     } else if let Some(depth) = proof.decision().depth() {
         writeln!(out, "{WARN}undecided{WARN:#} whether {opposite}")?;
@@ -116,7 +146,11 @@ fn print(out: &mut dyn Write, circuit: &Circuit, proof: &Proof, args: &Args) -> 
             note(out, &format!("Why: {cause}."))?;
         }
         if depth > 0 {
-            writeln!(out, "  It takes at least {}, if it can.", plural(depth, "step"))?;
+            writeln!(
+                out,
+                "  It takes at least {}, if it can.",
+                plural(depth, "step")
+            )?;
         }
     } else {
         writeln!(out, "{GOOD}holds{GOOD:#}: {claim}")?;
@@ -126,13 +160,27 @@ fn print(out: &mut dyn Write, circuit: &Circuit, proof: &Proof, args: &Args) -> 
         };
         if !proof.stuck().is_empty() {
             let values = claim::values(circuit, proof.stuck());
-            note(out, &format!("It may hold only because nothing can change this: {values}.{hint}"))?;
+            note(
+                out,
+                &format!("It may hold only because nothing can change this: {values}.{hint}"),
+            )?;
         }
         if !proof.unseen().is_empty() {
             let values = claim::values(circuit, proof.unseen());
-            note(out, &format!("It may hold only because no run was found that changes this: {values}.{hint}"))?;
+            note(
+                out,
+                &format!(
+                    "It may hold only because no run was found that changes this: {values}.{hint}"
+                ),
+            )?;
         }
     }
     writeln!(out)?;
-    claim::print_survey(out, circuit, proof.survey(), args.script.as_deref(), &args.claim)
+    claim::print_survey(
+        out,
+        circuit,
+        proof.survey(),
+        args.script.as_deref(),
+        &args.claim,
+    )
 }

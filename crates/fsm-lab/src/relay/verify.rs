@@ -184,7 +184,10 @@ fn print_verdict(out: &mut dyn Write, report: &Report, args: &Args) -> io::Resul
         ),
         _ => writeln!(out, " after {states}: {limit}."),
     }?;
-    writeln!(out, "fsm-lab relay prove decides shorts and --never in circuits of thousands of relays.")
+    writeln!(
+        out,
+        "fsm-lab relay prove decides shorts and --never in circuits of thousands of relays."
+    )
 }
 
 /// `5m` is 5 ms in a netlist, but 5 minutes in a time limit.

@@ -149,7 +149,9 @@ fn a_race_with_a_watchdog_is_marked_with_its_margin() {
 fn a_search_that_runs_out_of_time_exits_3() {
     let run = relay("verify --time-limit 0", TWO_RELAYS, &[]);
     assert!(
-        run.code == 3 && run.stdout.contains("Raise --time-limit") && run.stdout.contains("relay prove"),
+        run.code == 3
+            && run.stdout.contains("Raise --time-limit")
+            && run.stdout.contains("relay prove"),
         "{run:?}"
     );
 }

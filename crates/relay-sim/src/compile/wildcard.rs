@@ -31,7 +31,11 @@ impl Circuit {
                 !self.wiring.lacks_sectors(part) && matches(&pattern, &fold(self.name(part)))
             };
             let parts: Vec<PartId> = self.parts_with_values().filter(fits).collect();
-            if parts.is_empty() { Err(unknown) } else { Ok(parts) }
+            if parts.is_empty() {
+                Err(unknown)
+            } else {
+                Ok(parts)
+            }
         })
     }
 }

@@ -43,7 +43,9 @@ impl Prover<'_> {
         let mut transition = Transition::new(&translation.system);
         let meets = transition.meets(goal);
         let bad = transition.aig.all(&meets);
-        let Transition { aig, asks, next, .. } = transition;
+        let Transition {
+            aig, asks, next, ..
+        } = transition;
 
         // By node, its literal in the file: the inputs come first, then the latches, then the gates.
         let mut numbers = vec![0; aig.nodes().len()];
@@ -51,7 +53,8 @@ impl Prover<'_> {
             numbers[ask.node()] = 2 * (1 + place);
             numbers[var.lit.node()] = 2 * (1 + vars.len() + place) + usize::from(var.start);
         }
-        let number = |numbers: &[usize], lit: Lit| numbers[lit.node()] ^ usize::from(lit.is_negated());
+        let number =
+            |numbers: &[usize], lit: Lit| numbers[lit.node()] ^ usize::from(lit.is_negated());
         let mut is_read = vec![false; numbers.len()];
         aig.support(&[&next[..], &[bad]].concat(), &mut is_read);
         let (mut gates, mut last) = (Vec::new(), 2 * vars.len());
@@ -72,7 +75,13 @@ impl Prover<'_> {
             let _ = writeln!(head, "{}", number(&numbers, lit));
         }
         let mut symbols = [String::new(), String::new()];
-        for (owner, group) in &translation.owners.iter().zip(vars).enumerate().chunk_by(|it| it.1.0) {
+        for (owner, group) in &translation
+            .owners
+            .iter()
+            .zip(vars)
+            .enumerate()
+            .chunk_by(|it| it.1.0)
+        {
             let name = printable(self.circuit.name(*owner));
             for (bit, (place, (_, var))) in group.enumerate() {
                 // No name holds `#` or `=`, so these symbols all differ.

@@ -11,6 +11,7 @@ mod parts;
 #[cfg(feature = "prove")]
 mod prove;
 mod random;
+mod recorder;
 mod tools;
 #[cfg(feature = "check")]
 mod verify;

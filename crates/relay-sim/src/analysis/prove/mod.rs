@@ -106,7 +106,8 @@ impl<'a> Prover<'a> {
     ///
     /// If the text is no condition, or names a part that is missing or is neither on nor off.
     pub fn never(mut self, condition: &str) -> Result<Self, ExpressionError> {
-        self.never.push(Expression::parse(condition, self.circuit.wiring())?);
+        self.never
+            .push(Expression::parse(condition, self.circuit.wiring())?);
         Ok(self)
     }
 
@@ -175,14 +176,24 @@ impl<'a> Prover<'a> {
         let claim = self.claim(&start);
         let parts = claim.parts().into_iter().filter(|_| !self.never.is_empty());
         let parts = parts.filter(|&part| !self.is_hand(part));
-        let values = parts.map(|part| (part, start.run.is_on(part))).collect_vec();
-        let moves = values.iter().map(|&(part, on)| (Claim::All(vec![(part, !on)]), false, Vec::new()));
+        let values = parts
+            .map(|part| (part, start.run.is_on(part)))
+            .collect_vec();
+        let moves = values
+            .iter()
+            .map(|&(part, on)| (Claim::All(vec![(part, !on)]), false, Vec::new()));
         let whole = (claim, true, (0..values.len() as u32).collect());
         let (mut decisions, survey) = self.decide(&mut start, moves.chain([whole]).collect())?;
         let decision = decisions.pop().expect("the claim comes last");
         let with = |verdict| {
-            let found = values.iter().zip(&decisions).filter(|(_, it)| it.verdict() == verdict);
-            found.map(|(&value, _)| value).filter(|_| decision.holds).collect()
+            let found = values
+                .iter()
+                .zip(&decisions)
+                .filter(|(_, it)| it.verdict() == verdict);
+            found
+                .map(|(&value, _)| value)
+                .filter(|_| decision.holds)
+                .collect()
         };
         Ok(Proof {
             stuck: with(Verdict::Holds),
@@ -209,13 +220,25 @@ impl<'a> Prover<'a> {
         if !(2..=MOST_IN_TABLE).contains(&parts.len()) {
             return Err(ProveError::TableSize(parts.len()));
         }
-        let on = |places: &[u32]| Claim::All(places.iter().map(|&at| (parts[at as usize], true)).collect());
+        let on = |places: &[u32]| {
+            Claim::All(
+                places
+                    .iter()
+                    .map(|&at| (parts[at as usize], true))
+                    .collect(),
+            )
+        };
         let places = 0..parts.len() as u32;
-        let alone = places.clone().map(|place| (on(&[place]), false, Vec::new()));
+        let alone = places
+            .clone()
+            .map(|place| (on(&[place]), false, Vec::new()));
         let pairs = places.flat_map(|high| (0..high).map(move |low| vec![low, high]));
         let claims = alone.chain(pairs.map(|pair| (on(&pair), true, pair)));
         let (decisions, survey) = match self.start(false) {
-            Err(ProveError::Stopped(reason)) => (claims.map(|_| UNDECIDED).collect(), self.survey(Some(reason))),
+            Err(ProveError::Stopped(reason)) => (
+                claims.map(|_| UNDECIDED).collect(),
+                self.survey(Some(reason)),
+            ),
             start => self.decide(&mut start?, claims.collect())?,
         };
         Ok(Conflicts {
@@ -275,9 +298,12 @@ impl<'a> Prover<'a> {
 
     fn start(&self, asks_for_shorts: bool) -> Result<Start<'a>, ProveError> {
         let (stop, mut run) = (self.control.start(), Simulation::new(self.circuit));
-        let mut prefix = self.script.map_or(Vec::new(), |script| script.steps().to_vec());
+        let mut prefix = self
+            .script
+            .map_or(Vec::new(), |script| script.steps().to_vec());
         if let Some(script) = self.script {
-            run.run(script).map_err(|error| ProveError::Script(Box::new(error)))?;
+            run.run(script)
+                .map_err(|error| ProveError::Script(Box::new(error)))?;
         }
         for &(part, on) in &self.held {
             match (self.circuit.kind(part), self.is_hand(part), on) {
@@ -293,19 +319,28 @@ impl<'a> Prover<'a> {
             // A short stays in the state, where it is seen below.
             if run.is_on(part) != on {
                 prefix.push(Step::toggle(part, !on));
-                let _ = if on { run.press(part) } else { run.release(part) };
+                let _ = if on {
+                    run.press(part)
+                } else {
+                    run.release(part)
+                };
             }
         }
         if matches!(run.state().fault(), Some(RunError::Short(_))) && !asks_for_shorts {
             return Err(ProveError::ShortAtStart);
         }
-        let held = self.held.iter().map(|&(part, _)| self.circuit.whole(part).unwrap_or(part));
+        let held = self
+            .held
+            .iter()
+            .map(|&(part, _)| self.circuit.whole(part).unwrap_or(part));
         let held = held.collect_vec();
         let translation = Translation::new(self.circuit, run.state(), &held, self.slow, stop)?;
         if let Some(part) = translation.unknown_short.filter(|_| asks_for_shorts) {
             return Err(ProveError::Untranslatable {
                 part: self.circuit.name(part).into(),
-                reason: "its block is too large to tabulate, and has several supplies or rectifies AC".into(),
+                reason:
+                    "its block is too large to tabulate, and has several supplies or rectifies AC"
+                        .into(),
             });
         }
         Ok(Start {
@@ -343,11 +378,18 @@ impl<'a> Prover<'a> {
             stop: start.stop,
         };
         let mut findings = setting.search(translation)?;
-        let buzzers = findings.buzzers.iter().map(|&var| translation.owners[var as usize]);
+        let buzzers = findings
+            .buzzers
+            .iter()
+            .map(|&var| translation.owners[var as usize]);
         let survey = Survey {
             approximated: translation.approximated.clone(),
             buzzers: buzzers.sorted().dedup().collect(),
-            short: findings.answers.drain(given..).next().and_then(|it| it.failure),
+            short: findings
+                .answers
+                .drain(given..)
+                .next()
+                .and_then(|it| it.failure),
             runs: findings.runs,
             clauses: findings.invariant.len(),
             ..self.survey(findings.stop_reason)

@@ -94,7 +94,9 @@ impl Decision {
 
     /// Why it is undecided, unless that is for a limit.
     pub fn obstacle(&self) -> Option<&Obstacle> {
-        self.obstacle.as_ref().filter(|_| self.counterexample.is_none())
+        self.obstacle
+            .as_ref()
+            .filter(|_| self.counterexample.is_none())
     }
 
     /// If it is undecided: no run of fewer steps breaks it. A step is one move of a hand or of parts.
@@ -250,7 +252,9 @@ impl Conflicts {
 
     /// How many pairs have this verdict.
     pub fn count(&self, verdict: Verdict) -> usize {
-        self.pairs().filter(|(_, it)| it.verdict() == verdict).count()
+        self.pairs()
+            .filter(|(_, it)| it.verdict() == verdict)
+            .count()
     }
 
     /// What the search assumed and came across.

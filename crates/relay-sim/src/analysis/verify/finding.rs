@@ -120,8 +120,8 @@ impl Finding {
         let timed = states.iter().find_map(|&state| {
             let goal = graph.space.state(state);
             let slow = (!graph.is_settled(state)).then_some(slow);
-            let script =
-                Search::new(circuit, &graph.untimed.parts, &flaw, &goal, slow).script(&graph.hand_steps(state))?;
+            let script = Search::new(circuit, &graph.untimed.parts, &flaw, &goal, slow)
+                .script(&graph.hand_steps(state))?;
             Some((state, script))
         });
         let reproduced = timed.is_some();

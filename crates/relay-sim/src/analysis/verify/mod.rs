@@ -229,10 +229,18 @@ impl<'a> Verifier<'a> {
         }
         for mut list in lists {
             list.sort_by_key(|&(hands, _)| hands);
-            report.findings.extend(list.into_iter().map(|(_, finding)| finding));
+            report
+                .findings
+                .extend(list.into_iter().map(|(_, finding)| finding));
         }
-        let passing = self.never.iter().zip(is_passing).filter(|&(_, is_passing)| is_passing);
-        report.passing = passing.map(|(expression, _)| expression.text.clone()).collect();
+        let passing = self
+            .never
+            .iter()
+            .zip(is_passing)
+            .filter(|&(_, is_passing)| is_passing);
+        report.passing = passing
+            .map(|(expression, _)| expression.text.clone())
+            .collect();
         Ok(report)
     }
 }

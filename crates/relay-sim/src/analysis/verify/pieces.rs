@@ -35,10 +35,18 @@ pub(super) fn cut<'c>(circuit: &'c Circuit, conditions: &[Expression]) -> Vec<Pi
     }
     let mut pieces: BTreeMap<u32, Piece<'c>> = BTreeMap::new();
     for part in circuit.parts_with_values() {
-        pieces.entry(clusters.root(part.0)).or_default().parts.push(part);
+        pieces
+            .entry(clusters.root(part.0))
+            .or_default()
+            .parts
+            .push(part);
     }
     for (node, region) in (parts..).zip(regions) {
-        pieces.entry(clusters.root(node)).or_default().regions.push(region);
+        pieces
+            .entry(clusters.root(node))
+            .or_default()
+            .regions
+            .push(region);
     }
     let mut pieces: Vec<_> = pieces.into_values().collect();
     pieces.sort_by_key(|piece| (piece.parts.len(), piece.parts.first().copied()));

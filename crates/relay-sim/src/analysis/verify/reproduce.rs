@@ -172,7 +172,8 @@ impl<'a> Search<'a> {
                     let wait = if due.is_none() { round_up(now) } else { now };
                     let pending = |part| is_pending(&part) && self.is_plain(part);
                     if expression.holds(|part| simulation.is_on(part))
-                        && (due.is_none() || (instant > NEAR && !self.parts.iter().copied().any(pending)))
+                        && (due.is_none()
+                            || (instant > NEAR && !self.parts.iter().copied().any(pending)))
                     {
                         self.steps
                             .extend(waiting(wait).chain(expects(expression, &simulation)));

@@ -165,7 +165,9 @@ impl Aig {
         let mut fanouts = vec![Vec::new(); self.nodes.len()];
         for (gate, node) in (0..).zip(&self.nodes) {
             if let Node::And(operands) = node {
-                operands.iter().for_each(|lit| fanouts[lit.node()].push(gate));
+                operands
+                    .iter()
+                    .for_each(|lit| fanouts[lit.node()].push(gate));
             }
         }
         fanouts

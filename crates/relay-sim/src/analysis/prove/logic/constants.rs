@@ -18,7 +18,8 @@ pub(crate) fn constants(system: &System) -> Vec<Clause> {
     while let Some(node) = stack.pop() {
         let node = node as usize;
         let stays_false = |lit: &Lit| !varies[lit.node()] && !is_true(*lit);
-        let is_fixed = matches!(nodes[node], Node::And(operands) if operands.iter().any(stays_false));
+        let is_fixed =
+            matches!(nodes[node], Node::And(operands) if operands.iter().any(stays_false));
         if !is_fixed && !std::mem::replace(&mut varies[node], true) {
             stack.extend(&readers[node]);
         }

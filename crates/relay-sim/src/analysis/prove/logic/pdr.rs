@@ -356,7 +356,9 @@ impl<'a> Engine<'a> {
         self.prepare()?;
         let (system, solver) = (self.system, &mut self.solver);
         let outside = solver.sat.fresh_unlikely();
-        solver.sat.add_lits(Some(outside), cube.iter().map(|&lit| !lit));
+        solver
+            .sat
+            .add_lits(Some(outside), cube.iter().map(|&lit| !lit));
         let next = |lit: Lit| {
             let (_, next) = solver.steps[system.var_of(lit) as usize].expect("it is kept");
             if lit.is_negated() { !next } else { next }
@@ -502,7 +504,10 @@ impl<'a> Engine<'a> {
 /// Whether every literal of `small` is in `large`. Both are sorted.
 fn subsumes(small: &[Lit], large: &[Lit]) -> bool {
     let mut rest = large.iter();
-    small.len() <= large.len() && small.iter().all(|lit| rest.find(|&other| other >= lit) == Some(lit))
+    small.len() <= large.len()
+        && small
+            .iter()
+            .all(|lit| rest.find(|&other| other >= lit) == Some(lit))
 }
 
 /// Asks of single states, with no steps: most interlocks follow from no relay being pending.

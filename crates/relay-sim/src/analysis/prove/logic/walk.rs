@@ -227,7 +227,11 @@ impl<'a> Walk<'a> {
         let until = (self.now / tick + 1).saturating_mul(tick);
         self.run_timers(until)?;
         self.now = self.now.max(until);
-        if self.loose.iter().all(|&var| self.status[var as usize] == Status::Idle) {
+        if self
+            .loose
+            .iter()
+            .all(|&var| self.status[var as usize] == Status::Idle)
+        {
             self.loose.clear();
         }
         Ok(())

@@ -52,7 +52,9 @@ impl Search<'_, '_> {
         let answer = &mut self.findings.answers[question as usize];
         if failure.is_reproduced() || answer.failure.is_none() {
             answer.failure = Some(failure);
-            answer.last_round.get_or_insert(PATIENT_ROUND.max(self.round + 1));
+            answer
+                .last_round
+                .get_or_insert(PATIENT_ROUND.max(self.round + 1));
         }
     }
 
@@ -80,7 +82,12 @@ impl Search<'_, '_> {
     }
 
     /// As [`judge`](Self::judge), for steps that PDR found. Its hands are first tried as a recipe.
-    pub(super) fn judge_steps(&self, question: u32, moves: &[Move], doubts: Vec<VarId>) -> Judgement {
+    pub(super) fn judge_steps(
+        &self,
+        question: u32,
+        moves: &[Move],
+        doubts: Vec<VarId>,
+    ) -> Judgement {
         let system = &self.translation.system;
         let mut values = system.vars.iter().map(|var| var.start).collect_vec();
         let recipe = moves.iter().flat_map(|it| &it.vars).map(|&var| {
@@ -95,7 +102,9 @@ impl Search<'_, '_> {
             is_timed: false,
             recipe: recipe.chain([Action::Rest]).collect(),
         };
-        let as_recipe = self.replay(question, &hit.recipe).and_then(|_| self.examine(&hit).1?.ok());
+        let as_recipe = self
+            .replay(question, &hit.recipe)
+            .and_then(|_| self.examine(&hit).1?.ok());
         let as_recipe = as_recipe.filter(Counterexample::is_reproduced);
         as_recipe.map_or_else(|| self.judge(question, moves, doubts), Ok)
     }
@@ -105,7 +114,10 @@ impl Search<'_, '_> {
         let system = &self.translation.system;
         let mut values = system.vars.iter().map(|var| var.start).collect_vec();
         let (mut hands, mut clock) = (Vec::new(), 0);
-        for (step, &var) in moves.iter().flat_map(|it| it.vars.iter().map(move |var| (it, var))) {
+        for (step, &var) in moves
+            .iter()
+            .flat_map(|it| it.vars.iter().map(move |var| (it, var)))
+        {
             values[var as usize] ^= true;
             if system.var(var).is_hand
                 && let Some(hand) = self.translation.hand_step(var, &values)
@@ -121,7 +133,12 @@ impl Search<'_, '_> {
         self.setting.prefix.iter().copied().chain(steps).collect()
     }
 
-    fn reproduce(&self, question: &Question, hands: &[(Duration, Step)], tries: Range<usize>) -> Option<Counterexample> {
+    fn reproduce(
+        &self,
+        question: &Question,
+        hands: &[(Duration, Step)],
+        tries: Range<usize>,
+    ) -> Option<Counterexample> {
         let witness = Witness {
             start: self.setting.start,
             claim: &question.claim,
@@ -136,19 +153,35 @@ impl Search<'_, '_> {
 
     /// Where the system is too coarse to guide a run, moves the hands of the simulator at random.
     pub(super) fn stumble(&self, question: u32) -> Option<Counterexample> {
-        let (mut rng, question) = (Pcg64Mcg::seed_from_u64(question.into()), self.question(question));
+        let (mut rng, question) = (
+            Pcg64Mcg::seed_from_u64(question.into()),
+            self.question(question),
+        );
         let mut hands = self.translation.system.cone(&[question.goal.condition()]);
         hands.retain(|hand| self.hands.contains(hand));
         let show = |vars: &[VarId]| {
-            let moves = vars.iter().map(|&var| Move { time: 0, vars: vec![var] });
-            self.reproduce(question, &self.hand_steps(&moves.collect_vec()), SETTLED..SETTLED + 1)
+            let moves = vars.iter().map(|&var| Move {
+                time: 0,
+                vars: vec![var],
+            });
+            self.reproduce(
+                question,
+                &self.hand_steps(&moves.collect_vec()),
+                SETTLED..SETTLED + 1,
+            )
         };
         let (mut vars, mut failure) = (0..BLIND_RUNS).find_map(|run| {
-            let vars = (0..=run / 2).filter_map(|_| hands.choose(&mut rng).copied()).collect_vec();
+            let vars = (0..=run / 2)
+                .filter_map(|_| hands.choose(&mut rng).copied())
+                .collect_vec();
             show(&vars).map(|failure| (vars, failure))
         })?;
         for var in vars.clone().into_iter().unique() {
-            let fewer = vars.iter().copied().filter(|&other| other != var).collect_vec();
+            let fewer = vars
+                .iter()
+                .copied()
+                .filter(|&other| other != var)
+                .collect_vec();
             if let Some(shorter) = show(&fewer) {
                 (vars, failure) = (fewer, shorter);
             }
@@ -176,7 +209,9 @@ impl Search<'_, '_> {
         }
         let owners = |step: &Move| {
             let vars = step.vars.iter().filter(|&&var| matters[var as usize]);
-            vars.map(|&var| translation.owners[var as usize]).sorted().collect_vec()
+            vars.map(|&var| translation.owners[var as usize])
+                .sorted()
+                .collect_vec()
         };
         let second = Duration::from_secs(1);
         let steps = hands.into_iter().flat_map(|(wait, hand)| {
@@ -184,7 +219,13 @@ impl Search<'_, '_> {
         });
         Ok(Counterexample {
             script: self.script(steps.chain(waiting(second))),
-            order: Some(moves.iter().map(owners).filter(|it| !it.is_empty()).collect()),
+            order: Some(
+                moves
+                    .iter()
+                    .map(owners)
+                    .filter(|it| !it.is_empty())
+                    .collect(),
+            ),
         })
     }
 }

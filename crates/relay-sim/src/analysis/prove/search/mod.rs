@@ -47,7 +47,12 @@ pub(super) enum Claim {
 impl Claim {
     pub fn parts(&self) -> Vec<PartId> {
         match self {
-            Self::Any(conditions) => conditions.iter().flat_map(Expression::parts).sorted().dedup().collect(),
+            Self::Any(conditions) => conditions
+                .iter()
+                .flat_map(Expression::parts)
+                .sorted()
+                .dedup()
+                .collect(),
             Self::All(values) => values.iter().map(|&(part, _)| part).collect(),
             Self::Short(fuses) => fuses.clone(),
         }
@@ -64,11 +69,16 @@ impl Claim {
     pub fn goal(&self, translation: &mut Translation, transients: bool) -> Goal {
         let lit = match self {
             Self::Any(conditions) => {
-                let lits = conditions.iter().map(|it| translation.expression(it)).collect_vec();
+                let lits = conditions
+                    .iter()
+                    .map(|it| translation.expression(it))
+                    .collect_vec();
                 translation.system.aig.any(&lits)
             }
             Self::All(values) => {
-                let lits = values.iter().map(|&(part, on)| translation.value(part).is(on));
+                let lits = values
+                    .iter()
+                    .map(|&(part, on)| translation.value(part).is(on));
                 let lits = lits.collect_vec();
                 translation.system.aig.all(&lits)
             }
@@ -78,7 +88,11 @@ impl Claim {
                 return Goal::Ever(translation.system.aig.any(&faults));
             }
         };
-        if transients { Goal::Passing(lit) } else { Goal::Lasting(lit) }
+        if transients {
+            Goal::Passing(lit)
+        } else {
+            Goal::Lasting(lit)
+        }
     }
 }
 
@@ -109,7 +123,11 @@ impl Answer {
     }
 
     fn wants_script(&self) -> bool {
-        !self.holds && !self.failure.as_ref().is_some_and(Counterexample::is_reproduced)
+        !self.holds
+            && !self
+                .failure
+                .as_ref()
+                .is_some_and(Counterexample::is_reproduced)
     }
 
     fn is_open(&self, round: u32) -> bool {
@@ -166,7 +184,10 @@ impl Setting<'_, '_> {
             Err(Break::Error(error)) => return Err(error),
             Err(Break::Stopped(reason)) => findings.stop_reason = Some(reason),
         }
-        findings.buzzers.iter().for_each(|&var| translation.system.loosen(var));
+        findings
+            .buzzers
+            .iter()
+            .for_each(|&var| translation.system.loosen(var));
         Ok(findings)
     }
 
@@ -182,7 +203,9 @@ impl Setting<'_, '_> {
         }
         let is_free_hand = |&id: &VarId| system.var(id).is_hand && system.var(id).slow == Lit::TRUE;
         let timers = system.vars.iter().filter(|var| var.slow != Lit::FALSE);
-        let slow_delays = timers.flat_map(|var| var.delays).filter(|&nanos| Duration::from_nanos(nanos) >= self.slow);
+        let slow_delays = timers
+            .flat_map(|var| var.delays)
+            .filter(|&nanos| Duration::from_nanos(nanos) >= self.slow);
         let tick = slow_delays.map(|nanos| nanos / 2).filter(|&half| half > 0);
         let tick = tick.fold(TICK.as_nanos() as u64, u64::min);
 
@@ -230,12 +253,18 @@ impl Search<'_, '_> {
         self.accept_start();
         if begun.is_err() {
             let is_decided = self.open().iter().all(|&it| !self.question(it).is_asked);
-            return if is_decided { Ok(()) } else { Err(Break::Error(ProveError::ShortAtStart)) };
+            return if is_decided {
+                Ok(())
+            } else {
+                Err(Break::Error(ProveError::ShortAtStart))
+            };
         }
         self.wander()?;
         while self.open().iter().any(|&it| self.question(it).is_asked) {
-            let (atoms, wholes): (Vec<_>, Vec<_>) =
-                self.open().into_iter().partition(|&it| self.question(it).atoms.is_empty());
+            let (atoms, wholes): (Vec<_>, Vec<_>) = self
+                .open()
+                .into_iter()
+                .partition(|&it| self.question(it).atoms.is_empty());
             self.explore(&atoms, 24)?;
             self.vary_recipes()?;
             self.explore(&wholes, 4)?;
@@ -257,7 +286,8 @@ impl Search<'_, '_> {
 
     fn open(&self) -> Vec<u32> {
         let all = 0..self.setting.questions.len() as u32;
-        all.filter(|&it| self.answer(it).is_open(self.round)).collect()
+        all.filter(|&it| self.answer(it).is_open(self.round))
+            .collect()
     }
 
     /// `base`, doubled for each round so far.
@@ -267,7 +297,9 @@ impl Search<'_, '_> {
 
     fn report(&self) -> Result<(), StopReason> {
         let answers = std::iter::zip(self.setting.questions, &self.findings.answers);
-        let asked = answers.filter(|(question, _)| question.is_asked).map(|(_, answer)| answer);
+        let asked = answers
+            .filter(|(question, _)| question.is_asked)
+            .map(|(_, answer)| answer);
         self.setting.control.report(&Progress {
             claims: asked.clone().count(),
             holding: asked.clone().filter(|it| it.holds).count(),
@@ -296,7 +328,12 @@ impl Search<'_, '_> {
         self.transition = Transition::new(&self.loosened);
         self.findings.buzzers.extend(buzzers.into_iter().unique());
         self.findings.invariant.clear();
-        for answer in self.findings.answers.iter_mut().filter(|it| it.failure.is_none()) {
+        for answer in self
+            .findings
+            .answers
+            .iter_mut()
+            .filter(|it| it.failure.is_none())
+        {
             *answer = Answer::default();
         }
     }
@@ -304,8 +341,13 @@ impl Search<'_, '_> {
     /// Looks for more ways to the atoms of the open questions.
     fn vary_recipes(&mut self) -> Result<(), Break> {
         let open = self.open().into_iter();
-        let atoms = open.flat_map(|it| &self.question(it).atoms).copied().sorted().dedup();
-        let is_short_of = |&atom: &u32| (1..MOST_RECIPES).contains(&self.recipes[atom as usize].len());
+        let atoms = open
+            .flat_map(|it| &self.question(it).atoms)
+            .copied()
+            .sorted()
+            .dedup();
+        let is_short_of =
+            |&atom: &u32| (1..MOST_RECIPES).contains(&self.recipes[atom as usize].len());
         let atoms = atoms.filter(is_short_of).take(8 * BATCH).collect_vec();
         for batch in atoms.chunks(BATCH).filter(|_| self.round > 0).collect_vec() {
             self.batch(batch, 16, false, batch)?;
@@ -320,7 +362,8 @@ impl Search<'_, '_> {
             let is_due = |&it: &u32| {
                 let is_pair = matches!(self.question(it).claim, Claim::All(_));
                 let is_met = |&atom: &u32| self.answer(atom).failure.is_some();
-                self.answer(it).is_open(self.round) && (!is_pair || self.question(it).atoms.iter().all(is_met))
+                self.answer(it).is_open(self.round)
+                    && (!is_pair || self.question(it).atoms.iter().all(is_met))
             };
             let batch = rest.by_ref().filter(is_due).take(BATCH).collect_vec();
             if batch.is_empty() {
@@ -333,11 +376,26 @@ impl Search<'_, '_> {
     }
 
     /// Gives each of `questions` so many runs. Recipes for `again` are wanted although they have some.
-    fn batch(&mut self, questions: &[u32], runs: u64, wanders: bool, again: &[u32]) -> Result<(), Break> {
+    fn batch(
+        &mut self,
+        questions: &[u32],
+        runs: u64,
+        wanders: bool,
+        again: &[u32],
+    ) -> Result<(), Break> {
         let wanted = (0..self.recipes.len()).map(|goal| match self.findings.answers.get(goal) {
             _ if again.contains(&(goal as u32)) => [true, false],
-            Some(answer) if answer.failure.is_some() && self.recipes[goal].is_empty() && self.setting.questions[goal].atoms.is_empty() => [true; 2],
-            Some(answer) => [answer.wants_script(), !answer.holds && answer.failure.is_none()],
+            Some(answer)
+                if answer.failure.is_some()
+                    && self.recipes[goal].is_empty()
+                    && self.setting.questions[goal].atoms.is_empty() =>
+            {
+                [true; 2]
+            }
+            Some(answer) => [
+                answer.wants_script(),
+                !answer.holds && answer.failure.is_none(),
+            ],
             None => [self.recipes[goal].is_empty(); 2],
         });
         let guide = Guide {
@@ -360,7 +418,10 @@ impl Search<'_, '_> {
             seed: seed ^ number,
         });
         let tasks = tasks.collect_vec();
-        let harvests: Vec<_> = tasks.into_par_iter().map(|task| guide.explore(task)).collect();
+        let harvests: Vec<_> = tasks
+            .into_par_iter()
+            .map(|task| guide.explore(task))
+            .collect();
         self.findings.runs += harvests.iter().map(|it| it.runs).sum::<u64>();
         let buzzers = harvests.iter().flat_map(|it| &it.buzzers).copied();
         self.loosen(buzzers.collect());

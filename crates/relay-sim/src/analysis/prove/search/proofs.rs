@@ -4,7 +4,9 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{BATCH, Break, Search};
-use crate::analysis::prove::logic::{Checker, Clause, Outcome, StateSolver, Terrain, Walk, constants};
+use crate::analysis::prove::logic::{
+    Checker, Clause, Outcome, StateSolver, Terrain, Walk, constants,
+};
 use crate::analysis::prove::{Obstacle, ProveError};
 
 /// The propagations that PDR may spend on one claim in the first round.
@@ -24,7 +26,9 @@ impl Search<'_, '_> {
         clauses.dedup();
         let known = self.findings.invariant.len();
         self.findings.invariant.extend_from_slice(&clauses);
-        let checks = clauses.par_chunks(4 * CHUNK).map(|chunk| self.checker().keeps(chunk));
+        let checks = clauses
+            .par_chunks(4 * CHUNK)
+            .map(|chunk| self.checker().keeps(chunk));
         let checks: Result<Vec<bool>, _> = checks.collect();
         if checks.as_ref().is_ok_and(|kept| !kept.contains(&false)) {
             return Ok(());
@@ -37,10 +41,12 @@ impl Search<'_, '_> {
     fn accept_proofs(&mut self, questions: &[u32]) -> Result<(), Break> {
         let check = |chunk: &[u32]| {
             let mut checker = self.checker();
-            chunk.iter().try_for_each(|&it| match checker.excludes(self.question(it).goal)? {
-                true => Ok(()),
-                false => Err(Break::Error(ProveError::Rejected)),
-            })
+            chunk
+                .iter()
+                .try_for_each(|&it| match checker.excludes(self.question(it).goal)? {
+                    true => Ok(()),
+                    false => Err(Break::Error(ProveError::Rejected)),
+                })
         };
         questions.par_chunks(CHUNK).try_for_each(check)?;
         for &question in questions {
@@ -90,7 +96,14 @@ impl Search<'_, '_> {
                 let terrain = Terrain::new(system, vec![goal], 1);
                 let mut start = Walk::new(&terrain);
                 (start.stop_at, start.log) = (Some(0), Some(Vec::new()));
-                let outcome = pdr.run(system, goal, invariant, &start, self.effort(FIRST_BUDGET), stop);
+                let outcome = pdr.run(
+                    system,
+                    goal,
+                    invariant,
+                    &start,
+                    self.effort(FIRST_BUDGET),
+                    stop,
+                );
                 (pdr, outcome)
             };
             let attempts: Vec<_> = batch.par_iter().map(attempt).collect();
@@ -102,11 +115,17 @@ impl Search<'_, '_> {
                         proved.push(question);
                         lemmas.extend(clauses);
                     }
-                    Outcome::Reached(moves, doubts) => match self.judge_steps(question, &moves, doubts).or_else(|doubts| self.stumble(question).ok_or(doubts)) {
+                    Outcome::Reached(moves, doubts) => match self
+                        .judge_steps(question, &moves, doubts)
+                        .or_else(|doubts| self.stumble(question).ok_or(doubts))
+                    {
                         Ok(failure) => self.accept_failure(question, failure),
                         Err(vars) => {
-                            let parts = vars.iter().map(|&var| self.translation.owners[var as usize]);
-                            let parts = parts.chain(self.translation.unknown_short).sorted().dedup();
+                            let parts = vars
+                                .iter()
+                                .map(|&var| self.translation.owners[var as usize]);
+                            let parts =
+                                parts.chain(self.translation.unknown_short).sorted().dedup();
                             self.give_up(question, Obstacle::Approximation(parts.collect()));
                         }
                     },

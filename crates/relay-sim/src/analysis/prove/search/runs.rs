@@ -120,12 +120,21 @@ impl Explorer<'_> {
                 atom.map_or(Ok(()), |&atom| self.follow(atom))?;
             }
             _ => {
-                for atom in task.atoms.sample(&mut self.rng, 3).copied().collect::<Vec<_>>() {
+                for atom in task
+                    .atoms
+                    .sample(&mut self.rng, 3)
+                    .copied()
+                    .collect::<Vec<_>>()
+                {
                     self.follow(atom)?;
                 }
             }
         }
-        let blind = if task.wanders { 0.5 } else { [0.0, 0.05, 0.25][self.rng.random_range(0..3)] };
+        let blind = if task.wanders {
+            0.5
+        } else {
+            [0.0, 0.05, 0.25][self.rng.random_range(0..3)]
+        };
         for _ in 0..self.rng.random_range(1..=task.length) {
             let is_blind = self.rng.random_bool(blind);
             if is_blind || !self.steer(task.condition)? {
@@ -145,7 +154,11 @@ impl Explorer<'_> {
             if *other || (*timed && is_timed) {
                 (*timed, *other) = (*timed && !is_timed, false);
                 let recipe = self.taken.clone();
-                self.harvest.hits.push(Hit { goal, is_timed, recipe });
+                self.harvest.hits.push(Hit {
+                    goal,
+                    is_timed,
+                    recipe,
+                });
             }
         }
         result
@@ -191,14 +204,21 @@ impl Explorer<'_> {
     }
 
     fn wait_for(&mut self, timer: VarId) -> Result<(), Halt> {
-        let order = if self.rng.random_bool(0.5) { self.order() } else { 0 };
+        let order = if self.rng.random_bool(0.5) {
+            self.order()
+        } else {
+            0
+        };
         self.act(Action::Await(timer, order))
     }
 
     /// Does anything.
     fn stray(&mut self) -> Result<(), Halt> {
         let timers = self.walk.timers().len();
-        match (self.rng.random_range(0..6), self.guide.hands.choose(&mut self.rng)) {
+        match (
+            self.rng.random_range(0..6),
+            self.guide.hands.choose(&mut self.rng),
+        ) {
             (0, _) | (_, None) if timers > 0 => {
                 let timer = self.walk.timers().nth(self.rng.random_range(0..timers));
                 timer.map_or(Ok(()), |timer| self.wait_for(timer))
@@ -214,7 +234,9 @@ impl Explorer<'_> {
         let mut stack = vec![condition];
         while let Some(wanted) = stack.pop() {
             let visit = &mut self.visits[wanted.node()];
-            if self.walk.value(wanted) || std::mem::replace(visit, self.backtraces) == self.backtraces {
+            if self.walk.value(wanted)
+                || std::mem::replace(visit, self.backtraces) == self.backtraces
+            {
                 continue;
             }
             let id = match self.system.aig.nodes()[wanted.node()] {
@@ -281,7 +303,10 @@ pub(super) fn shrink(root: &Walk<'_>, hit: &Hit, stop: StopCondition<'_>) -> Rec
             }
             // A press and its release may stand anywhere, so pairs overlap.
             let step = if size == 2 { 1 } else { size };
-            if recipe[done..done + step].iter().any(|&action| walk.act(action).is_err()) {
+            if recipe[done..done + step]
+                .iter()
+                .any(|&action| walk.act(action).is_err())
+            {
                 break;
             }
             done += step;

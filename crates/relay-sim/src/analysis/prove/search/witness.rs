@@ -82,7 +82,9 @@ impl<'c> Witness<'_, 'c> {
         let is_quick = |part: PartId| {
             run.state().deadline(part).is_some()
                 && circuit.kind(part) != PartKind::Motor
-                && circuit.coil(part).is_some_and(|coil| coil.delay(run.is_on(part)) < slow)
+                && circuit
+                    .coil(part)
+                    .is_some_and(|coil| coil.delay(run.is_on(part)) < slow)
         };
         !circuit.parts().any(is_quick)
     }
@@ -126,7 +128,8 @@ impl<'c> Witness<'_, 'c> {
             met_since = self.claim.is_met(&run).then(|| met_since.unwrap_or(now));
             // What stays true for a slow delay lasts, even if something buzzes meanwhile.
             let lasts = |since: Duration| {
-                self.slow.is_none_or(|slow| now - since >= slow || Self::is_calm(&run, slow))
+                self.slow
+                    .is_none_or(|slow| now - since >= slow || Self::is_calm(&run, slow))
             };
             if met_since.is_some_and(lasts) {
                 let wait = waiting(within(now, due.unwrap_or(Duration::MAX)));
@@ -146,5 +149,9 @@ impl<'c> Witness<'_, 'c> {
 
 /// A round time from `now` on, and before `due`.
 fn within(now: Duration, due: Duration) -> Duration {
-    if round_up(now) < due { round_up(now) } else { between(now, due) }
+    if round_up(now) < due {
+        round_up(now)
+    } else {
+        between(now, due)
+    }
 }

@@ -26,7 +26,10 @@ pub(super) struct Reached {
 fn drives(circuit: &Circuit, on: &[bool]) -> Option<Vec<Drive>> {
     let mut drives = vec![Drive::Hold; on.len()];
     for block in circuit.regions() {
-        for reading in circuit.solve(block, &|part| on[part.index()], &|_| 0.0, &|_| false).ok()? {
+        for reading in circuit
+            .solve(block, &|part| on[part.index()], &|_| 0.0, &|_| false)
+            .ok()?
+        {
             drives[reading.part.index()] = circuit.coil(reading.part)?.drive(reading.volts);
         }
     }
@@ -49,7 +52,9 @@ pub(super) fn of_circuit(circuit: &Circuit, slow: Duration) -> Reached {
         let (mut shown, mut quick, mut timers) = (on.clone(), Vec::new(), Vec::new());
         for part in circuit.parts_with_values() {
             let (kind, own, is_on) = (circuit.kind(part), drives[part.index()], on[part.index()]);
-            let drive = wiring.winding(part).map_or(own, |it| kind.combine(own, drives[it.index()]));
+            let drive = wiring
+                .winding(part)
+                .map_or(own, |it| kind.combine(own, drives[it.index()]));
             match circuit.coil(part) {
                 _ if kind == PartKind::Lamp => shown[part.index()] = drive == Drive::On,
                 _ if drive == Drive::Hold || (drive == Drive::On) == is_on => {}
@@ -59,7 +64,9 @@ pub(super) fn of_circuit(circuit: &Circuit, slow: Duration) -> Reached {
         }
         let lasts = quick.is_empty();
         let is_hand = |&part: &PartId| {
-            lasts && (circuit.kind(part).is_manual() || (wiring.is_selectable(part) && !on[part.index()]))
+            lasts
+                && (circuit.kind(part).is_manual()
+                    || (wiring.is_selectable(part) && !on[part.index()]))
         };
         let hands = circuit.parts().filter(is_hand).map(|hand| vec![hand]);
         for movers in hands.chain(if lasts { timers } else { quick }.into_iter().powerset()) {
@@ -78,10 +85,18 @@ pub(super) fn of_circuit(circuit: &Circuit, slow: Duration) -> Reached {
 }
 
 /// `None` if that takes more than `most` steps.
-pub(super) fn of_system(circuit: &Circuit, translation: &Translation, mut most: usize) -> Option<Reached> {
+pub(super) fn of_system(
+    circuit: &Circuit,
+    translation: &Translation,
+    mut most: usize,
+) -> Option<Reached> {
     let system = &translation.system;
     let start: Vec<bool> = system.vars.iter().map(|var| var.start).collect();
-    let (mut reached, mut seen, mut stack) = (Reached::default(), BTreeSet::from([start.clone()]), vec![start]);
+    let (mut reached, mut seen, mut stack) = (
+        Reached::default(),
+        BTreeSet::from([start.clone()]),
+        vec![start],
+    );
     while let Some(state) = stack.pop() {
         let nodes = system.aig.evaluate(|var| state[var as usize]);
         let is_true = |lit: super::Lit| nodes[lit.node()] != lit.is_negated();
@@ -93,13 +108,20 @@ pub(super) fn of_system(circuit: &Circuit, translation: &Translation, mut most: 
         let vars = || system.vars.iter().enumerate();
         let may_move = vars().filter(|(_, var)| is_true(var.quick) || (lasts && is_true(var.slow)));
         let (hands, parts): (Vec<_>, Vec<_>) = may_move.partition(|(_, var)| var.is_hand);
-        for movers in hands.into_iter().map(|hand| vec![hand]).chain(parts.into_iter().powerset()) {
+        for movers in hands
+            .into_iter()
+            .map(|hand| vec![hand])
+            .chain(parts.into_iter().powerset())
+        {
             most = most.checked_sub(1)?;
             let mut next = state.clone();
             movers.iter().for_each(|&(place, _)| next[place] ^= true);
             stack.extend(seen.insert(next.clone()).then_some(next));
         }
-        let shown: Values = circuit.parts().map(|part| is_true(translation.value(part))).collect();
+        let shown: Values = circuit
+            .parts()
+            .map(|part| is_true(translation.value(part)))
+            .collect();
         reached.lasting.extend(lasts.then(|| shown.clone()));
         reached.all.insert(shown);
     }

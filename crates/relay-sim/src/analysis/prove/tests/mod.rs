@@ -30,13 +30,18 @@ fn for_circuits(analog: bool, cases: u32, test: impl Fn(&Circuit, u64) -> bool) 
         ..Config::default()
     };
     let worked = Cell::new(0);
-    let result = TestRunner::new(config).run(&(random::netlists(analog), any::<u64>()), |(text, seed)| {
-        let circuit = Circuit::parse(&text).unwrap();
-        worked.set(worked.get() + u32::from(test(&circuit, seed)));
-        Ok(())
-    });
+    let result =
+        TestRunner::new(config).run(&(random::netlists(analog), any::<u64>()), |(text, seed)| {
+            let circuit = Circuit::parse(&text).unwrap();
+            worked.set(worked.get() + u32::from(test(&circuit, seed)));
+            Ok(())
+        });
     result.unwrap_or_else(|error| panic!("{error}"));
-    assert!(3 * worked.get() > cases * factor, "only {} cases counted", worked.get());
+    assert!(
+        3 * worked.get() > cases * factor,
+        "only {} cases counted",
+        worked.get()
+    );
 }
 
 fn translate(circuit: &Circuit, slow: Duration) -> Translation {
@@ -54,7 +59,10 @@ fn the_translation_has_exactly_the_states_of_the_circuit() {
         let translation = translate(circuit, SLOW);
         let expected = explicit::of_circuit(circuit, SLOW);
         assert_eq!(translation.approximated, []);
-        assert_eq!(explicit::of_system(circuit, &translation, usize::MAX).unwrap(), expected);
+        assert_eq!(
+            explicit::of_system(circuit, &translation, usize::MAX).unwrap(),
+            expected
+        );
         expected.all.len() > 8
     });
 }
@@ -73,7 +81,11 @@ fn with_capacitors_motors_and_ac_it_has_every_state_of_the_simulator() {
         let mut run = Simulation::new(circuit);
         for _ in 0..300 {
             let values = circuit.parts().map(|part| run.is_on(part)).collect_vec();
-            assert!(reached.all.contains(&values), "{values:?} at {:?}", run.now());
+            assert!(
+                reached.all.contains(&values),
+                "{values:?} at {:?}",
+                run.now()
+            );
             seed = fsm_core::support::mix(seed.wrapping_add(1));
             let hand = circuit.find(["A", "B"][seed as usize % 2]).unwrap();
             let result = match run.next_due().filter(|_| seed % 16 > 2) {
@@ -104,7 +116,10 @@ fn pdr_alone_agrees_with_an_explicit_search() {
             [Goal::Lasting(lit), Goal::Passing(lit)]
         });
         let (goals, system) = (goals.collect_vec(), &translation.system);
-        let (terrain, transition) = (Terrain::new(system, goals.clone(), 1), Transition::new(system));
+        let (terrain, transition) = (
+            Terrain::new(system, goals.clone(), 1),
+            Transition::new(system),
+        );
         let mut has_lemmas = false;
         for (index, &goal) in goals.iter().enumerate() {
             let (a, b): (PartId, PartId) = pairs[index / 2];
@@ -115,7 +130,11 @@ fn pdr_alone_agrees_with_an_explicit_search() {
             match Pdr::default().run(system, goal, &[], &start, u64::MAX, stop) {
                 Outcome::Proved(clauses) => {
                     let mut checker = Checker::new(system, &transition, &clauses, stop);
-                    assert!(!is_met && checker.keeps(&clauses).unwrap() && checker.excludes(goal).unwrap());
+                    assert!(
+                        !is_met
+                            && checker.keeps(&clauses).unwrap()
+                            && checker.excludes(goal).unwrap()
+                    );
                     has_lemmas |= !clauses.is_empty();
                 }
                 Outcome::Reached(..) => assert!(is_met),
@@ -135,12 +154,17 @@ fn the_prover_agrees_with_an_explicit_search_or_says_why_not() {
         let transients = seed % 3 == 0;
         let prover = Prover::new(circuit).transients(transients);
         let is_fuse = |part: &PartId| circuit.kind(*part) == crate::PartKind::Fuse;
-        let blows = circuit.parts().filter(is_fuse).any(|fuse| expected.all.iter().any(|on| on[fuse.index()]));
+        let blows = circuit
+            .parts()
+            .filter(is_fuse)
+            .any(|fuse| expected.all.iter().any(|on| on[fuse.index()]));
         let shorts = prover.run().unwrap();
         match shorts.verdict() {
             Verdict::Undecided => assert!(!shorts.survey().buzzers().is_empty()),
             Verdict::Holds => assert!(!expected.has_short && !blows),
-            Verdict::Fails => assert!(expected.has_short || blows || !shorts.survey().buzzers().is_empty()),
+            Verdict::Fails => {
+                assert!(expected.has_short || blows || !shorts.survey().buzzers().is_empty())
+            }
         }
 
         let table = match prover.conflicts(&circuit.parts_with_values().collect_vec()) {
@@ -148,9 +172,15 @@ fn the_prover_agrees_with_an_explicit_search_or_says_why_not() {
             table => table.unwrap(),
         };
         let buzzes = !table.survey().buzzers().is_empty();
-        let states = if transients { &expected.all } else { &expected.lasting };
+        let states = if transients {
+            &expected.all
+        } else {
+            &expected.lasting
+        };
         let agrees = |parts: &[PartId], decision: &Decision| {
-            let is_met = states.iter().any(|on| parts.iter().all(|part| on[part.index()]));
+            let is_met = states
+                .iter()
+                .any(|on| parts.iter().all(|part| on[part.index()]));
             match (decision.verdict(), decision.counterexample()) {
                 (Verdict::Holds, _) => !is_met,
                 (_, Some(found)) if found.is_reproduced() => {
@@ -180,12 +210,19 @@ fn the_checker_rejects_a_broken_invariant() {
     let (system, transition) = (&translation.system, Transition::new(&translation.system));
     let check = |clauses: &[Clause]| {
         let mut checker = Checker::new(system, &transition, clauses, StopCondition::default());
-        [checker.keeps(clauses).unwrap(), checker.excludes(goal).unwrap()]
+        [
+            checker.keeps(clauses).unwrap(),
+            checker.excludes(goal).unwrap(),
+        ]
     };
     assert_eq!(check(&[vec![a, !b]]), [true, true]);
     assert_eq!(check(&[vec![a]]), [false, true], "it is false at the start");
     assert_eq!(check(&[vec![!b]]), [false, true], "a step breaks it");
-    assert_eq!(check(&[vec![a, !b], vec![!a, b]]), [false, true], "one clause is too many");
+    assert_eq!(
+        check(&[vec![a, !b], vec![!a, b]]),
+        [false, true],
+        "one clause is too many"
+    );
     assert_eq!(check(&[vec![]]), [false, true], "it has no states");
     assert_eq!(check(&[]), [true, false], "it admits the goal");
 }

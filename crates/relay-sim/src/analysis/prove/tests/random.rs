@@ -27,9 +27,17 @@ fn netlist(analog: bool, style: usize, loads: &[Throw], wires: &[Throw]) -> Stri
     }
     let nets: Vec<_> = (0..loads.len() + 2).map(|net| format!("n{net}")).collect();
     for (index, &[kind, low, second, start, value]) in loads.iter().enumerate() {
-        let low = if low % 5 == 0 { pick(&nets, low / 5) } else { "gnd".into() };
+        let low = if low % 5 == 0 {
+            pick(&nets, low / 5)
+        } else {
+            "gnd".into()
+        };
         let ends = format!("K{index} n{index} {low}");
-        let rating = format!("volts={} start={}", pick(&[24, 24, 12], value), pick(&["off", "off", "on"], start));
+        let rating = format!(
+            "volts={} start={}",
+            pick(&[24, 24, 12], value),
+            pick(&["off", "off", "on"], start)
+        );
         let line = match kind % 14 {
             0 => format!("ondelay {ends} delay=1s {rating}"),
             1 => format!("offdelay {ends} delay=2s {rating}"),
@@ -39,20 +47,36 @@ fn netlist(analog: bool, style: usize, loads: &[Throw], wires: &[Throw]) -> Stri
             5 => {
                 owners.extend([1, 2].map(|position| format!("K{index}.{position}")));
                 let advance = pick(&["operate", "release"], value);
-                format!("stepper {ends} positions={} advance={advance}", 2 + second % 2)
+                format!(
+                    "stepper {ends} positions={} advance={advance}",
+                    2 + second % 2
+                )
             }
             6 => format!("lamp {ends}"),
-            7 => format!("fuse K{index} {} n{index} amps=60m ohms=10", pick(&nets, second)),
+            7 => format!(
+                "fuse K{index} {} n{index} amps=60m ohms=10",
+                pick(&nets, second)
+            ),
             8 if analog => format!("motor {ends} rpm=600 sectors=0-180"),
-            _ => format!("relay {ends} operate={}ms {rating}", pick(&[10, 10, 7], second)),
+            _ => format!(
+                "relay {ends} operate={}ms {rating}",
+                pick(&[10, 10, 7], second)
+            ),
         };
         owners.extend((!line.starts_with("lamp")).then(|| format!("K{index}")));
         lines.push(line);
     }
     for (index, &[.., owner, kind]) in loads.iter().enumerate() {
-        let from = if kind % 3 == 0 { pick(&nets, kind / 7) } else { "plus".into() };
+        let from = if kind % 3 == 0 {
+            pick(&nets, kind / 7)
+        } else {
+            "plus".into()
+        };
         let contact = pick(&["no", "no", "nc"], owner / 11);
-        lines.push(format!("{contact} {} {from} n{index}", pick(&owners, owner / 3)));
+        lines.push(format!(
+            "{contact} {} {from} n{index}",
+            pick(&owners, owner / 3)
+        ));
     }
     for (index, &[kind, owner, a, b, value]) in wires.iter().enumerate() {
         let (owner, to) = (pick(&owners, owner), pick(&nets, b));
@@ -65,8 +89,14 @@ fn netlist(analog: bool, style: usize, loads: &[Throw], wires: &[Throw]) -> Stri
             0..=3 => format!("no {owner} {from} {to}"),
             4..=6 => format!("nc {owner} {from} {to}"),
             7 => format!("diode D{index} {} {to}", pick(&nets, value)),
-            8 => format!("resistor R{index} {from} {to} ohms={}", pick(&[200, 300, 900], value)),
-            9 | 10 if analog => format!("capacitor C{index} {to} gnd farads={}u", pick(&[22, 470], value)),
+            8 => format!(
+                "resistor R{index} {from} {to} ohms={}",
+                pick(&[200, 300, 900], value)
+            ),
+            9 | 10 if analog => format!(
+                "capacitor C{index} {to} gnd farads={}u",
+                pick(&[22, 470], value)
+            ),
             _ => format!("co {owner} {to} {from} {}", pick(&nets, value)),
         });
     }

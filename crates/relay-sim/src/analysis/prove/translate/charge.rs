@@ -57,10 +57,21 @@ impl Probe {
     fn new(position: Position<'_>, volts: f64) -> Option<Self> {
         let loads = position.circuit.loads(position.block).len();
         let band = |reading: &Reading| {
-            let (drive, [low, high]) = position.circuit.coil(reading.part)?.sense().band(reading.volts);
-            Some((drive, [low, high], (reading.volts - low).min(high - reading.volts)))
+            let (drive, [low, high]) = position
+                .circuit
+                .coil(reading.part)?
+                .sense()
+                .band(reading.volts);
+            Some((
+                drive,
+                [low, high],
+                (reading.volts - low).min(high - reading.volts),
+            ))
         };
-        let bands = solve(position, volts).ok()?[..loads].iter().map(band).collect::<Option<_>>()?;
+        let bands = solve(position, volts).ok()?[..loads]
+            .iter()
+            .map(band)
+            .collect::<Option<_>>()?;
         Some(Self { volts, bands })
     }
 }
@@ -96,7 +107,14 @@ impl Levels {
     pub fn find(positions: &[Position<'_>], highest: f64, stop: StopCondition<'_>) -> Option<Self> {
         let Position { circuit, block, .. } = *positions.first()?;
         let capacitors = circuit.block_capacitors(block);
-        let nets = |&part: &PartId| circuit.wiring().ends(Element::Part(part)).into_iter().sorted().collect_vec();
+        let nets = |&part: &PartId| {
+            circuit
+                .wiring()
+                .ends(Element::Part(part))
+                .into_iter()
+                .sorted()
+                .collect_vec()
+        };
         let capacitor = *capacitors.first()?;
         if !capacitors.iter().map(nets).all_equal()
             || !circuit.clocks(block).is_empty()
@@ -109,7 +127,13 @@ impl Levels {
         for &position in positions {
             stop.check().ok()?;
             if let Some((low, high)) = Probe::new(position, -far).zip(Probe::new(position, far)) {
-                bisect(position, [&low, &high], noise, &mut { MOST_PROBES }, &mut volts)?;
+                bisect(
+                    position,
+                    [&low, &high],
+                    noise,
+                    &mut { MOST_PROBES },
+                    &mut volts,
+                )?;
             }
             volts.sort_by(f64::total_cmp);
             volts.dedup_by(|next, last| *next - *last < 8.0 * noise);
@@ -134,10 +158,12 @@ impl Levels {
                 crossings: crossings.collect::<Option<_>>()?,
             })
         };
-        let rows = positions.iter().map(|position| match solve(*position, 0.0) {
-            Err(Fault::Short(_)) => Some(None),
-            _ => row(position).map(Some),
-        });
+        let rows = positions
+            .iter()
+            .map(|position| match solve(*position, 0.0) {
+                Err(Fault::Short(_)) => Some(None),
+                _ => row(position).map(Some),
+            });
         Some(Self {
             rows: rows.collect::<Option<_>>()?,
             capacitor,
@@ -154,23 +180,37 @@ impl Levels {
     ) -> Vec<Drives> {
         let circuit = translator.circuit;
         let charge = translator.start.charge(circuit, self.capacitor);
-        let above = self.volts.iter().map(|&level| translator.add_var(self.capacitor, charge > level).lit);
+        let above = self
+            .volts
+            .iter()
+            .map(|&level| translator.add_var(self.capacitor, charge > level).lit);
         let above = above.collect_vec();
         let may_be_quick = shortest_time_constant(translator, block) < translator.slow;
         for (level, &lit) in above.iter().enumerate() {
             let aig = translator.aig();
-            let can_rise = above[..level].last().map_or(!lit, |&under| aig.and(under, !lit));
-            let can_fall = above.get(level + 1).map_or(lit, |&over| aig.and(!over, lit));
+            let can_rise = above[..level]
+                .last()
+                .map_or(!lit, |&under| aig.and(under, !lit));
+            let can_fall = above
+                .get(level + 1)
+                .map_or(lit, |&over| aig.and(!over, lit));
             let [drifts, jumps] = [false, true].map(|by_jump| {
                 diagram.formula(aig, |_, leaf| {
-                    match self.rows[leaf].as_ref().and_then(|row| row.crossings[level]) {
+                    match self.rows[leaf]
+                        .as_ref()
+                        .and_then(|row| row.crossings[level])
+                    {
                         Some((true, jumps)) if jumps == by_jump => can_rise,
                         Some((false, jumps)) if jumps == by_jump => can_fall,
                         _ => Lit::FALSE,
                     }
                 })
             });
-            let quick = if may_be_quick { aig.or(drifts, jumps) } else { jumps };
+            let quick = if may_be_quick {
+                aig.or(drifts, jumps)
+            } else {
+                jumps
+            };
             let var = translator.var_mut(lit);
             (var.quick, var.slow, var.urgent) = (quick, drifts, jumps);
             (var.delays, var.is_exact) = ([SOME_TIME; 2], false);

@@ -46,14 +46,24 @@ impl Drives {
     }
 
     fn must(&self, aig: &mut Aig, drive: Drive) -> Lit {
-        let others = DRIVES.map(|other| if other == drive { Lit::FALSE } else { self.may(other) });
+        let others = DRIVES.map(|other| {
+            if other == drive {
+                Lit::FALSE
+            } else {
+                self.may(other)
+            }
+        });
         !aig.any(&others)
     }
 
     /// `then` while `condition` is true, and else `otherwise`.
     fn either(aig: &mut Aig, condition: Lit, then: Drive, otherwise: Drive) -> Self {
         let may = DRIVES.map(|drive| {
-            aig.mux(condition, (drive == then).into(), (drive == otherwise).into())
+            aig.mux(
+                condition,
+                (drive == then).into(),
+                (drive == otherwise).into(),
+            )
         });
         Self { may, doubt: None }
     }
@@ -153,7 +163,10 @@ impl Translation {
             }
         }
         for part in circuit.parts() {
-            let second = circuit.wiring().winding(part).and_then(|it| drives[it.index()]);
+            let second = circuit
+                .wiring()
+                .winding(part)
+                .and_then(|it| drives[it.index()]);
             if let Some(first) = drives[part.index()] {
                 let with = |second| first.with(translator.aig(), circuit.kind(part), second);
                 let drives = second.map_or(first, with);
@@ -161,8 +174,11 @@ impl Translation {
             }
         }
         let mut out = translator.out;
-        [out.system.short, out.system.halted] =
-            [0, 1].map(|sure| out.system.aig.any(&shorts.iter().map(|it| it[sure]).collect_vec()));
+        [out.system.short, out.system.halted] = [0, 1].map(|sure| {
+            out.system
+                .aig
+                .any(&shorts.iter().map(|it| it[sure]).collect_vec())
+        });
         for var in &mut out.system.vars {
             var.pending = out.system.aig.or(var.quick, var.slow);
         }
@@ -197,9 +213,12 @@ impl Translation {
         };
         // Its variables stand together, from the last position to the second.
         let first = self.owners.iter().position(|&other| other == owner)?;
-        let set = values[first..first + positions.len() - 1].iter().position(|&set| set);
+        let set = values[first..first + positions.len() - 1]
+            .iter()
+            .position(|&set| set);
         let position = positions[set.map_or(0, |set| positions.len() - 1 - set)];
-        set.is_none_or(|set| first + set >= var).then_some(Step::Press(position))
+        set.is_none_or(|set| first + set >= var)
+            .then_some(Step::Press(position))
     }
 }
 
@@ -298,7 +317,9 @@ impl Translator<'_> {
                 self.move_armature(part, on, on, Lit::TRUE, drives);
             }
         }
-        self.out.approximated.extend(doubt.map(|doubt| (part, doubt)));
+        self.out
+            .approximated
+            .extend(doubt.map(|doubt| (part, doubt)));
     }
 
     /// Lets the variable `lit` flip, when it is its `turn`, as `drives` move an armature that is `on`.
@@ -308,15 +329,23 @@ impl Translator<'_> {
         let (state, aig) = (self.start, &mut self.out.system.aig);
         // No voltage mends a fuse.
         let can_fall = self.circuit.kind(part) != PartKind::Fuse;
-        let may = [drives.may(Drive::On), aig.and(drives.may(Drive::Off), can_fall.into())];
+        let may = [
+            drives.may(Drive::On),
+            aig.and(drives.may(Drive::Off), can_fall.into()),
+        ];
         let must = [drives.must(aig, Drive::On), drives.must(aig, Drive::Off)];
         let mut away = |toward: [Lit; 2], slow: bool| {
-            let [rise, fall] = [0, 1].map(|from| aig.and(toward[from], (is_slow[from] == slow).into()));
+            let [rise, fall] =
+                [0, 1].map(|from| aig.and(toward[from], (is_slow[from] == slow).into()));
             let away = aig.mux(on, fall, rise);
             aig.and(turn, away)
         };
         let (quick, slow) = (away(may, false), away(may, true));
-        let urgent = if drives.doubt.is_some() { away(must, false) } else { quick };
+        let urgent = if drives.doubt.is_some() {
+            away(must, false)
+        } else {
+            quick
+        };
         let var = self.var_mut(lit);
         (var.quick, var.slow, var.urgent) = (quick, slow, urgent);
         var.delays = [coil.operate, coil.release];

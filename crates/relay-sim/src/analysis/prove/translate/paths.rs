@@ -10,7 +10,8 @@ use crate::compile::BlockId;
 use crate::model::{Element, NetId, PartId, PartKind, Spec};
 use crate::solver::Drive;
 
-const TOO_WIDE: &str = "it lies in a block with loads in series or capacitors that is too large to tabulate";
+const TOO_WIDE: &str =
+    "it lies in a block with loads in series or capacitors that is too large to tabulate";
 const BEHIND_FUSE: &str = "a short behind a fuse may reach it";
 const OVERLOADED: &str = "all the loads behind it together would blow it";
 
@@ -95,7 +96,11 @@ impl Network {
             if poles.contains(&common) {
                 return true;
             }
-            let others = self.conductors.iter().flatten().filter(|&&net| net != common);
+            let others = self
+                .conductors
+                .iter()
+                .flatten()
+                .filter(|&&net| net != common);
             let (near, far) = (self.side([common].iter()), self.side(others));
             let one_pole = |side: &HashSet<NetId>| !poles.iter().all(|pole| side.contains(pole));
             near.is_disjoint(&far) && one_pole(&near) && one_pole(&far)
@@ -111,7 +116,12 @@ impl Network {
         while let Some(net) = stack.pop() {
             if side.insert(net) && net != self.plus && net != self.minus {
                 let onward = &edges[edges.partition_point(|edge| edge.0 < net)..];
-                stack.extend(onward.iter().take_while(|edge| edge.0 == net).map(|edge| edge.1));
+                stack.extend(
+                    onward
+                        .iter()
+                        .take_while(|edge| edge.0 == net)
+                        .map(|edge| edge.1),
+                );
             }
         }
         side
@@ -119,7 +129,12 @@ impl Network {
 
     fn load_nets(&self, translator: &Translator<'_>) -> Vec<NetId> {
         let ends = |&load: &PartId| translator.circuit.wiring().ends(Element::Part(load));
-        translator.circuit.loads(self.block).iter().flat_map(ends).collect()
+        translator
+            .circuit
+            .loads(self.block)
+            .iter()
+            .flat_map(ends)
+            .collect()
     }
 
     fn reach(
@@ -130,7 +145,10 @@ impl Network {
         targets: &[NetId],
     ) -> Result<Vec<Lit>, ProveError> {
         reach(translator.aig(), edges.iter().copied(), sources, targets).ok_or_else(|| {
-            translator.refuse(self.block, "with its contacts the formulas pass the limit of 2 million gates")
+            translator.refuse(
+                self.block,
+                "with its contacts the formulas pass the limit of 2 million gates",
+            )
         })
     }
 
@@ -140,7 +158,9 @@ impl Network {
         // A path that passes the other pole is a short, after which nothing counts.
         let edges = self.switches.iter().copied();
         let backwards = edges.clone().map(|(a, b, lit)| (b, a, lit));
-        let backwards: Vec<_> = backwards.filter(|edge| edge.0 != plus && edge.1 != plus).collect();
+        let backwards: Vec<_> = backwards
+            .filter(|edge| edge.0 != plus && edge.1 != plus)
+            .collect();
         let forwards: Vec<_> = edges.filter(|edge| edge.0 != minus).collect();
         let low = self.reach(translator, &backwards, &[minus], &nets)?;
         nets.push(minus);
@@ -150,7 +170,10 @@ impl Network {
             false => translator.aig().and(high[a], low[b]),
         };
         Ok(Feeds {
-            loads: (0..low.len()).step_by(2).map(|a| [fed(a, a + 1), fed(a + 1, a)]).collect(),
+            loads: (0..low.len())
+                .step_by(2)
+                .map(|a| [fed(a, a + 1), fed(a + 1, a)])
+                .collect(),
             short: high[low.len()],
         })
     }
@@ -182,7 +205,9 @@ pub(super) fn exact(
     let feeds = network.feeds(translator)?;
     let loads = translator.circuit.loads(block).iter().zip(feeds.loads);
     Ok(Some(Block {
-        drives: loads.map(|(&load, fed)| network.drives(translator, load, fed)).collect(),
+        drives: loads
+            .map(|(&load, fed)| network.drives(translator, load, fed))
+            .collect(),
         short: Some([feeds.short; 2]),
     }))
 }
@@ -246,26 +271,35 @@ pub(super) fn bounds(translator: &mut Translator<'_>, block: BlockId) -> Result<
     let nets = network.load_nets(translator);
     let wires = network.conductors.iter().map(|&[a, b]| (a, b, Lit::TRUE));
     let edges = network.switches.iter().copied().chain(wires);
-    let edges: Vec<Edge> = edges.flat_map(|(a, b, lit)| [(a, b, lit), (b, a, lit)]).collect();
+    let edges: Vec<Edge> = edges
+        .flat_map(|(a, b, lit)| [(a, b, lit), (b, a, lit)])
+        .collect();
     // A current needs a source. Without one pole, what is left of its loop still leads from the
     // load to the other pole or to a capacitor.
     let mut live = vec![Lit::TRUE; loads.len()];
     for [pole, cut] in [[network.plus, network.minus], [network.minus, network.plus]] {
         let sources = network.capacitors.iter().flatten().copied().chain([pole]);
         let sources: Vec<_> = sources.filter(|&net| net != cut).collect();
-        let rest = edges.iter().copied().filter(|edge| edge.0 != cut && edge.1 != cut);
+        let rest = edges
+            .iter()
+            .copied()
+            .filter(|edge| edge.0 != cut && edge.1 != cut);
         let reached = network.reach(translator, &rest.collect::<Vec<_>>(), &sources, &nets)?;
         for (live, ends) in live.iter_mut().zip(reached.chunks(2)) {
             let either = translator.aig().or(ends[0], ends[1]);
             *live = translator.aig().and(*live, either);
         }
     }
-    let drives = loads.iter().zip(feeds.loads).zip(live).map(|((&load, fed), live)| {
-        let known = network.drives(translator, load, fed);
-        let aig = translator.aig();
-        let is_open = aig.all(&[live, !fed[0], !fed[1]]);
-        known.or_any(aig, is_open, TOO_WIDE)
-    });
+    let drives = loads
+        .iter()
+        .zip(feeds.loads)
+        .zip(live)
+        .map(|((&load, fed), live)| {
+            let known = network.drives(translator, load, fed);
+            let aig = translator.aig();
+            let is_open = aig.all(&[live, !fed[0], !fed[1]]);
+            known.or_any(aig, is_open, TOO_WIDE)
+        });
     Ok(Block {
         drives: drives.collect(),
         short: Some([feeds.short; 2]),

@@ -83,7 +83,10 @@ pub(super) fn reach(
     });
     let mut reached: HashMap<NetId, Lit> = sources.iter().map(|&net| (net, Lit::TRUE)).collect();
     for (net, equation) in solved.iter().rev() {
-        let ways = equation.from.iter().map(|(from, &lit)| aig.and(reached[from], lit));
+        let ways = equation
+            .from
+            .iter()
+            .map(|(from, &lit)| aig.and(reached[from], lit));
         let ways: Vec<Lit> = ways.chain(equation.source).collect();
         reached.insert(*net, aig.any(&ways));
     }

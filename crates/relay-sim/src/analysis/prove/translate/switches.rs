@@ -46,7 +46,9 @@ impl Translator<'_> {
         let advances_when = self.circuit.wiring().parts[stepper.index()].advances_when;
         let (mut is_on, mut at) = (self.start.is_on(stepper), 0);
         for (is_set, &turn) in [false, true].into_iter().cartesian_product(&turns) {
-            let now = self.aig().and(turn, bits[0].is(is_set ^ (turn != turns[0])));
+            let now = self
+                .aig()
+                .and(turn, bits[0].is(is_set ^ (turn != turns[0])));
             for part in is_on.then_some(stepper).into_iter().chain([positions[at]]) {
                 let so_far = self.out.value(part);
                 self.out.values[part.index()] = self.aig().or(so_far, now);
@@ -54,7 +56,8 @@ impl Translator<'_> {
             is_on = !is_on;
             at = (at + usize::from(is_on == advances_when)) % positions.len();
         }
-        self.counters.insert(stepper, bits.into_iter().zip(turns).collect());
+        self.counters
+            .insert(stepper, bits.into_iter().zip(turns).collect());
     }
 
     pub(super) fn move_stepper(&mut self, stepper: PartId, drives: Drives) {

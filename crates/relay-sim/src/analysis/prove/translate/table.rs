@@ -37,7 +37,11 @@ impl Diagram {
         let elements = translator.elements(block);
         let nets = elements.iter().flat_map(|&element| wiring.ends(element));
         let nets = nets.sorted_unstable().dedup().collect_vec();
-        let ends = |element| wiring.ends(element).map(|net| nets.partition_point(|&it| it < net));
+        let ends = |element| {
+            wiring
+                .ends(element)
+                .map(|net| nets.partition_point(|&it| it < net))
+        };
         let (mut around, mut uses) = (vec![Vec::new(); nets.len()], vec![0; nets.len()]);
         let mut contacts: HashMap<PartId, Vec<([usize; 2], bool)>> = HashMap::new();
         for &element in elements {
@@ -45,7 +49,10 @@ impl Diagram {
             (uses[a], uses[b]) = (uses[a] + 1, uses[b] + 1);
             if let Element::Contact(index) = element {
                 let contact = &wiring.contacts[index as usize];
-                contacts.entry(contact.part).or_default().push(([a, b], contact.closed_when));
+                contacts
+                    .entry(contact.part)
+                    .or_default()
+                    .push(([a, b], contact.closed_when));
                 around[a].push((b, contact.part));
                 around[b].push((a, contact.part));
             }
@@ -65,7 +72,10 @@ impl Diagram {
         let (mut levels, mut work) = (Vec::new(), 0);
         for control in order.into_iter().unique() {
             let contacts = &contacts[&control];
-            contacts.iter().flat_map(|contact| contact.0).for_each(|net| uses[net] -= 1);
+            contacts
+                .iter()
+                .flat_map(|contact| contact.0)
+                .for_each(|net| uses[net] -= 1);
             let (mut known, mut next) = (HashMap::new(), Vec::new());
             let children = nodes.iter().map(|(firsts, on): &(Vec<u32>, Vec<PartId>)| {
                 [false, true].map(|is_on| {
@@ -85,7 +95,9 @@ impl Diagram {
                 return None;
             }
         }
-        let leaves = nodes.into_iter().map(|(_, on)| on.into_iter().sorted().collect());
+        let leaves = nodes
+            .into_iter()
+            .map(|(_, on)| on.into_iter().sorted().collect());
         Some(Self {
             levels,
             leaves: leaves.collect(),
@@ -96,7 +108,8 @@ impl Diagram {
     pub fn formula(&self, aig: &mut Aig, mut leaf: impl FnMut(&mut Aig, usize) -> Lit) -> Lit {
         let mut below = (0..self.leaves.len()).map(|k| leaf(aig, k)).collect_vec();
         for (control, nodes) in self.levels.iter().rev() {
-            let decide = |&[off, on]: &[u32; 2]| aig.mux(*control, below[on as usize], below[off as usize]);
+            let decide =
+                |&[off, on]: &[u32; 2]| aig.mux(*control, below[on as usize], below[off as usize]);
             below = nodes.iter().map(decide).collect();
         }
         below[0]
@@ -130,7 +143,11 @@ pub(super) struct Position<'a> {
 
 impl Position<'_> {
     /// Bit `k` of `phase` reverses the block's clock `k`.
-    pub fn solve(self, phase: usize, charge: &dyn Fn(PartId) -> f64) -> Result<Vec<Reading>, Fault> {
+    pub fn solve(
+        self,
+        phase: usize,
+        charge: &dyn Fn(PartId) -> f64,
+    ) -> Result<Vec<Reading>, Fault> {
         let clocks = self.circuit.clocks(self.block);
         let reversed = |clock| {
             let bit = clocks.iter().position(|&other| other as usize == clock);
@@ -143,7 +160,10 @@ impl Position<'_> {
     /// For each load the drives that it may get, in any half-cycle and with any charges, and
     /// whether some and whether all half-cycles short.
     fn survey(self, far: f64) -> Result<Row, &'static str> {
-        let (loads, capacitors) = (self.circuit.loads(self.block), self.circuit.block_capacitors(self.block));
+        let (loads, capacitors) = (
+            self.circuit.loads(self.block),
+            self.circuit.block_capacitors(self.block),
+        );
         let (mut drives, mut shorts) = (vec![[false; 3]; loads.len()], [false, true]);
         for phase in 0..1 << self.circuit.clocks(self.block).len() {
             let empty = match self.solve(phase, &|_| 0.0) {
@@ -161,15 +181,23 @@ impl Position<'_> {
                 let charge = |part| if part == capacitor { volts } else { 0.0 };
                 let charged = self.solve(phase, &charge).ok();
                 for (load, feels) in feels.iter_mut().enumerate() {
-                    let same = |it: &Vec<Reading>| (it[load].volts - empty[load].volts).abs() < far * 1e-14;
+                    let same = |it: &Vec<Reading>| {
+                        (it[load].volts - empty[load].volts).abs() < far * 1e-14
+                    };
                     *feels |= !charged.as_ref().is_some_and(same);
                 }
             }
             for (load, &part) in loads.iter().enumerate() {
                 let coil = self.circuit.coil(part).expect("a load has a coil");
                 let all = [0.0, coil.drop, coil.pull, -coil.pull];
-                let volts = if feels[load] { &all[..] } else { &[empty[load].volts] };
-                volts.iter().for_each(|&volts| drives[load][coil.drive(volts) as usize] = true);
+                let volts = if feels[load] {
+                    &all[..]
+                } else {
+                    &[empty[load].volts]
+                };
+                volts
+                    .iter()
+                    .for_each(|&volts| drives[load][coil.drive(volts) as usize] = true);
             }
         }
         Ok((drives, shorts))
@@ -196,14 +224,17 @@ pub(super) fn tabulate(
     let Some(diagram) = Diagram::new(translator, block).filter(is_small) else {
         return Ok(None);
     };
-    let sources = translator.elements(block).iter().map(|&element| match element {
-        Element::Part(part) => match circuit.spec(part) {
-            Spec::Supply { volts, .. } => volts.abs(),
-            Spec::Capacitor { .. } => translator.start.charge(circuit, part).abs(),
-            _ => 0.0,
-        },
-        Element::Contact(_) => 0.0,
-    });
+    let sources = translator
+        .elements(block)
+        .iter()
+        .map(|&element| match element {
+            Element::Part(part) => match circuit.spec(part) {
+                Spec::Supply { volts, .. } => volts.abs(),
+                Spec::Capacitor { .. } => translator.start.charge(circuit, part).abs(),
+                _ => 0.0,
+            },
+            Element::Contact(_) => 0.0,
+        });
     let highest = sources.sum::<f64>().max(1.0);
     let position = |on| Position { circuit, block, on };
     let positions = diagram.leaves.iter().map(|on| position(on)).collect_vec();
@@ -211,9 +242,13 @@ pub(super) fn tabulate(
     for position in &positions {
         stop.check().map_err(ProveError::Stopped)?;
         let row = position.survey(1000.0 * highest);
-        rows.push(row.map_err(|limit| translator.refuse(block, format!("its block passes the limit of {limit}")))?);
+        rows.push(row.map_err(|limit| {
+            translator.refuse(block, format!("its block passes the limit of {limit}"))
+        })?);
     }
-    let short = Some([0, 1].map(|all| diagram.formula(translator.aig(), |_, leaf| rows[leaf].1[all].into())));
+    let short = Some(
+        [0, 1].map(|all| diagram.formula(translator.aig(), |_, leaf| rows[leaf].1[all].into())),
+    );
     if let Some(levels) = Levels::find(&positions, highest, stop) {
         let drives = levels.translate(translator, block, &diagram);
         return Ok(Some(Block { drives, short }));
