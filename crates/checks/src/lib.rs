@@ -36,6 +36,7 @@ pages! {
     optimal "docs/optimal.md"
     probabilities "docs/probabilities.md"
     relay_panel "docs/relay-panel.md"
+    relay_proofs "docs/relay-proofs.md"
     replay "docs/replay.md"
     running "docs/running.md"
     schematics "docs/schematics.md"

@@ -34,6 +34,10 @@ pub(crate) struct Var {
 }
 
 impl Var {
+    pub fn is_free_hand(&self) -> bool {
+        self.is_hand && self.slow == Lit::TRUE
+    }
+
     /// A variable that never moves.
     pub fn new(lit: Lit, start: bool) -> Self {
         Self {

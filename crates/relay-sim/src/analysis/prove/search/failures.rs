@@ -157,8 +157,12 @@ impl Search<'_, '_> {
             Pcg64Mcg::seed_from_u64(question.into()),
             self.question(question),
         );
-        let mut hands = self.translation.system.cone(&[question.goal.condition()]);
-        hands.retain(|hand| self.hands.contains(hand));
+        // An over-approximation may hide which hands matter, so every other run takes them all.
+        let system = &self.translation.system;
+        let mut hands = [system.cone(&[question.goal.condition()]), (0..system.vars.len() as VarId).collect()];
+        for hands in &mut hands {
+            hands.retain(|&var| system.var(var).is_free_hand());
+        }
         let show = |vars: &[VarId]| {
             let moves = vars.iter().map(|&var| Move {
                 time: 0,
@@ -172,7 +176,7 @@ impl Search<'_, '_> {
         };
         let (mut vars, mut failure) = (0..BLIND_RUNS).find_map(|run| {
             let vars = (0..=run / 2)
-                .filter_map(|_| hands.choose(&mut rng).copied())
+                .filter_map(|_| hands[run % 2].choose(&mut rng).copied())
                 .collect_vec();
             show(&vars).map(|failure| (vars, failure))
         })?;

@@ -201,7 +201,7 @@ impl Setting<'_, '_> {
             moved[id as usize] = Some(goals.len() as u32);
             goals.push(Goal::Lasting(system.var(id).lit.is(!system.var(id).start)));
         }
-        let is_free_hand = |&id: &VarId| system.var(id).is_hand && system.var(id).slow == Lit::TRUE;
+        let is_free_hand = |&id: &VarId| system.var(id).is_free_hand();
         let timers = system.vars.iter().filter(|var| var.slow != Lit::FALSE);
         let slow_delays = timers
             .flat_map(|var| var.delays)

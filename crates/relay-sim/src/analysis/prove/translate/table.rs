@@ -46,7 +46,8 @@ impl Diagram {
         let mut contacts: HashMap<PartId, Vec<([usize; 2], bool)>> = HashMap::new();
         for &element in elements {
             let [a, b] = ends(element);
-            (uses[a], uses[b]) = (uses[a] + 1, uses[b] + 1);
+            uses[a] += 1;
+            uses[b] += 1;
             if let Element::Contact(index) = element {
                 let contact = &wiring.contacts[index as usize];
                 contacts
