@@ -183,7 +183,7 @@ pub enum Error {
         length: usize,
     },
     /// A word whose length is not that of most others.
-    #[error("line {line}: {word:?} has {}, but {other:?} has {expected}", plural(*.found, "letter"))]
+    #[error("line {line}: {word:?} has {}, but {other:?} has {expected}{}", plural(*.found, "letter"), header_hint(*.line))]
     #[non_exhaustive]
     UnequalWords {
         line: usize,
@@ -203,7 +203,7 @@ pub enum Error {
     #[non_exhaustive]
     BadWord { line: usize, word: String },
     /// A weight that is not a number above 0.
-    #[error("line {line}: {text:?} is not a weight; write one number above 0, as in 1200 or 0.25{}", if *.line == 1 { ", or start a header with #" } else { "" })]
+    #[error("line {line}: {text:?} is not a weight; write one number above 0, with no mark for thousands, as in 1200 or 0.25{}", header_hint(*.line))]
     #[non_exhaustive]
     BadWeight { line: usize, text: String },
     /// A repeated word with another weight than it had before.
@@ -234,6 +234,13 @@ pub enum Error {
     #[error("{reply} is not a reply of this board")]
     #[non_exhaustive]
     ForeignReply { reply: Reply },
+}
+
+fn header_hint(line: usize) -> &'static str {
+    match line {
+        1 => "; if it is a header, start it with #",
+        _ => "",
+    }
 }
 
 impl Error {

@@ -1,6 +1,6 @@
 //! Single moves and rankings, on a sample where the position is too large.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -14,6 +14,9 @@ use crate::rules::{Candidates, Code, Error, Partition};
 
 /// The pairs that a move with a time limit scores whatever the clock says.
 const FIRST_ROUND: u64 = 1 << 15;
+
+/// The most pairs in a sample of words of over ten letters, or under a custom rule: a few seconds.
+const SLOW_SAMPLE: u64 = 1 << 27;
 
 /// Laying out the rows costs more than scoring this many guesses without them.
 const FEW_GUESSES: usize = 16;
@@ -157,15 +160,21 @@ impl ListSolver<'_> {
         let mut best = self.within(&request, budget, None).unwrap_or_default();
         // Two passes over all candidates cannot be cut short: the one that ends a round, and the one
         // that takes in the reply. The first round has made one.
-        let deadline = deadline
-            .checked_sub(2 * started.elapsed())
-            .unwrap_or(started);
+        let passes = started.elapsed();
+        let deadline = deadline.checked_sub(2 * passes).unwrap_or(started);
+        // Nor can the laying out of rows, which at most trebles from one round to the next.
+        let mut set_up = Duration::ZERO;
         while budget < most && best.first().is_none_or(|choice| choice.sample.is_some()) {
+            let round = Instant::now();
+            if round + set_up >= deadline {
+                break;
+            }
             budget = most.min(budget.saturating_mul(8));
             match self.within(&request, budget, Some(deadline)) {
                 Some(better) => best = better,
                 None => break,
             }
+            set_up = 3 * round.elapsed().saturating_sub(passes);
         }
         best
     }
@@ -195,6 +204,13 @@ impl ListSolver<'_> {
         let (best, sample) = if guess_count as u64 * count as u64 <= budget {
             (self.picker().best(&whole, asked.top), None)
         } else {
+            // A pair costs far more where replies are hashed, or come from a user's rule.
+            let is_slow = self.list.id_count() > 1 << 16;
+            let budget = if is_slow {
+                budget.min(SLOW_SAMPLE)
+            } else {
+                budget
+            };
             let seed = self.options.seed;
             let random = &mut Pcg64Mcg::seed_from_u64(seed ^ (asked.guesses_made as u64) << 56);
             let share = (budget.isqrt() / 4).max(budget / guess_count as u64).max(4);

@@ -2,7 +2,6 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd::u8x32;
-use hashbrown::HashMap;
 
 use super::ListSolver;
 use super::screen::count_equal;
@@ -21,8 +20,8 @@ pub(super) struct Tally {
     /// By id. Both are all 0 between calls.
     sizes: Vec<u32>,
     weights: Vec<u64>,
-    /// For long words: the position of each id among the `groups`.
-    positions: HashMap<u32, usize>,
+    /// For long words: a hash table of positions among the `groups`, by their ids.
+    slots: Vec<u32>,
     groups: Vec<Group>,
     /// By counts: the ids above 0 that can occur, and the row of the latest guess.
     possible: Vec<u8>,
@@ -35,7 +34,7 @@ impl Tally {
     pub fn groups<T: Lane>(&mut self, list: &List, row: &[T], weights: &[u64]) -> &[Group] {
         let ids = list.id_count();
         if ids > MOST_COUNTERS {
-            return self.groups_by_hash(&mut row.iter().map(|&id| id.into()), weights);
+            return self.groups_by_hash(row, weights);
         }
         self.sizes.resize(ids, 0);
         self.weights.resize(ids, 0);
@@ -123,22 +122,32 @@ impl Tally {
         count + usize::from(zeros > 0)
     }
 
-    fn groups_by_hash(&mut self, row: &mut dyn Iterator<Item = u32>, weights: &[u64]) -> &[Group] {
-        let (groups, positions) = (&mut self.groups, &mut self.positions);
-        groups.clear();
-        for (at, id) in row.enumerate() {
-            let position = *positions.entry(id).or_insert(groups.len());
-            if position == groups.len() {
-                groups.push((id, 0, 0));
+    /// Linear probing, in a table that is at most an eighth full: few probes are mispredicted.
+    fn groups_by_hash<T: Lane>(&mut self, row: &[T], weights: &[u64]) -> &[Group] {
+        const FREE: u32 = u32::MAX;
+        let size = (8 * row.len()).next_power_of_two();
+        self.slots.clear();
+        self.slots.resize(size, FREE);
+        self.groups.clear();
+        for (at, &id) in row.iter().enumerate() {
+            let (id, weight): (u32, _) = (id.into(), *weights.get(at).unwrap_or(&1));
+            let mut slot = (id.wrapping_mul(0x9e37_79b1) >> (32 - size.ilog2())) as usize;
+            loop {
+                match self.groups.get_mut(self.slots[slot] as usize) {
+                    Some(group) if group.0 == id => *group = (id, group.1 + 1, group.2 + weight),
+                    Some(_) => {
+                        slot = (slot + 1) & (size - 1);
+                        continue;
+                    }
+                    None => {
+                        self.slots[slot] = self.groups.len() as u32;
+                        self.groups.push((id, 1, weight));
+                    }
+                }
+                break;
             }
-            groups[position].1 += 1;
-            groups[position].2 += weights.get(at).unwrap_or(&1);
         }
-        // Clearing would cost as much as the largest row so far.
-        for group in groups.iter() {
-            positions.remove(&group.0);
-        }
-        groups
+        &self.groups
     }
 }
 

@@ -23,17 +23,18 @@ impl List {
             });
         }
         let weighted = secrets.iter().zip(secrets.whole_weights());
+        let most = secrets.len() + more.map_or(0, Words::len);
         let more = more.into_iter().flat_map(Words::iter);
-        let (mut alphabet, mut spelt, mut weights) = (Alphabet::default(), Vec::new(), Vec::new());
+        let (mut spelt, mut weights) =
+            (Vec::with_capacity(most * length), Vec::with_capacity(most));
+        let mut alphabet = Alphabet::default();
         for entry in weighted.merge_join_by(more, |secret, guess| secret.0.cmp(guess)) {
             let (word, weight) = match entry {
                 EitherOrBoth::Left(secret) | EitherOrBoth::Both(secret, _) => secret,
                 EitherOrBoth::Right(guess) => (guess, 0),
             };
             weights.push(weight);
-            for letter in letters(word) {
-                spelt.push(alphabet.number(letter)?);
-            }
+            letters(word).try_for_each(|letter| alphabet.number(letter).map(|n| spelt.push(n)))?;
         }
         if weights.len() > Words::MAX_WORDS {
             return Err(Error::TooManyWords);

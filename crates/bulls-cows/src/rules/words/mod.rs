@@ -1,6 +1,7 @@
 //! Word lists, checked and put in order.
 
 mod read;
+mod store;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -10,8 +11,9 @@ use itertools::Either;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
+use self::store::Store;
 use super::Error;
-use super::notation::{excerpt, is_presentation_selector};
+use super::notation::is_presentation_selector;
 
 pub(crate) const MAX_LETTERS: usize = Words::MAX_LENGTH;
 
@@ -36,15 +38,7 @@ pub(crate) const MAX_LETTERS: usize = Words::MAX_LENGTH;
 #[doc(alias("WordList", "dictionary"))]
 pub struct Words {
     length: usize,
-    words: Arc<Vec<Word>>,
-}
-
-#[derive(Clone)]
-struct Word {
-    text: Box<str>,
-    weight: Option<f64>,
-    line: usize,
-    length: u8,
+    store: Arc<Store>,
 }
 
 impl Words {
@@ -63,8 +57,11 @@ impl Words {
     /// If there is no word, if the lengths differ, if a word has white space, a control character,
     /// `=` or `,`, or past [`MAX_LENGTH`](Self::MAX_LENGTH) or [`MAX_WORDS`](Self::MAX_WORDS).
     pub fn new(words: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
-        let words = words.into_iter().zip(1..);
-        Self::collect(&mut words.map(|(word, line)| Word::new(word.as_ref(), None, line)))
+        let mut store = Store::default();
+        for (word, line) in words.into_iter().zip(1..) {
+            store.push(word.as_ref(), None, line)?;
+        }
+        Self::of(store)
     }
 
     /// Words whose chances are in proportion to their weights.
@@ -75,48 +72,18 @@ impl Words {
     pub fn weighted(
         words: impl IntoIterator<Item = (impl AsRef<str>, f64)>,
     ) -> Result<Self, Error> {
-        let words = words.into_iter().zip(1..);
-        let word = |((word, weight), line): ((_, f64), _)| {
-            Word::new(AsRef::<str>::as_ref(&word), Some(weight), line)
-        };
-        Self::collect(&mut words.map(word))
+        let mut store = Store::default();
+        for ((word, weight), line) in words.into_iter().zip(1..) {
+            store.push(word.as_ref(), Some(weight), line)?;
+        }
+        Self::of(store)
     }
 
-    fn collect(given: &mut dyn Iterator<Item = Result<Word, Error>>) -> Result<Self, Error> {
-        let (mut words, mut lengths) = (Vec::new(), [0usize; 256]);
-        for word in given {
-            let word = word?;
-            lengths[usize::from(word.length)] += 1;
-            words.push(word);
-            // Repeats do not count towards the limit, but they must not fill the memory.
-            if words.len() == 2 * Self::MAX_WORDS {
-                merge_repeats(&mut words)?;
-            }
-        }
-        // The odd word is the one to blame, even if it comes first.
-        let most = lengths.into_iter().max();
-        let is_usual = |word: &&Word| Some(lengths[usize::from(word.length)]) == most;
-        let usual = words.iter().find(is_usual).ok_or(Error::NoWords)?;
-        let length = usize::from(usual.length);
-        if let Some(odd) = words.iter().find(|word| word.length != usual.length) {
-            return Err(Error::UnequalWords {
-                line: odd.line,
-                word: excerpt(&odd.text),
-                found: letters(&odd.text).count(),
-                other: excerpt(&usual.text),
-                expected: letters(&usual.text).count(),
-            });
-        }
-        if length > Self::MAX_LENGTH {
-            return Err(Error::WordTooLong {
-                line: usual.line,
-                word: excerpt(&usual.text),
-                length: letters(&usual.text).count(),
-            });
-        }
-        merge_repeats(&mut words)?;
-        let words = Arc::new(words);
-        Ok(Self { length, words })
+    fn of(mut store: Store) -> Result<Self, Error> {
+        let length = store.common_length()?;
+        store.merge_repeats()?;
+        let store = Arc::new(store);
+        Ok(Self { length, store })
     }
 
     /// The number of letters in each word.
@@ -127,12 +94,12 @@ impl Words {
     /// The number of words.
     #[expect(clippy::len_without_is_empty, reason = "there is always a word")]
     pub fn len(&self) -> usize {
-        self.words.len()
+        self.iter().len()
     }
 
     /// The words, in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.words.iter().map(|word| &*word.text)
+        self.store.words()
     }
 
     /// The weights as whole numbers with no common factor, whose sum is at most 2⁴⁸.
@@ -141,7 +108,10 @@ impl Words {
     /// equal. Otherwise they are rounded, to no less than 1.
     pub(super) fn whole_weights(&self) -> Vec<u64> {
         const MOST: f64 = (1u64 << 48) as f64;
-        let given = || self.words.iter().map(|word| word.weight.unwrap_or(1.0));
+        let given = || self.store.weights();
+        if given().all(|weight| weight == 1.0) {
+            return vec![1; self.len()];
+        }
         let sum: f64 = given().sum();
         let is_whole = |scaled: f64| (scaled - scaled.round()).abs() <= scaled * 4e-16;
         let exact = (0..=22)
@@ -178,53 +148,6 @@ impl fmt::Debug for Words {
             .field("len", &self.len())
             .finish()
     }
-}
-
-impl Word {
-    fn new(text: &str, weight: Option<f64>, line: usize) -> Result<Self, Error> {
-        let word = normalise(text);
-        let is_reserved = |c: char| c.is_whitespace() || c.is_control() || c == '=' || c == ',';
-        if word.is_empty() || word.contains(is_reserved) {
-            let word = excerpt(text);
-            return Err(Error::BadWord { line, word });
-        }
-        if let Some(weight) = weight.filter(|weight| !(weight.is_finite() && *weight > 0.0)) {
-            let text = format!("{weight:?}");
-            return Err(Error::BadWeight { line, text });
-        }
-        Ok(Self {
-            length: letters(&word).count().min(255) as u8,
-            text: word.into(),
-            weight,
-            line,
-        })
-    }
-}
-
-/// Sorts the words, and leaves one of each.
-fn merge_repeats(words: &mut Vec<Word>) -> Result<(), Error> {
-    // The stable sort keeps repeats in the order of their lines, and is quick on runs that are in order.
-    words.sort_by(|a, b| a.text.cmp(&b.text));
-    let mut clash = None;
-    words.dedup_by(|later, first| {
-        if later.text != first.text {
-            return false;
-        }
-        match (first.weight, later.weight) {
-            (Some(a), Some(b)) if a != b => {
-                clash.get_or_insert_with(|| Error::TwoWeights {
-                    line: later.line,
-                    word: excerpt(&later.text),
-                    first: first.line,
-                });
-            }
-            (None, Some(_)) => (first.weight, first.line) = (later.weight, later.line),
-            _ => {}
-        }
-        true
-    });
-    let too_many = (words.len() > Words::MAX_WORDS).then_some(Error::TooManyWords);
-    clash.or(too_many).map_or(Ok(()), Err)
 }
 
 /// A word as lists hold it: in lower case, composed, and without invisible characters.

@@ -1,14 +1,16 @@
 //! Word lists as people save them.
 
+use std::cell::LazyCell;
+
 use itertools::Itertools;
 
-use super::{Word, Words, letters, normalise};
+use super::{Store, Words, letters, normalise};
 use crate::rules::Error;
 use crate::rules::notation::{excerpt, is_blank};
 
 /// What people call a list, or a column of words or of weights. Each may end in `s`.
 const HEADINGS: &str = "word wordlist list answer guess guesses secret solution term lemma entry \
-    name allowed weight count frequency freq probability prob chance score sep wort wörter mot \
+    name item token allowed weight count frequency freq probability prob chance score sep wort wörter mot \
     palabra palavra parola слово слова λέξη 単語";
 
 /// How many lines are looked at to tell a header from the entries.
@@ -36,16 +38,26 @@ impl Words {
             .filter(|&(fields, _)| fields != ("", "") && !fields.0.starts_with('#'));
         let top = Vec::from_iter(entries.clone().take(SAMPLE).map(|(fields, _)| fields));
         let headers = (1..top.len()).take_while(|&at| is_header(top[at - 1], at == 1, &top[at..]));
-        Self::collect(
-            &mut entries.skip(headers.count()).map(|((word, text), line)| {
-                let bad = || Error::BadWeight {
-                    line,
-                    text: excerpt(text),
-                };
-                let weight = (!text.is_empty()).then(|| weight(text).ok_or_else(bad));
-                Word::new(word, weight.transpose()?, line)
-            }),
-        )
+        let entries = entries.skip(headers.count());
+        let has_comma = LazyCell::new({
+            let mut entries = entries.clone();
+            move || entries.any(|((_, weight), _)| weight.contains(','))
+        });
+        let mut store = Store::default();
+        for ((word, text), line) in entries {
+            // Where other weights have a decimal comma, `4.000` is likely four thousand.
+            let is_clear = |_: &f64| !(may_be_thousands(text, '.') && *has_comma);
+            let weight = (!text.is_empty()).then(|| {
+                weight(text)
+                    .filter(is_clear)
+                    .ok_or_else(|| Error::BadWeight {
+                        line,
+                        text: excerpt(text),
+                    })
+            });
+            store.push(word, weight.transpose()?, line)?;
+        }
+        Self::of(store)
     }
 }
 
@@ -74,12 +86,15 @@ fn fields(line: &str) -> Fields<'_> {
     (unquoted(&line[..end]), unquoted(weight))
 }
 
+/// Whether `text` is like `1,234`, which may be a thousand or a little over one.
+fn may_be_thousands(text: &str, mark: char) -> bool {
+    let parts = text.split_once(mark);
+    parts.is_some_and(|(whole, fraction)| fraction.len() == 3 && whole != "0")
+}
+
 fn weight(text: &str) -> Option<f64> {
     let number: f64 = match text.split_once(',') {
-        // `1,234` may be a thousand or a little over one.
-        Some((whole, fraction)) if whole.is_empty() || (fraction.len() == 3 && whole != "0") => {
-            return None;
-        }
+        Some((whole, _)) if whole.is_empty() || may_be_thousands(text, ',') => return None,
         Some((whole, fraction)) => format!("{whole}.{fraction}").parse().ok()?,
         None => text.parse().ok()?,
     };
@@ -107,8 +122,9 @@ fn is_header((word, rest): Fields, is_first: bool, below: &[Fields]) -> bool {
     let length = |word| letters(&normalise(word)).count();
     let is_odd = below.iter().filter(|f| length(f.0) == length(word)).count() * 2 < below.len();
     if !rest.is_empty() {
-        return !is_number_like(rest)
-            && (is_odd || has_heading(rest) || (is_first && has_heading(word)));
+        let is_title = is_odd && !rest.contains(|c: char| c.is_ascii_digit());
+        let is_named = has_heading(rest) || (has_heading(word) && (is_odd || is_first));
+        return !is_number_like(rest) && (is_named || (is_title && is_first));
     }
     let is_out_of_order = || {
         let words = below.iter().map(|fields| normalise(fields.0)).collect_vec();

@@ -76,6 +76,9 @@ fn a_fault_is_named_with_its_line() {
         ("crane,1\nslate,NaN\n", r#"line 2: "NaN" is not a weight"#),
         ("crane,1\nslate,1e999\n", r#"line 2: "1e999" is not a"#),
         ("crane;1\nslate;1,234\n", r#"line 2: "1,234" is not a"#),
+        ("crane;4.000\nslate;1,5\n", r#"line 1: "4.000" is not a"#),
+        ("ice cream,2\nslate,1\n", r#"line 1: "cream,2" is not a"#),
+        ("word\nice cream\nslate\n", r#"line 2: "cream" is not a"#),
         ("crane,1\nslate,1,5\n", r#"line 2: ",1,5" is not a weight"#),
         ("crane slate abbey\n", r#"line 1: "slate abbey" is not a"#),
         (
