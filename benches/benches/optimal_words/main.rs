@@ -74,13 +74,16 @@ fn main() -> Fallible<()> {
     Ok(())
 }
 
-/// Copies the first word of `list`, and every `step`th after it, to a file in `folder`.
+/// Copies every `step`th word of `list` to a file in `folder`.
 fn every(step: usize, list: &Path, folder: &Path) -> Fallible<PathBuf> {
     let (text, path) = (
         std::fs::read_to_string(list)?,
         folder.join(format!("{step}.txt")),
     );
-    std::fs::write(&path, Vec::from_iter(text.lines().step_by(step)).join("\n"))?;
+    std::fs::write(
+        &path,
+        Vec::from_iter(text.lines().skip(step - 1).step_by(step)).join("\n"),
+    )?;
     Ok(path)
 }
 
