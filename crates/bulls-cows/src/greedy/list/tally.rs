@@ -1,11 +1,13 @@
 //! From a row of replies to the parts that it makes, and to their merit.
 
-use hashbrown::HashMap;
+use fearless_simd::prelude::*;
+use fearless_simd::u8x32;
 
 use super::ListSolver;
+use super::screen::count_equal;
 use crate::greedy::Strategy;
-use crate::kernel::rows::Lane;
-use crate::rules::{List, Part, Partition};
+use crate::kernel::rows::{BLOCK, Lane, Rows};
+use crate::rules::{List, Part, Partition, Replies, Reply};
 
 /// With more ids than this, those of a row are numbered afresh, so that the counters stay few.
 const MOST_COUNTERS: usize = (1 << 16) + 1;
@@ -18,9 +20,12 @@ pub(super) struct Tally {
     /// By id. Both are all 0 between calls.
     sizes: Vec<u32>,
     weights: Vec<u64>,
-    /// For long words: the position of each id among the `groups`.
-    positions: HashMap<u32, usize>,
+    /// For long words: a hash table of positions among the `groups`, by their ids.
+    slots: Vec<u32>,
     groups: Vec<Group>,
+    /// By counts: the ids above 0 that can occur, and the row of the latest guess.
+    possible: Vec<u8>,
+    blocks: Vec<[u8; BLOCK]>,
 }
 
 impl Tally {
@@ -29,7 +34,7 @@ impl Tally {
     pub fn groups<T: Lane>(&mut self, list: &List, row: &[T], weights: &[u64]) -> &[Group] {
         let ids = list.id_count();
         if ids > MOST_COUNTERS {
-            return self.groups_by_hash(&mut row.iter().map(|&id| id.into()), weights);
+            return self.groups_by_hash(row, weights);
         }
         self.sizes.resize(ids, 0);
         self.weights.resize(ids, 0);
@@ -63,22 +68,86 @@ impl Tally {
         &self.groups[..count]
     }
 
-    fn groups_by_hash(&mut self, row: &mut dyn Iterator<Item = u32>, weights: &[u64]) -> &[Group] {
-        let (groups, positions) = (&mut self.groups, &mut self.positions);
-        groups.clear();
-        for (at, id) in row.enumerate() {
-            let position = *positions.entry(id).or_insert(groups.len());
-            if position == groups.len() {
-                groups.push((id, 0, 0));
+    /// Whether there are so few replies for so many secrets that it pays to look for each in turn.
+    #[inline]
+    pub fn compares(list: &List, secrets: usize) -> bool {
+        list.replies() == Replies::Counts && secrets >= 2 * Reply::count(list.length())
+    }
+
+    /// The groups that [`compare`](Self::compare) has found.
+    pub fn first_groups(&self, count: usize) -> &[Group] {
+        &self.groups[..count]
+    }
+
+    /// Finds the groups of `guess`, for replies by counts and no weights, and gives their number.
+    #[inline(always)]
+    pub fn compare<S: Simd>(&mut self, simd: S, list: &List, rows: &Rows<u8>, guess: u32) -> usize {
+        const IDS_A_PASS: usize = 4;
+        let secrets = rows.secrets().len();
+        self.blocks.resize(secrets.div_ceil(BLOCK), [0; BLOCK]);
+        rows.write_row(guess, &mut self.blocks);
+        // The last block is padded with the id 0, so that id gets the secrets that are left over.
+        if self.possible.is_empty() {
+            let replies = Reply::up_to(list.length()).skip(1);
+            self.possible.extend(replies.map(|r| list.id(r) as u8));
+            let padded = self.possible.len().next_multiple_of(IDS_A_PASS);
+            self.possible.resize(padded, u8::MAX);
+        }
+        if self.groups.len() <= self.possible.len() + 1 {
+            self.groups.resize(self.possible.len() + 2, (0, 0, 0));
+        }
+        let (mut count, mut zeros) = (0, secrets as u32);
+        for ids in self.possible.as_chunks::<IDS_A_PASS>().0 {
+            let mut sizes = [0; IDS_A_PASS];
+            // A byte counts to 255.
+            for blocks in self.blocks.chunks(255) {
+                let mut counts = [u8x32::splat(simd, 0); IDS_A_PASS];
+                for block in blocks {
+                    let replies = u8x32::load_array_ref(simd, block);
+                    for at in 0..IDS_A_PASS {
+                        counts[at] = count_equal(counts[at], replies, u8x32::splat(simd, ids[at]));
+                    }
+                }
+                for at in 0..IDS_A_PASS {
+                    sizes[at] += u32::from(counts[at].pairwise_widening_add().reduce_sum());
+                }
             }
-            groups[position].1 += 1;
-            groups[position].2 += weights.get(at).unwrap_or(&1);
+            for (&id, size) in ids.iter().zip(sizes) {
+                self.groups[count] = (id.into(), size, size.into());
+                count += usize::from(size > 0);
+                zeros -= size;
+            }
         }
-        // Clearing would cost as much as the largest row so far.
-        for group in groups.iter() {
-            positions.remove(&group.0);
+        self.groups[count] = (0, zeros, zeros.into());
+        count + usize::from(zeros > 0)
+    }
+
+    /// Linear probing, in a table that is at most an eighth full: few probes are mispredicted.
+    fn groups_by_hash<T: Lane>(&mut self, row: &[T], weights: &[u64]) -> &[Group] {
+        const FREE: u32 = u32::MAX;
+        let size = (8 * row.len()).next_power_of_two();
+        self.slots.clear();
+        self.slots.resize(size, FREE);
+        self.groups.clear();
+        for (at, &id) in row.iter().enumerate() {
+            let (id, weight): (u32, _) = (id.into(), *weights.get(at).unwrap_or(&1));
+            let mut slot = (id.wrapping_mul(0x9e37_79b1) >> (32 - size.ilog2())) as usize;
+            loop {
+                match self.groups.get_mut(self.slots[slot] as usize) {
+                    Some(group) if group.0 == id => *group = (id, group.1 + 1, group.2 + weight),
+                    Some(_) => {
+                        slot = (slot + 1) & (size - 1);
+                        continue;
+                    }
+                    None => {
+                        self.slots[slot] = self.groups.len() as u32;
+                        self.groups.push((id, 1, weight));
+                    }
+                }
+                break;
+            }
         }
-        groups
+        &self.groups
     }
 }
 

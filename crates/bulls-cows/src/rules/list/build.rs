@@ -4,6 +4,7 @@ use fsm_core::support::mix;
 use hashbrown::HashMap;
 use itertools::{EitherOrBoth, Itertools};
 
+use super::hard::letter_set;
 use super::{Features, List, Scoring};
 use crate::rules::words::letters;
 use crate::rules::{Board, Code, Error, MAX_LENGTH, Words};
@@ -22,17 +23,18 @@ impl List {
             });
         }
         let weighted = secrets.iter().zip(secrets.whole_weights());
+        let most = secrets.len() + more.map_or(0, Words::len);
         let more = more.into_iter().flat_map(Words::iter);
-        let (mut alphabet, mut spelt, mut weights) = (Alphabet::default(), Vec::new(), Vec::new());
+        let (mut spelt, mut weights) =
+            (Vec::with_capacity(most * length), Vec::with_capacity(most));
+        let mut alphabet = Alphabet::default();
         for entry in weighted.merge_join_by(more, |secret, guess| secret.0.cmp(guess)) {
             let (word, weight) = match entry {
                 EitherOrBoth::Left(secret) | EitherOrBoth::Both(secret, _) => secret,
                 EitherOrBoth::Right(guess) => (guess, 0),
             };
             weights.push(weight);
-            for letter in letters(word) {
-                spelt.push(alphabet.number(letter)?);
-            }
+            letters(word).try_for_each(|letter| alphabet.number(letter).map(|n| spelt.push(n)))?;
         }
         if weights.len() > Words::MAX_WORDS {
             return Err(Error::TooManyWords);
@@ -88,6 +90,7 @@ impl List {
             secrets: guesses.clone().filter(is_secret).collect(),
             is_weighted: weights.iter().any(|&weight| weight > 1),
             spellings: Vec::new(),
+            letter_sets: Vec::new(),
             scoring,
             symbols,
             letters,
@@ -96,6 +99,10 @@ impl List {
         };
         if list.scoring.custom.is_some() {
             list.spellings = guesses.map(|guess| list.spell(guess).into()).collect();
+        }
+        if list.is_hard() {
+            let set = |word: &[u16]| letter_set(word.iter().copied());
+            list.letter_sets = list.letters.chunks(length).map(set).collect();
         }
         list
     }
