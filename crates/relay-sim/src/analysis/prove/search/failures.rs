@@ -68,7 +68,8 @@ impl Search<'_, '_> {
     fn examine(&self, hit: &Hit) -> (Recipe, Option<Judgement>) {
         let recipe = shrink(&self.root, hit, self.setting.stop);
         let answer = self.findings.answers.get(hit.goal as usize);
-        let is_wanted = answer.is_some_and(|answer| answer.wants_script());
+        let is_new = !self.recipes[hit.goal as usize].contains(&recipe);
+        let is_wanted = is_new && answer.is_some_and(|answer| answer.wants_script());
         let judgement = is_wanted.then(|| self.replay(hit.goal, &recipe)).flatten();
         (recipe, judgement)
     }

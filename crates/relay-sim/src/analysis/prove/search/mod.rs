@@ -356,6 +356,8 @@ impl Search<'_, '_> {
     }
 
     fn explore(&mut self, questions: &[u32], runs: u64) -> Result<(), Break> {
+        // Few hands can do few things.
+        let runs = runs.min(2 + 2 * self.hands.len() as u64);
         let mut rest = questions.iter().copied();
         loop {
             // A pair is not met before both of its parts are.

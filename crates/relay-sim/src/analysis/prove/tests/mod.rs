@@ -55,7 +55,7 @@ fn starts_shorted(circuit: &Circuit) -> bool {
 
 #[test]
 fn the_translation_has_exactly_the_states_of_the_circuit() {
-    for_circuits(false, 400, |circuit, _| {
+    for_circuits(false, 1000, |circuit, _| {
         let translation = translate(circuit, SLOW);
         let expected = explicit::of_circuit(circuit, SLOW);
         assert_eq!(translation.approximated, []);
@@ -70,7 +70,7 @@ fn the_translation_has_exactly_the_states_of_the_circuit() {
 /// With every part slow, the meaning puts no order on the moves, so it covers any script.
 #[test]
 fn with_capacitors_motors_and_ac_it_has_every_state_of_the_simulator() {
-    for_circuits(true, 200, |circuit, mut seed| {
+    for_circuits(true, 400, |circuit, mut seed| {
         if starts_shorted(circuit) {
             return false;
         }
@@ -105,7 +105,7 @@ fn with_capacitors_motors_and_ac_it_has_every_state_of_the_simulator() {
 
 #[test]
 fn pdr_alone_agrees_with_an_explicit_search() {
-    for_circuits(false, 100, |circuit, _| {
+    for_circuits(false, 400, |circuit, _| {
         let (mut translation, stop) = (translate(circuit, SLOW), StopCondition::default());
         let expected = explicit::of_circuit(circuit, SLOW);
         let parts = circuit.parts_with_values().skip(1);
@@ -149,7 +149,19 @@ fn pdr_alone_agrees_with_an_explicit_search() {
 
 #[test]
 fn the_prover_agrees_with_an_explicit_search_or_says_why_not() {
-    for_circuits(false, 150, |circuit, seed| {
+    compare_verdicts(40);
+}
+
+mod large {
+    #[test]
+    #[ignore = "takes seconds; benches/run calls it"]
+    fn the_prover_agrees_on_many_circuits() {
+        super::compare_verdicts(600);
+    }
+}
+
+fn compare_verdicts(cases: u32) {
+    for_circuits(false, cases, |circuit, seed| {
         let expected = explicit::of_circuit(circuit, SLOW);
         let transients = seed % 3 == 0;
         let prover = Prover::new(circuit).transients(transients);
