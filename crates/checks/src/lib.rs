@@ -38,6 +38,7 @@ pages! {
     optimal_words "docs/optimal-words.md"
     probabilities "docs/probabilities.md"
     relay_panel "docs/relay-panel.md"
+    relay_proofs "docs/relay-proofs.md"
     replay "docs/replay.md"
     running "docs/running.md"
     schematics "docs/schematics.md"
