@@ -71,7 +71,7 @@ impl Clock {
 
     /// A time in seconds, with the digits that it needs at this speed.
     pub fn show(&self, time: Duration) -> String {
-        let is_round = self.tick().as_micros() > 1 && time.subsec_nanos() % 1_000_000 == 0;
+        let is_round = self.tick().as_micros() > 1 && time.subsec_nanos().is_multiple_of(1_000_000);
         format!("{:.*} s", if is_round { 3 } else { 6 }, time.as_secs_f64())
     }
 
