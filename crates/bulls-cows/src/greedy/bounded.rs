@@ -4,28 +4,30 @@
 //! most families. In the others, classes are counted one at a time. A vector of guesses is dropped
 //! once its estimated cost so far, plus the lower bounds of the remaining classes, exceeds the best
 //! cost. Only the guesses that survive every class get an exact cost.
+//!
+//! Of the families that a renaming maps to each other, one is scored first. What that proves about
+//! its least cost then bounds its *twins*, which are scored only if they may win a tie.
 
 use std::ops::Range;
 use std::sync::Mutex;
 
 use fearless_simd::prelude::*;
 use fsm_core::support::mix;
+use hashbrown::HashMap;
 
 use super::best::{Best, Preference};
 use super::cost::{Cost, Estimator};
+use super::small::SmallScratch;
 use super::stop::LatchedStop;
 use crate::kernel::{
-    BATCH, Backend, ClassSizes, Counter, Families, Family, Slices, dispatch, for_each_partition,
+    BATCH, Backend, ClassSizes, Counter, Entry, FEW, Families, Family, Packer, Slices, dispatch, for_each_partition,
     ones, threads,
 };
 use crate::rules::{Code, MAX_LENGTH, Partition, Reply};
-use crate::symmetry::Symmetry;
-
-/// From this many candidates, it pays to try the families with the lowest bounds first.
-const WORTH_SORTING: usize = 24;
+use crate::symmetry::{Renaming, Symmetry};
 
 /// The pairs that are scored between two polls of the stop condition.
-const PAIRS_PER_POLL: u64 = 1 << 20;
+pub(super) const PAIRS_PER_POLL: u64 = 1 << 20;
 
 /// The most guesses in one piece of work. A thread polls the stop condition between pieces.
 const PIECE: usize = 32 * BATCH;
@@ -34,11 +36,11 @@ const PIECE: usize = 32 * BATCH;
 pub(super) struct Position<'a> {
     pub length: usize,
     pub cost: &'a Cost,
-    pub estimator: Estimator,
     pub guesses: &'a Families,
-    pub slices: &'a Slices,
-    pub candidates: usize,
+    /// Grouped by family.
+    pub candidates: &'a [Entry],
     pub symmetry: Symmetry,
+    pub renamings: &'a [Renaming],
     /// Whether the candidates have already been offered as guesses.
     pub candidates_tried: bool,
     /// Whether the work is worth sharing among threads.
@@ -46,9 +48,20 @@ pub(super) struct Position<'a> {
     pub stop: &'a LatchedStop<'a>,
 }
 
+/// A position, with what the families are scored against.
+struct Scoring<'a> {
+    position: &'a Position<'a>,
+    slices: &'a Slices,
+    sizes: &'a ClassSizes,
+    estimator: Estimator,
+    /// Whether guesses that would lose a tie are sought too, for the sake of their twins.
+    keeps_ties: bool,
+}
+
 /// The memory that is kept from one position to the next.
 pub(super) struct BoundScratch {
     backend: Backend,
+    small: SmallScratch,
     sizes: ClassSizes,
     family_scratch: FamilyScratch,
     bounds: Vec<u64>,
@@ -58,11 +71,12 @@ pub(super) struct BoundScratch {
 }
 
 impl BoundScratch {
-    pub fn new(backend: Backend, length: usize) -> Self {
+    pub fn new(backend: Backend, packer: Packer) -> Self {
         Self {
             backend,
+            small: SmallScratch::new(packer),
             sizes: ClassSizes::default(),
-            family_scratch: FamilyScratch::new(length),
+            family_scratch: FamilyScratch::new(packer.length),
             bounds: Vec::new(),
             queue: Vec::new(),
         }
@@ -80,80 +94,152 @@ impl BoundScratch {
         for_each_partition(self.backend, guesses, slices, scratch, wanted, visit);
     }
 
-    /// Offers `best` every guess that could become the best.
+    /// Offers `best` every guess that could become the best. `slices` is only a buffer.
     #[inline(never)]
-    pub fn search(&mut self, position: &Position<'_>, best: &mut Best) {
-        dispatch!(self.backend, simd => self.search_on(simd, position, best));
+    pub fn search(&mut self, position: &Position<'_>, slices: &mut Slices, best: &mut Best) {
+        if position.candidates.len() <= FEW {
+            return self.small.search(self.backend, position, best);
+        }
+        slices.fill(position.candidates);
+        let estimator = position.cost.estimator(position.candidates.len());
+        dispatch!(self.backend, simd => self.sizes.count(simd, position.guesses, slices));
+        self.line_up(position, estimator, best.cutoff());
+        let twins = self.set_twins_aside(position);
+        self.score_queue(position, slices, estimator, !twins.is_empty(), best);
+        self.queue.clear();
+        for (twin, first) in twins {
+            self.bounds[twin] = self.bounds[first];
+            self.queue.push(twin as u64);
+        }
+        self.score_queue(position, slices, estimator, false, best);
     }
 
-    #[inline(always)]
-    fn search_on<S: Simd>(&mut self, simd: S, position: &Position<'_>, best: &mut Best) {
-        let (guesses, cost, candidates) = (position.guesses, position.cost, position.candidates);
-        self.sizes.count(simd, guesses, position.slices);
+    /// Bounds every family, and queues those below `cutoff`, lowest first.
+    fn line_up(&mut self, position: &Position<'_>, estimator: Estimator, cutoff: u64) {
+        let (guesses, candidates) = (position.guesses, position.candidates.len());
         self.bounds.clear();
         self.bounds.resize(guesses.len(), 0);
         for shared in 0..=position.length {
             let sizes = self.sizes.of_class(shared);
-            cost.join_bounds(shared, sizes, candidates, &mut self.bounds);
+            (position.cost).join_bounds(shared, sizes, candidates, &mut self.bounds);
         }
         // Written without a branch, which could not be predicted.
-        let (cutoff, mut kept) = (best.cutoff(), 0);
+        let mut kept = 0;
         self.queue.resize(guesses.len(), 0);
         for (index, (&bound, family)) in self.bounds.iter().zip(guesses.iter()).enumerate() {
-            self.queue[kept] = (position.estimator.limit(bound) as u64) << 32 | index as u64;
+            self.queue[kept] = (estimator.limit(bound) as u64) << 32 | index as u64;
             kept += usize::from((bound < cutoff) & position.symmetry.keeps(family.symbol_set));
         }
-        let queue = &mut self.queue[..kept];
-        if candidates >= WORTH_SORTING {
-            queue.sort_unstable();
+        self.queue.truncate(kept);
+        self.queue.sort_unstable();
+    }
+
+    /// Leaves the first family of each orbit in the queue, and gives each other with that first.
+    fn set_twins_aside(&mut self, position: &Position<'_>) -> Vec<(usize, usize)> {
+        let mut twins = Vec::new();
+        if position.renamings.is_empty() {
+            return twins;
         }
+        let mut firsts = HashMap::with_capacity(2 * self.queue.len());
+        self.queue.retain(|&key| {
+            let index = key as u32 as usize;
+            let code = position.guesses[index].first.code;
+            if let Some(&first) = firsts.get(&Renaming::IDENTITY.bag(code)) {
+                twins.push((index, first));
+                return false;
+            }
+            for names in position.renamings {
+                firsts.insert(names.bag(code), index);
+            }
+            true
+        });
+        twins
+    }
+
+    /// Scores the families of the queue, and raises the bound of each to what that has proven.
+    fn score_queue(
+        &mut self,
+        position: &Position<'_>,
+        slices: &Slices,
+        estimator: Estimator,
+        keeps_ties: bool,
+        best: &mut Best,
+    ) {
+        let scoring = Scoring {
+            position,
+            slices,
+            sizes: &self.sizes,
+            estimator,
+            keeps_ties,
+        };
         if position.large && threads::count() > 1 {
-            return self.share(position, kept, best);
+            return share(self.backend, &scoring, &self.queue, &mut self.bounds, best);
         }
         let mut unpolled = 0;
-        for &key in &*queue {
+        for &key in &self.queue {
             let index = key as u32 as usize;
-            let bound = self.bounds[index];
+            let (bound, mut least) = (self.bounds[index], u64::MAX);
             if bound >= best.cutoff() {
                 continue;
             }
-            for piece in pieces(&guesses[index], index, bound) {
-                unpolled += piece.2.len() as u64 * (16 + candidates as u64);
+            for piece in pieces(&position.guesses[index], index, bound) {
+                unpolled += piece.2.len() as u64 * (16 + position.candidates.len() as u64);
                 if unpolled >= PAIRS_PER_POLL {
                     unpolled = 0;
                     if position.stop.is_stopped() {
                         return;
                     }
                 }
-                self.family_scratch
-                    .score(simd, position, &self.sizes, piece, best);
+                least = least.min(self.family_scratch.score(self.backend, &scoring, piece, best));
             }
+            self.bounds[index] = bound.max(least);
         }
     }
+}
 
-    /// Shares the first `kept` families of the queue among threads. Each merges its best guess
-    /// into the shared one between pieces.
-    #[inline(never)]
-    fn share(&self, position: &Position<'_>, kept: usize, best: &mut Best) {
-        let work = self.queue[..kept].iter().flat_map(|&key| {
-            let index = key as u32 as usize;
-            pieces(&position.guesses[index], index, self.bounds[index])
-        });
-        let pool = Mutex::new((work, best));
-        threads::for_each(0..threads::count(), &|_| {
-            let (mut scratch, mut own) = (FamilyScratch::new(position.length), Best::default());
-            while !position.stop.is_stopped() {
-                let piece = {
-                    let (work, best) = &mut *threads::lock(&pool);
-                    best.merge(&own);
-                    own.clone_from(best);
-                    work.find(|&(_, bound, _)| bound < best.cutoff())
-                };
-                let Some(piece) = piece else { break };
-                dispatch!(self.backend, simd => scratch.score(simd, position, &self.sizes, piece, &mut own));
-            }
-        });
+/// As [`BoundScratch::score_queue`], on all threads. Each merges its best guess into the shared one
+/// between pieces.
+#[inline(never)]
+fn share(
+    backend: Backend,
+    scoring: &Scoring<'_>,
+    queue: &[u64],
+    bounds: &mut [u64],
+    best: &mut Best,
+) {
+    let (position, mut work) = (scoring.position, Vec::new());
+    for &key in queue {
+        let index = key as u32 as usize;
+        let bound = std::mem::replace(&mut bounds[index], u64::MAX);
+        work.extend(pieces(&position.guesses[index], index, bound));
     }
+    let pool = Mutex::new((work.into_iter(), bounds, best));
+    threads::for_each(0..threads::count(), &|_| {
+        let (mut scratch, mut own) = (FamilyScratch::new(position.length), Best::default());
+        let mut proven: Option<(usize, u64)> = None;
+        while !position.stop.is_stopped() {
+            let piece = {
+                let (work, bounds, best) = &mut *threads::lock(&pool);
+                if let Some((index, least)) = proven {
+                    bounds[index] = bounds[index].min(least);
+                }
+                best.merge(&own);
+                own.clone_from(best);
+                work.find(|&(index, bound, _)| {
+                    let is_open = bound < best.cutoff();
+                    if !is_open {
+                        bounds[index] = bounds[index].min(bound);
+                    }
+                    is_open
+                })
+            };
+            let Some(piece @ (index, bound, _)) = &piece else {
+                break;
+            };
+            let least = scratch.score(backend, scoring, piece.clone(), &mut own);
+            proven = Some((*index, least.max(*bound)));
+        }
+    });
 }
 
 /// Some lanes of the family at `index`, and the lower bound on its costs.
@@ -181,43 +267,42 @@ impl FamilyScratch {
         }
     }
 
-    /// Offers `best` each guess of the piece that could become the best. It is not inlined, so
-    /// that it is compiled once for each back end.
+    /// Offers `best` each guess of the piece that could become the best, and gives a cost that
+    /// none goes below.
     #[inline(never)]
-    fn score<S: Simd>(
+    fn score(
         &mut self,
-        simd: S,
-        position: &Position<'_>,
-        sizes: &ClassSizes,
+        backend: Backend,
+        scoring: &Scoring<'_>,
         piece: Piece,
         best: &mut Best,
-    ) {
-        simd.vectorize(
-            #[inline(always)]
-            || self.score_inline(simd, position, sizes, piece, best),
-        );
+    ) -> u64 {
+        dispatch!(backend, simd => self.score_on(simd, scoring, piece, best))
     }
 
     #[inline(always)]
-    fn score_inline<S: Simd>(
+    fn score_on<S: Simd>(
         &mut self,
         simd: S,
-        position: &Position<'_>,
-        sizes: &ClassSizes,
+        scoring: &Scoring<'_>,
         (index, bound, lanes): Piece,
         best: &mut Best,
-    ) {
+    ) -> u64 {
         let Self { counter, estimates } = self;
-        let (length, cost, estimator) = (position.length, position.cost, position.estimator);
-        let (guesses, slices) = (position.guesses, position.slices);
+        let (position, slices, sizes) = (scoring.position, scoring.slices, scoring.sizes);
+        let (length, cost, estimator) = (position.length, position.cost, scoring.estimator);
+        let guesses = position.guesses;
         let family = &guesses[index];
         let cannot_win = position.candidates_tried || sizes.of_class(length)[index] == 0;
         // Lanes are in the order of the codes, so a tie that `guess` would lose is lost by all
         // later guesses of the family too.
-        let cutoff_from = |best: &Best, guess| best.cutoff_after(Preference { cannot_win, guess });
-        let mut cutoff = cutoff_from(best, family.first.code);
+        let cutoff_from = |best: &Best, guess| match scoring.keeps_ties {
+            true => best.cutoff(),
+            false => best.cutoff_after(Preference { cannot_win, guess }),
+        };
+        let (mut cutoff, mut least) = (cutoff_from(best, family.first.code), u64::MAX);
         if bound >= cutoff {
-            return;
+            return least.min(cutoff);
         }
 
         // `open` has a bit for each class that a guess can split, and `settled` is the cost of the
@@ -240,7 +325,7 @@ impl FamilyScratch {
             if start > lanes.start {
                 cutoff = cutoff_from(best, guesses.code(family, start));
                 if bound >= cutoff {
-                    return;
+                    return least.min(cutoff);
                 }
             }
             // If the family can at best tie, score only the vectors with codes that would win the tie.
@@ -301,6 +386,7 @@ impl FamilyScratch {
                     // Without a candidate in the family, the handicap is in the settled cost.
                     exact += if misses { cost.handicap() } else { 0 };
                     if exact < cutoff {
+                        least = least.min(exact);
                         let guess = guesses.code(family, start + at);
                         if best.is_shortlist() {
                             best.shortlist(exact, digest(counter, open, at), guess);
@@ -310,12 +396,13 @@ impl FamilyScratch {
                         }
                         cutoff = cutoff_from(best, guess);
                         if bound >= cutoff {
-                            return;
+                            return least.min(cutoff);
                         }
                     }
                 }
             }
         }
+        least.min(cutoff)
     }
 }
 

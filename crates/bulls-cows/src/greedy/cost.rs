@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
 
 use super::{Forecast, Strategy, TOLERANCE};
-use crate::kernel::{Counter, widen};
-use crate::rules::weighted_log;
+use crate::kernel::{ByteCosts, Counter, FEW, widen};
+use crate::rules::{MAX_LENGTH, weighted_log};
 
 /// The fraction bits of an entropy's cost. 2²⁴ candidates in one part still fit 64 bits.
 const FRACTION: u32 = 34;
@@ -41,6 +41,15 @@ pub(super) struct Cost {
     parts: Vec<u64>,
     /// By the symbols that a class shares, then by its size: the cost of an even split.
     bounds: Vec<[u64; TABULATED]>,
+    /// By a candidate's rank in its part: what it adds to the cost.
+    steps: [u64; FEW],
+    /// `steps` and `bounds` in bytes, less the cost of a perfect split.
+    byte_steps: ByteCosts,
+    byte_bounds: [ByteCosts; MAX_LENGTH + 1],
+    /// See [`small_bound`](Self::small_bound).
+    small_bounds: Box<[[(u64, u8); FEW + 1]; MAX_LENGTH + 1]>,
+    /// A unit of an estimate in bytes is 2^`byte_shift` of an exact cost's.
+    byte_shift: u32,
 }
 
 impl Cost {
@@ -60,12 +69,22 @@ impl Cost {
     }
 
     fn tabulated(kind: Kind, forecast: Forecast, length: usize) -> Self {
+        let by_maximum = kind == Kind::Largest;
+        let bytes = |table| ByteCosts { table, by_maximum };
         let mut cost = Self {
             kind,
             forecast,
             length,
             parts: Vec::new(),
             bounds: Vec::new(),
+            steps: Default::default(),
+            byte_steps: bytes([0; 16]),
+            byte_bounds: [bytes([0; 16]); MAX_LENGTH + 1],
+            small_bounds: Box::new([[(0, 0); FEW + 1]; MAX_LENGTH + 1]),
+            byte_shift: match kind {
+                Kind::Entropy | Kind::Guesses => FRACTION - 2,
+                _ => 0,
+            },
         };
         cost.parts = (0..TABULATED as u32)
             .map(|size| cost.compute_part(size))
@@ -73,7 +92,56 @@ impl Cost {
         cost.bounds = (0..=length)
             .map(|shared| std::array::from_fn(|size| cost.compute_bound(shared, size as u32)))
             .collect();
+        cost.steps = std::array::from_fn(|rank| {
+            cost.parts[rank + 1] - if by_maximum { 0 } else { cost.parts[rank] }
+        });
+        let steps = std::array::from_fn(|rank| cost.excess(cost.steps[rank], 1));
+        cost.byte_steps = bytes(steps);
+        for shared in 0..=length {
+            let bounds = cost.bounds[shared];
+            let excess: [u8; FEW + 1] = std::array::from_fn(|size| cost.excess(bounds[size], size));
+            cost.byte_bounds[shared] = bytes(std::array::from_fn(|size| excess[size]));
+            cost.small_bounds[shared] =
+                std::array::from_fn(|size| (bounds[size], excess[size] * u8::from(!by_maximum)));
+        }
         cost
+    }
+
+    /// The estimate in bytes of a cost for so many candidates.
+    fn excess(&self, cost: u64, candidates: usize) -> u8 {
+        self.byte_limit(cost + 1, candidates).unwrap_or(0)
+    }
+
+    /// The [`bound`](Self::bound) of a class of a few candidates, and what it is sure to add to the
+    /// other classes' estimate in bytes. A class past the length of a code costs nothing.
+    #[inline(always)]
+    pub fn small_bound(&self, shared: usize, size: usize) -> (u64, u8) {
+        self.small_bounds[shared][size]
+    }
+
+    /// The highest estimate in bytes that a cost below `cutoff` can have, on a set of this size.
+    /// `None` if no cost is that low.
+    #[inline(always)]
+    pub fn byte_limit(&self, cutoff: u64, candidates: usize) -> Option<u8> {
+        let excess = cutoff.checked_sub(self.perfect(candidates) + 1)?;
+        Some((excess >> self.byte_shift).min(255) as u8)
+    }
+
+    /// What a candidate adds to the cost if `rank` others came before it in its part.
+    #[inline(always)]
+    pub fn step(&self, rank: u8) -> u64 {
+        self.steps[usize::from(rank) % self.steps.len()]
+    }
+
+    #[inline(always)]
+    pub fn byte_steps(&self) -> &ByteCosts {
+        &self.byte_steps
+    }
+
+    /// By the size of the class that shares `shared` symbols.
+    #[inline(always)]
+    pub fn byte_bounds(&self, shared: usize) -> &ByteCosts {
+        &self.byte_bounds[shared]
     }
 
     fn compute_part(&self, size: u32) -> u64 {
@@ -165,11 +233,12 @@ impl Cost {
     }
 
     /// The cost of a guess that tells all candidates apart.
+    #[inline(always)]
     pub fn perfect(&self, candidates: usize) -> u64 {
         if self.kind == Kind::Largest {
             1
         } else {
-            candidates as u64 * self.part(1)
+            candidates as u64 * self.steps[0]
         }
     }
 

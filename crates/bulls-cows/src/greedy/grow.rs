@@ -135,7 +135,7 @@ impl TreeJob<'_> {
         let guess = forced.unwrap_or_else(|| self.pick(scratch, candidates, history));
         let (backend, replies) = (self.search.options.backend, &mut scratch.replies);
         let sizes = packer.split(backend, guess, candidates, spare, replies);
-        let wins = sizes[Reply::count(packer.length) - 1] > 0;
+        let wins = sizes.wins(packer.length);
         scratch.solved += u64::from(wins);
         let node = tree.open(reply, guess, wins);
 
@@ -143,14 +143,15 @@ impl TreeJob<'_> {
         let parallel = pairs >= PAIRS_FOR_THREADS && threads::count() > 1;
         let (history, mut jobs) = (history.after(guess), Vec::new());
         let (mut parts, mut spares) = (spare, candidates);
-        for reply in Reply::up_to(packer.length) {
-            let size = sizes[reply.index()] as usize;
-            if size == 0 || reply.bulls() == packer.length {
-                continue;
-            }
+        for (reply, size) in sizes.misses(packer.length) {
             let (candidates, spare);
             (candidates, parts) = parts.split_at_mut(size);
             (spare, spares) = spares.split_at_mut(size);
+            if size == 1 && !parallel {
+                scratch.solved += 1;
+                tree.leaf(reply, candidates[0].code);
+                continue;
+            }
             let child = PendingNode {
                 candidates,
                 spare,
@@ -195,13 +196,13 @@ impl TreeJob<'_> {
             Some(openings) => Scope::Listed(openings),
             None => search.scope(history, candidates, &mut scratch.structures),
         };
-        let (buffers, tried, stop) = (&mut scratch.buffers, Some(history.tried), &self.stop);
+        let (buffers, history, stop) = (&mut scratch.buffers, Some(history), &self.stop);
         Pick {
             search,
             buffers,
             candidates,
             scope,
-            tried,
+            history,
             stop,
         }
         .guess()

@@ -1,7 +1,7 @@
 //! The greedy solver: at each position it plays the guess whose partition is best by a measure.
 //!
 //! [`Solver`] is a facade over [`moves`] (one move, or a ranking) and [`grow`] (a whole tree). Both
-//! call [`pick`], which finds the best guess by the branch and bound of [`bounded`]. [`timed`] fits
+//! call [`pick`], which finds the best guess by the branch and bound of [`bounded`] or [`small`]. [`timed`] fits
 //! a move into a time limit.
 
 mod best;
@@ -15,6 +15,7 @@ mod options;
 mod pick;
 mod search;
 mod shortlist;
+mod small;
 mod solver;
 mod stop;
 mod strategy;

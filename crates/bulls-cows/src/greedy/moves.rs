@@ -69,8 +69,10 @@ impl Greedy<'_> {
                         None => Scope::All,
                     },
                     // A sample of guesses is not symmetric. Every code, against any sample, is.
-                    tried: (plan.sample.is_none() || plan.guesses.is_none())
-                        .then_some(history.tried),
+                    history: match plan.sample {
+                        None => Some(history),
+                        Some(_) => plan.guesses.is_none().then(|| history.without_places()),
+                    },
                     stop,
                 };
                 (pick.guess(), plan.sample)

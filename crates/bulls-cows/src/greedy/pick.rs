@@ -3,14 +3,14 @@
 use super::best::{Best, Preference, TopGuesses};
 use super::bounded::{BoundScratch, Position};
 use super::cost::Cost;
-use super::search::{Greedy, Scope};
+use super::search::{Greedy, History, Scope};
 use super::stop::LatchedStop;
-use crate::kernel::{Entry, Families, Family, Packer, Slices, dispatch};
+use crate::kernel::{Entry, FEW, Families, Family, Packer, Slices, dispatch};
 use crate::rules::{Code, Partition, Reply};
 use crate::symmetry::{self, Symmetry};
 
 /// In a set of up to this size, the candidates are tried first. One of them is often the best guess.
-const FEW: usize = 16;
+const TRIED_FIRST: usize = 12;
 
 /// The number of pairs of a guess and a candidate from which one move is shared among threads.
 const PAIRS_FOR_THREADS: u64 = 1 << 28;
@@ -28,9 +28,9 @@ impl MoveScratch {
     pub fn new(search: &Greedy<'_>) -> Self {
         let packer = search.packer;
         Self {
-            slices: Slices::new(packer),
+            slices: Slices::new(packer, search.options.backend),
             listed: Families::new(packer),
-            scratch: BoundScratch::new(search.options.backend, packer.length),
+            scratch: BoundScratch::new(search.options.backend, packer),
             best: Best::default(),
             top_guesses: TopGuesses::default(),
         }
@@ -64,8 +64,8 @@ pub(super) struct Pick<'a> {
     pub buffers: &'a mut MoveScratch,
     pub candidates: &'a [Entry],
     pub scope: Scope<'a>,
-    /// The symbols of the clues. `None` if the guesses are a sample, which has no symmetry.
-    pub tried: Option<u64>,
+    /// `None` if the guesses are a sample, which has no symmetry.
+    pub history: Option<History>,
     pub stop: &'a LatchedStop<'a>,
 }
 
@@ -80,7 +80,7 @@ impl Pick<'_> {
         best.reset(cost.tolerance(candidates.len()));
 
         let candidates_tried = options.measure.is_none()
-            && candidates.len() <= FEW
+            && candidates.len() <= TRIED_FIRST
             && !matches!(scope, Scope::Listed(_));
         if candidates_tried {
             dispatch!(options.backend, _ => try_candidates(packer, cost, candidates, best));
@@ -94,12 +94,16 @@ impl Pick<'_> {
             Scope::Candidates => (listed.fill(candidates), candidates.len()),
             Scope::Listed(entries) => (listed.fill(entries), entries.len()),
         };
-        let symmetry = self.tried.map_or_else(Symmetry::default, |tried| {
-            Symmetry::new(board, tried, symmetry::present(candidates))
+        let symmetry = self.history.map_or_else(Symmetry::default, |history| {
+            let telling = match candidates_tried {
+                true => symmetry::varying(candidates),
+                false => symmetry::present(candidates),
+            };
+            Symmetry::new(board, history.tried, telling)
         });
-        slices.fill(candidates);
 
         if options.measure.is_some() {
+            slices.fill(candidates);
             let top = &mut buffers.top_guesses;
             top.reset(1);
             let wanted = |family: &Family| symmetry.keeps(family.symbol_set) && !stop.is_stopped();
@@ -115,19 +119,22 @@ impl Pick<'_> {
             return top.finish().next().unwrap_or(candidates[0].code);
         }
 
+        let renamings = match self.history {
+            Some(history) if candidates.len() > FEW => history.renamings(board, candidates.len()),
+            _ => Vec::new(),
+        };
         let position = Position {
             length: packer.length,
             cost,
-            estimator: cost.estimator(candidates.len()),
             guesses,
-            slices,
-            candidates: candidates.len(),
+            candidates,
             symmetry,
+            renamings: &renamings,
             candidates_tried,
             large: guess_count as u64 * candidates.len() as u64 >= PAIRS_FOR_THREADS,
             stop,
         };
-        buffers.scratch.search(&position, best);
+        buffers.scratch.search(&position, slices, best);
         best.guess().unwrap_or(candidates[0].code)
     }
 }
@@ -144,7 +151,7 @@ fn try_candidates(packer: Packer, cost: &Cost, candidates: &[Entry], best: &mut 
         if cost.perfect(candidates.len()) >= best.cutoff_after(preference) {
             continue;
         }
-        let mut replies = [0u8; FEW];
+        let mut replies = [0u8; TRIED_FIRST];
         for (reply, &secret) in replies.iter_mut().zip(candidates) {
             *reply = packer.score(secret, guess).index() as u8;
             sizes[usize::from(*reply) % sizes.len()] += 1;

@@ -9,7 +9,7 @@ use super::cost::Cost;
 use super::options::Options;
 use crate::kernel::{Entry, Families, Packer};
 use crate::rules::{Board, Candidates, Code};
-use crate::symmetry;
+use crate::symmetry::{self, Renaming};
 
 /// A solver at work on one board.
 pub(super) struct Greedy<'a> {
@@ -26,6 +26,8 @@ pub(super) struct History {
     pub guesses: usize,
     /// The symbols that have been tried, a bit each.
     pub tried: u64,
+    /// The first guesses. Later ones seldom leave any symmetry of the places.
+    earliest: [Option<Code>; 3],
 }
 
 impl History {
@@ -35,11 +37,28 @@ impl History {
     }
 
     #[inline]
-    pub fn after(self, guess: Code) -> Self {
-        Self {
-            guesses: self.guesses + 1,
-            tried: self.tried | guess.symbol_set(),
+    pub fn after(mut self, guess: Code) -> Self {
+        if let Some(slot) = self.earliest.get_mut(self.guesses) {
+            *slot = Some(guess);
         }
+        self.guesses += 1;
+        self.tried |= guess.symbol_set();
+        self
+    }
+
+    /// For a sample of the candidates, which an exchange of places does not map to itself.
+    pub fn without_places(mut self) -> Self {
+        self.earliest.fill(None);
+        self
+    }
+
+    /// As many [`symmetry::renamings`] as are worth finding for so many candidates.
+    pub fn renamings(self, board: &Board, candidates: usize) -> Vec<Renaming> {
+        if self.guesses > self.earliest.len() {
+            return Vec::new();
+        }
+        let guesses = Vec::from_iter(self.earliest.into_iter().flatten());
+        symmetry::renamings(board, &guesses, (2 * candidates).min(2000))
     }
 }
 

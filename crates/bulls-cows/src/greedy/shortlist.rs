@@ -80,9 +80,9 @@ impl<'a> Shortlister<'a> {
 
     pub fn scratch(&self) -> ShortlistScratch {
         ShortlistScratch {
-            slices: Slices::new(self.packer),
+            slices: Slices::new(self.packer, self.backend),
             listed: Families::new(self.packer),
-            scratch: BoundScratch::new(self.backend, self.packer.length),
+            scratch: BoundScratch::new(self.backend, self.packer),
             best: Best::default(),
         }
     }
@@ -131,23 +131,21 @@ impl<'a> Shortlister<'a> {
         cutoff: u64,
     ) -> Option<Vec<(u64, Code)>> {
         buffers.best.reset_shortlist(width, cutoff);
-        buffers.slices.fill(set);
         let position = Position {
             length: self.packer.length,
             cost: &self.cost,
-            estimator: self.cost.estimator(set.len()),
             guesses: match &self.all {
                 Some(all) => all,
                 None => buffers.listed.fill(set),
             },
-            slices: &buffers.slices,
-            candidates: set.len(),
+            candidates: set,
+            renamings: &[],
             symmetry: Symmetry::new(self.board, tried, symmetry::present(set)),
             candidates_tried: false,
             large: false,
             stop: &self.stop,
         };
-        buffers.scratch.search(&position, &mut buffers.best);
+        (buffers.scratch).search(&position, &mut buffers.slices, &mut buffers.best);
         let list = buffers.best.shortlist.iter();
         (self.stop.reason().is_none())
             .then(|| list.map(|&(cost, _, guess)| (cost, guess)).collect())

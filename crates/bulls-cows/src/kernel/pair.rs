@@ -42,6 +42,12 @@ impl Packer {
         self.symbols * self.occurrences
     }
 
+    /// The number of the mark that a code has if it holds `symbol` at all.
+    #[inline]
+    pub fn first_mark(self, symbol: u8) -> u8 {
+        symbol * self.occurrences as u8
+    }
+
     /// The numbers of an entry's marks, padded with `mark_count()`, which stands for no mark.
     #[inline]
     pub fn marks(self, entry: Entry) -> [u8; MAX_LENGTH] {
@@ -66,7 +72,7 @@ impl Packer {
         marks
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn entry(self, code: Code) -> Entry {
         let family = if self.mark_count() <= 64 {
             code.symbols().fold(0u64, |set, symbol| {
@@ -74,13 +80,15 @@ impl Packer {
                 set | 1 << (first as u32 + (set >> first).trailing_ones())
             })
         } else {
-            let mut marks = self.marks_of(code).map(u64::from);
-            marks.sort_unstable();
-            marks[..self.length]
-                .iter()
-                .fold(0, |key, &mark| key << 8 | mark)
+            self.sorted_marks(code)
         };
         Entry { family, code }
+    }
+
+    fn sorted_marks(self, code: Code) -> u64 {
+        let mut marks = self.marks_of(code).map(u64::from);
+        marks.sort_unstable();
+        (marks[..self.length].iter()).fold(0, |key, &mark| key << 8 | mark)
     }
 
     /// The entries of `codes`, sorted.
@@ -102,9 +110,9 @@ impl Packer {
         )
     }
 
-    /// A stable counting sort of `candidates` into `parts`, by their reply to `guess`. Gives the
-    /// sizes by [`Reply::index`]. It uses no vectors, but the wider back ends have a popcount
-    /// instruction.
+    /// A stable counting sort of `candidates` into `parts`, by their reply to `guess`. It uses no
+    /// vectors, but the wider back ends have a popcount instruction.
+    #[inline(never)]
     pub fn split(
         self,
         backend: Backend,
@@ -112,26 +120,63 @@ impl Packer {
         candidates: &[Entry],
         parts: &mut [Entry],
         replies: &mut Vec<u8>,
-    ) -> [u32; Reply::COUNT] {
-        let (guess, mut sizes) = (self.entry(guess), [0; Reply::COUNT]);
-        replies.resize(candidates.len(), 0);
-        dispatch!(backend, _ => for (reply, &secret) in replies.iter_mut().zip(candidates) {
-            *reply = self.score(secret, guess).index() as u8;
-            sizes[usize::from(*reply)] += 1;
-        });
-        let (mut next, mut start) = ([0; Reply::COUNT], 0);
-        for bulls in 0..=self.length as u8 {
-            for cows in 0..=self.length as u8 - bulls {
-                let index = Reply::new(bulls, cows).index();
-                next[index] = start;
-                start += sizes[index];
+    ) -> PartSizes {
+        let (mut sizes, mut next, mut present) = ([0; KEYS], [0; KEYS], 0);
+        replies.resize(replies.len().max(candidates.len()), 0);
+        dispatch!(backend, _ => {
+            let guess = self.entry(guess);
+            for (key, &secret) in replies.iter_mut().zip(candidates) {
+                let reply = self.score(secret, guess);
+                *key = (reply.bulls() * (MAX_LENGTH + 1) + reply.cows()) as u8;
+                sizes[usize::from(*key) % KEYS] += 1;
+                present |= 1u128 << (usize::from(*key) % KEYS);
             }
-        }
-        for (&reply, &secret) in replies.iter().zip(candidates) {
-            let next = &mut next[usize::from(reply)];
+        });
+        keys(present).fold(0, |start, key| {
+            next[key] = start;
+            start + sizes[key]
+        });
+        for (&key, &secret) in replies.iter().zip(candidates) {
+            let next = &mut next[usize::from(key) % KEYS];
             parts[*next as usize] = secret;
             *next += 1;
         }
-        sizes
+        PartSizes { sizes, present }
     }
+}
+
+/// A reply's key is its bulls and its cows, as two digits. All are below this.
+const KEYS: usize = 128;
+
+/// The parts that [`Packer::split`] has made.
+pub(crate) struct PartSizes {
+    sizes: [u32; KEYS],
+    /// A bit for the key of each part that is not empty.
+    present: u128,
+}
+
+impl PartSizes {
+    /// Whether there is a winning part. It comes last.
+    #[inline]
+    pub fn wins(&self, length: usize) -> bool {
+        self.sizes[length * (MAX_LENGTH + 1)] > 0
+    }
+
+    /// The reply and the size of each other part, in order.
+    #[inline]
+    pub fn misses(&self, length: usize) -> impl Iterator<Item = (Reply, usize)> {
+        keys(self.present & !(1 << (length * (MAX_LENGTH + 1)))).map(|key| {
+            let (bulls, cows) = (key / (MAX_LENGTH + 1), key % (MAX_LENGTH + 1));
+            (Reply::new(bulls as u8, cows as u8), self.sizes[key] as usize)
+        })
+    }
+}
+
+#[inline]
+fn keys(mut set: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let key = (set != 0).then(|| set.trailing_zeros() as usize % KEYS)?;
+        set &= set - 1;
+        Some(key)
+    })
 }

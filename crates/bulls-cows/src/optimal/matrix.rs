@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use super::bounds::SearchLimits;
 use super::budget::{Stopped, WorkMeter};
 use super::scan::{BLOCK, HOPELESS, Rows, Summary, find, scan};
-use crate::kernel::matrix::{ReplyNumber, score};
-use crate::kernel::{Backend, dispatch};
+use crate::kernel::matrix::{ReplyNumber, Square, score};
+use crate::kernel::{Backend, Entry, Packer, dispatch};
 use crate::rules::{Board, Code};
 
 /// How many guesses are scored between two polls of the stop condition.
@@ -20,6 +20,9 @@ pub(super) struct ReplyMatrix<'a> {
     /// Each secret's index among the guesses. `None` if the two lists are equal.
     indices: Option<Vec<u32>>,
     backend: Backend,
+    packer: Packer,
+    /// The key of each secret's family.
+    families: Vec<u64>,
     /// The number of guesses, rounded up to a block with copies of the last.
     width: usize,
     /// The guesses' symbols, a plane for each place.
@@ -66,12 +69,19 @@ impl<'a> ReplyMatrix<'a> {
             plane.resize(width, plane[guesses.len() - 1]);
             planes.push(plane);
         }
+        let (packer, mut families) = (Packer::new(board), Vec::with_capacity(secrets.len()));
+        for &secret in secrets {
+            meter.spend(8)?;
+            families.push(packer.entry(secret).family);
+        }
         let mut matrix = Self {
             board,
             secrets,
             guesses,
             indices,
             backend,
+            packer,
+            families,
             width,
             planes,
             stored: None,
@@ -117,7 +127,7 @@ impl<'a> ReplyMatrix<'a> {
 
     /// About how many nanoseconds one reply takes in [`replies`](Self::replies).
     pub fn effort(&self) -> usize {
-        if self.stored.is_some() { 1 } else { 16 }
+        if self.stored.is_some() { 1 } else { 3 }
     }
 
     /// Calls `each` with the reply of every secret of `set` to `guess`, in order.
@@ -129,12 +139,57 @@ impl<'a> ReplyMatrix<'a> {
                 each(ReplyNumber(column[secret as usize * stored.stride]));
             }
         } else {
-            let guess = self.guesses[guess as usize];
-            for &secret in set {
-                let reply = self.secrets[secret as usize].score(guess);
+            let guess = match self.indices {
+                None => self.entry(guess),
+                Some(_) => self.packer.entry(self.guesses[guess as usize]),
+            };
+            dispatch!(self.backend, _ => for &secret in set {
+                let reply = self.packer.score(self.entry(secret), guess);
                 each(ReplyNumber::of(reply, self.planes.len()));
-            }
+            });
         }
+    }
+
+    #[inline(always)]
+    fn entry(&self, secret: u32) -> Entry {
+        Entry {
+            family: self.families[secret as usize],
+            code: self.secrets[secret as usize],
+        }
+    }
+
+    /// As [`scan`](Self::scan) with sizes, where the guesses are the secrets of `set` themselves.
+    pub fn scan_among(
+        &self,
+        set: &[u32],
+        limits: SearchLimits,
+        (square, entries): &mut (Square, Vec<Entry>),
+        penalties: &mut Vec<u8>,
+    ) -> Summary {
+        const IN_ORDER: [u32; 256] = {
+            let (mut rows, mut row) = ([0; 256], 0);
+            while row < 256 {
+                rows[row] = row as u32;
+                row += 1;
+            }
+            rows
+        };
+        entries.clear();
+        entries.extend(set.iter().map(|&secret| self.entry(secret)));
+        dispatch!(self.backend, simd => square.score(simd, self.packer, entries));
+        penalties.resize(square.width, 0);
+        let rows = Rows {
+            bytes: &square.replies,
+            stride: square.width,
+            rows: &IN_ORDER[..set.len()],
+            numbers: self.reply_count(),
+        };
+        self.scan_rows(rows, limits, true, penalties)
+    }
+
+    #[inline(never)]
+    fn scan_rows(&self, rows: Rows, limits: SearchLimits, sizes: bool, out: &mut [u8]) -> Summary {
+        dispatch!(self.backend, simd => scan(simd, rows, limits, sizes, out))
     }
 
     /// Writes the penalty of every guess on `set`, of at most 255 secrets. Without `sizes` it
@@ -155,7 +210,7 @@ impl<'a> ReplyMatrix<'a> {
                 rows,
                 numbers,
             };
-            dispatch!(self.backend, simd => scan(simd, rows, limits, sizes, out))
+            self.scan_rows(rows, limits, sizes, out)
         };
         penalties.resize(self.width, 0);
         if let Some(stored) = &self.stored {

@@ -153,10 +153,24 @@ impl Worker<'_> {
         let (search, matrix) = (self.search, &self.search.matrix);
         let (mut others, mut widest) = (NEVER, 0);
         let mut guesses: Vec<u32> = Vec::new();
-        if search.candidates_only {
-            guesses.extend(set);
-        } else if set.len() > usize::from(u8::MAX) {
-            guesses.extend(0..matrix.guesses.len() as u32);
+        if set.len() > usize::from(u8::MAX) {
+            match search.candidates_only {
+                true => guesses.extend(set),
+                false => guesses.extend(0..matrix.guesses.len() as u32),
+            }
+        } else if search.candidates_only {
+            self.meter.spend(200 + set.len() * (16 + set.len() / 4))?;
+            let (mut penalties, batch) = self.spare_scans.pop().unwrap_or_default();
+            let summary = matrix.scan_among(set, limits, &mut self.square, &mut penalties);
+            for (&guess, &penalty) in set.iter().zip(&penalties) {
+                match bound_of(penalty, set.len(), limits) {
+                    bound if bound < cutoff => guesses.push(guess),
+                    bound => others = others.min(bound),
+                }
+            }
+            self.spare_scans.push((penalties, batch));
+            widest = summary.spread.into();
+            limits = limits.with_spread(widest);
         } else {
             let (mut penalties, mut batch) = self.spare_scans.pop().unwrap_or_default();
             let summary = matrix.scan(set, limits, true, &mut penalties, &mut self.meter)?;

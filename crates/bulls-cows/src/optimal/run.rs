@@ -1,7 +1,7 @@
 //! One search: the greedy trees to start from, and the proof and the anytime search in turns.
 //!
 //! The two keep their own trees. A search that ends gives the proof's, which therefore does not
-//! depend on how the time was shared. One that is stopped gives the better.
+//! depend on how the time was shared. One that is stopped gives the best of both.
 
 use std::cell::RefCell;
 
@@ -36,10 +36,10 @@ pub(super) fn search(options: &Optimizer<'_>, candidates: &Candidates) -> Outcom
     job.report(limits.size_bound(candidates.len()).cost, NEVER);
     let finished = run.close_the_bounds().is_ok();
     let mut tree = run.tree;
-    if !finished && let Some(found) = run.improver.into_inner().into_tree() {
-        tree = tree
-            .filter(|tree| tree.total() <= found.total())
-            .or(Some(found));
+    if !finished {
+        let mut improver = run.improver.into_inner();
+        tree.iter().for_each(|tree| improver.offer(tree));
+        tree = improver.into_tree();
     }
     job.outcome(tree)
 }

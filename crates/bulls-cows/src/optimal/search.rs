@@ -10,7 +10,8 @@ use super::bounds::{Bound, Cost, NEVER, SearchLimits, estimate};
 use super::budget::{Budget, Stopped, WorkMeter};
 use super::matrix::ReplyMatrix;
 use super::transposition::{Key, TranspositionTable};
-use crate::kernel::matrix::ReplyNumber;
+use crate::kernel::Entry;
+use crate::kernel::matrix::{ReplyNumber, Square};
 use crate::rules::{Code, Reply};
 use crate::symmetry::canonical_form;
 
@@ -73,6 +74,7 @@ impl<'a> Search<'a> {
             meter: self.budget.meter(),
             spare_splits: Vec::new(),
             spare_scans: Vec::new(),
+            square: Default::default(),
             image: Vec::new(),
             bytes: Vec::new(),
         }
@@ -85,6 +87,7 @@ pub(super) struct Worker<'a> {
     pub meter: WorkMeter<'a>,
     spare_splits: Vec<Split>,
     pub spare_scans: Vec<(Vec<u8>, Vec<u32>)>,
+    pub square: (Square, Vec<Entry>),
     image: Vec<u64>,
     bytes: Vec<u8>,
 }

@@ -192,13 +192,17 @@ impl Partition {
             return entropy(parts.iter().map(|part| part.weight), self.weight());
         }
         let table = &*WEIGHTED_LOGS;
+        let total: u32 = self.slots().iter().sum();
+        if let Some(small) = table.first_chunk::<8192>().filter(|_| total < 8192) {
+            let term = |size: u32| small[size as usize % 8192];
+            let sum = (self.slots().iter()).fold(0.0, |sum, &size| sum + term(size));
+            return (term(total) - sum) / f64::from(total);
+        }
         let term = |size: u32| match table.get(size as usize) {
             Some(&term) => term,
             None => weighted_log(size),
         };
-        let (total, sum) = self.slots().iter().fold((0, 0.0), |(total, sum), &size| {
-            (total + size, sum + term(size))
-        });
+        let sum = (self.slots().iter()).fold(0.0, |sum, &size| sum + term(size));
         (term(total) - sum) / f64::from(total)
     }
 

@@ -6,5 +6,5 @@
 mod clues;
 mod set;
 
-pub(crate) use clues::{Symmetry, openings, present};
+pub(crate) use clues::{Renaming, Symmetry, openings, present, renamings, varying};
 pub(crate) use set::{OrbitFilter, canonical_form};

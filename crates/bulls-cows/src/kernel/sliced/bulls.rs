@@ -14,12 +14,17 @@
 //! gets 011, 001 and 101. Bitwise adders sum the three to ones = 111 and twos = 001: three bulls
 //! for the first candidate, and one for each of the others.
 //!
-//! The sums are not decoded. For each k from 1, a popcount finds the candidates whose sum has all
-//! the bits of k: here 3 for k = 1, 1 for k = 2 and 1 for k = 3. After the last chunk, subtracting
-//! the supersets leaves the candidates with exactly k bulls: 2, 0 and 1.
+//! The sums are not decoded. For each k from 2, a popcount finds the candidates whose sum has all
+//! the bits of k: here 1 for k = 2 and 1 for k = 3. After the last chunk, subtracting the supersets
+//! leaves the candidates with exactly k bulls: 0 and 1.
 //!
-//! A class that shares t symbols has at most t bulls, so it takes t popcounts and only as much of
-//! the adder as t needs. The part with no bulls is what remains of the class.
+//! Two parts need no popcount. The bulls of all candidates together are a sum over the places, which
+//! comes from the *tallies*: the tables with each byte's bits counted, summed over the chunks once
+//! for all guesses. Here that is 2 + 1 + 2 bulls, of which the one candidate with three leaves two
+//! for the part with one bull. The part with none is what remains of the class.
+//!
+//! A class that shares t symbols has at most t bulls, so it takes t − 1 popcounts and only as much
+//! of the adder as t needs.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
@@ -33,16 +38,19 @@ use crate::rules::MAX_LENGTH;
 #[repr(align(64))]
 pub(super) struct Row(pub [u8; BATCH]);
 
-/// Some chunks of one class, and the guesses to score against them.
+/// Some blocks of one class, and the guesses to score against them.
 pub(super) struct Task<'a> {
     /// By chunk, then by place.
     pub tables: &'a [Table],
-    pub chunks: &'a [u32],
+    /// By block, then by place.
+    pub tallies: &'a [Table],
+    pub blocks: &'a [u32],
+    pub chunks_per_block: usize,
     /// By place, each guess's index into the table.
     pub guesses: &'a [Row; MAX_LENGTH],
     /// The vectors of the batch to score, a bit each.
     pub vectors: u64,
-    /// The number of candidates in the chunks, modulo 256.
+    /// The number of candidates in the blocks, modulo 256.
     pub size: u8,
 }
 
@@ -80,7 +88,14 @@ fn count_on<S: Simd, const PLACES: usize, const SHARED: usize>(
 ) {
     let zero = S::u8s::splat(simd, 0);
     let (tables, _) = task.tables.as_chunks::<PLACES>();
+    let (tallies, _) = task.tallies.as_chunks::<PLACES>();
     let (none, some) = counts.split_at_mut(1);
+    let mut tally = [u8x16::splat(simd, 0); PLACES];
+    for &block in task.blocks {
+        for (sum, own) in tally.iter_mut().zip(&tallies[block as usize]) {
+            *sum += u8x16::load_array_ref(simd, own);
+        }
+    }
     for vector in ones(task.vectors) {
         let at = usize::from(vector) * S::u8s::LEN % BATCH;
         let lanes = at..at + S::u8s::LEN;
@@ -90,8 +105,8 @@ fn count_on<S: Simd, const PLACES: usize, const SHARED: usize>(
         }
         // `with[k - 1]` counts the candidates whose bulls have all the bits of k.
         let mut with = [zero; SHARED];
-        for &chunk in task.chunks {
-            let tables = &tables[chunk as usize];
+        for &block in if SHARED > 1 { task.blocks } else { &[] } {
+          for tables in &tables[block as usize * task.chunks_per_block..][..task.chunks_per_block] {
             let mut wires = [zero; PLACES];
             for place in 0..PLACES {
                 let table = S::u8s::block_splat(u8x16::load_array_ref(simd, &tables[place]));
@@ -112,16 +127,29 @@ fn count_on<S: Simd, const PLACES: usize, const SHARED: usize>(
                 } else {
                     lowest & masks[rest - 1]
                 };
-                with[index] += masks[index].count_ones();
+                if k > 1 {
+                    with[index] += masks[index].count_ones();
+                }
             }
         }
+        }
         for bit in [1, 2, 4, 8] {
-            for index in 0..SHARED {
+            for index in 1..SHARED {
                 if (index + 1) & bit == 0 && index + bit < SHARED {
                     with[index] -= with[index + bit];
                 }
             }
         }
+        for place in 0..PLACES {
+            with[0] += S::u8s::block_splat(tally[place]).swizzle_dyn_within_blocks(guesses[place]);
+        }
+        // Adding up the candidates with at least k bulls, for each k, counts each once for each bull.
+        let mut at_least = zero;
+        for index in (1..SHARED).rev() {
+            at_least += with[index];
+            with[0] -= at_least;
+        }
+        with[0] -= at_least;
         let mut rest = S::u8s::splat(simd, task.size);
         for (index, count) in with.into_iter().enumerate() {
             if let Some(row) = some.get_mut(index) {

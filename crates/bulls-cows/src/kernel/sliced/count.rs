@@ -24,13 +24,14 @@ pub(crate) struct Counter {
     length: usize,
     /// The sizes of the selected family's classes.
     pub sizes: [u32; MAX_LENGTH + 1],
-    /// For each chunk, the symbols that it shares with the family; 0 past the last chunk.
+    /// For each block, the symbols that it shares with the family; 0 past the last block.
     shared: Vec<u8>,
-    /// The chunks of each class, listed when it is first counted.
+    /// The blocks of each class, listed when it is first counted.
     members: [Members; MAX_LENGTH + 1],
     listed: u32,
     /// On a board of more than 16 symbols, the tables cut down to the family's symbols, by rank.
     ranked: Vec<Table>,
+    ranked_tallies: Vec<Table>,
     /// The family's different symbols, and their number.
     symbols: ([u8; 16], usize),
     guesses: [Row; MAX_LENGTH],
@@ -48,6 +49,7 @@ impl Counter {
             members: Default::default(),
             listed: 0,
             ranked: Vec::new(),
+            ranked_tallies: Vec::new(),
             symbols: Default::default(),
             guesses: [Row([0; BATCH]); MAX_LENGTH],
             narrow: vec![Row([0; BATCH]); Reply::count(length)],
@@ -55,18 +57,19 @@ impl Counter {
         }
     }
 
-    /// Sorts the chunks into the classes of `family`, whose [`sizes`](Self::sizes) are set.
+    /// Sorts the blocks into the classes of `family`, whose [`sizes`](Self::sizes) are set.
     #[inline(always)]
     pub fn select<S: Simd>(&mut self, simd: S, family: &Family, slices: &Slices) {
         self.listed = 0;
         self.shared
-            .resize(slices.chunks.next_multiple_of(S::u8s::LEN), 0);
+            .resize(slices.blocks.next_multiple_of(S::u8s::LEN), 0);
         for (vector, shared) in self.shared.chunks_exact_mut(S::u8s::LEN).enumerate() {
-            let marks = &family.marks[..self.length];
-            slices
-                .incidence
-                .shared(simd, marks, vector * S::u8s::LEN)
-                .store_slice(shared);
+            let (incidence, column) = (&slices.incidence, vector * S::u8s::LEN);
+            let sum = match self.length {
+                ..=5 => incidence.shared(simd, &family.marks[..5], column),
+                length => incidence.shared(simd, &family.marks[..length], column),
+            };
+            sum.store_slice(shared);
         }
         self.symbols = (family.symbols, family.symbol_set.count_ones() as usize);
     }
@@ -75,16 +78,19 @@ impl Counter {
     fn rank_tables(&mut self, slices: &Slices, shared: usize) {
         let symbols = &self.symbols.0[..self.symbols.1];
         let (places, per_place) = (padded(self.length), slices.tables_per_place());
-        self.ranked.resize(slices.chunks * places, [0; 16]);
-        for &chunk in self.members[shared].chunks() {
-            let first = chunk as usize * places;
-            for table in first..first + self.length {
-                let whole = slices.tables[table * per_place..][..per_place].as_flattened();
-                for (byte, &symbol) in self.ranked[table].iter_mut().zip(symbols) {
-                    *byte = whole[usize::from(symbol)];
+        let cut = |whole: &[Table], ranked: &mut Vec<Table>, per_block: usize| {
+            ranked.resize(slices.blocks * per_block, [0; 16]);
+            for &block in self.members[shared].blocks() {
+                for table in block as usize * per_block..(block as usize + 1) * per_block {
+                    let whole = whole[table * per_place..][..per_place].as_flattened();
+                    for (byte, &symbol) in ranked[table].iter_mut().zip(symbols) {
+                        *byte = whole[usize::from(symbol)];
+                    }
                 }
             }
-        }
+        };
+        cut(&slices.tables, &mut self.ranked, slices.chunks_per_block * places);
+        cut(&slices.tallies, &mut self.ranked_tallies, places);
     }
 
     /// Loads up to [`BATCH`] of the family's lanes, and gives the vectors that they fill.
@@ -126,14 +132,16 @@ impl Counter {
                 self.rank_tables(slices, shared);
             }
         }
-        let (size, members) = (self.sizes[shared], self.members[shared].chunks());
+        let (size, members) = (self.sizes[shared], self.members[shared].blocks());
+        let (tables, tallies) = match slices.tables_per_place() {
+            1 => (&slices.tables, &slices.tallies),
+            _ => (&self.ranked, &self.ranked_tallies),
+        };
         let task = Task {
-            tables: if slices.tables_per_place() > 1 {
-                &self.ranked
-            } else {
-                &slices.tables
-            },
-            chunks: members,
+            tables,
+            tallies,
+            blocks: members,
+            chunks_per_block: slices.chunks_per_block,
             guesses: &self.guesses,
             vectors,
             size: size as u8,
@@ -196,8 +204,8 @@ fn count_wide<S: Simd>(
             for vector in ones(task.vectors) {
                 wide.iter_mut().for_each(|row| row[lanes(vector)].fill(0));
             }
-            for chunks in task.chunks.chunks(CHUNKS_PER_BYTE) {
-                task.chunks = chunks;
+            for blocks in task.blocks.chunks(CHUNKS_PER_BYTE / task.chunks_per_block) {
+                task.blocks = blocks;
                 bulls::count(simd, places, &task, narrow);
                 for vector in ones(task.vectors) {
                     for (sums, counts) in wide[1..].iter_mut().zip(&narrow[1..]) {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::WIDEST;
+use fearless_simd::Simd;
+
+use super::{ABREAST, WIDEST};
 use super::incidence::IncidenceMatrix;
 use crate::kernel::{Entry, Packer};
 use crate::rules::{Board, Code, MAX_LENGTH};
@@ -142,7 +144,7 @@ impl Families {
         let length = self.packer.length;
         self.ranks[..length]
             .iter_mut()
-            .for_each(|ranks| ranks.extend([0; WIDEST]));
+            .for_each(|ranks| ranks.extend([0; ABREAST * WIDEST]));
         self.incidence.reset(self.packer, self.families.len());
         for (column, family) in self.families.iter().enumerate() {
             self.incidence.set(column, &family.marks[..length]);
@@ -159,6 +161,12 @@ impl Families {
     #[inline]
     pub fn code(&self, family: &Family, lane: usize) -> Code {
         self.spell(&family.symbols, lane)
+    }
+
+    /// For a vector of families from `first` on: 1 if it holds `symbol`, and otherwise 0.
+    #[inline(always)]
+    pub fn hold<S: Simd>(&self, simd: S, symbol: u8, first: usize) -> S::u8s {
+        (self.incidence).shared(simd, &[self.packer.first_mark(symbol)], first)
     }
 
     /// All the guesses, grouped by family and sorted within each.

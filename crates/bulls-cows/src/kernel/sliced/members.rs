@@ -1,4 +1,4 @@
-//! The chunks that make up a class.
+//! The blocks that make up a class.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
@@ -18,7 +18,7 @@ static POSITIONS: [[u32; 8]; 256] = {
     table
 };
 
-/// A list of chunks.
+/// A list of blocks.
 #[derive(Default)]
 pub(super) struct Members {
     slots: Vec<u32>,
@@ -26,9 +26,9 @@ pub(super) struct Members {
 }
 
 impl Members {
-    /// Lists the chunks whose byte in `classes`, a whole number of vectors, is `class`.
+    /// Lists the blocks whose byte in `classes`, a whole number of vectors, is `class`.
     ///
-    /// Eight chunks are taken at a time, since a branch for each could not be predicted.
+    /// Eight blocks are taken at a time, since a branch for each could not be predicted.
     #[inline(always)]
     pub fn list<S: Simd>(&mut self, simd: S, classes: &[u8], class: u8) {
         if self.slots.len() < classes.len() {
@@ -40,19 +40,22 @@ impl Members {
             if found == 0 {
                 continue;
             }
-            for offset in (0..S::u8s::LEN).step_by(8) {
-                let byte = (found >> offset) as u8;
+            let mut first = u32x8::splat(simd, (vector * S::u8s::LEN) as u32);
+            let (room, mut taken) = (&mut slots[count..][..S::u8s::LEN], 0);
+            for eighth in 0..S::u8s::LEN / 8 {
+                let byte = (found >> (8 * eighth)) as u8;
                 let positions = u32x8::load_array_ref(simd, &POSITIONS[usize::from(byte)]);
-                (positions + (vector * S::u8s::LEN + offset) as u32)
-                    .store_slice(&mut slots[count..count + 8]);
-                count += byte.count_ones() as usize;
+                (positions + first).store_slice(&mut room[taken..taken + 8]);
+                first += 8;
+                taken += byte.count_ones() as usize;
             }
+            count += taken;
         }
         self.count = count;
     }
 
     #[inline(always)]
-    pub fn chunks(&self) -> &[u32] {
+    pub fn blocks(&self) -> &[u32] {
         &self.slots[..self.count]
     }
 }

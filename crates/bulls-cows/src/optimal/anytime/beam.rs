@@ -140,12 +140,9 @@ impl Searcher<'_> {
         let mut members = set.to_vec();
         let sizes = packer.split(backend, guess, set, &mut members, &mut self.replies);
         let (mut parts, mut start) = (Vec::with_capacity(set.len().min(32)), 0);
-        for reply in Reply::up_to(packer.length) {
-            let end = start + sizes[reply.index()] as usize;
-            if end > start && reply.bulls() < packer.length {
-                parts.push((reply, start, end));
-                start = end;
-            }
+        for (reply, size) in sizes.misses(packer.length) {
+            parts.push((reply, start, start + size));
+            start += size;
         }
         Split {
             members,

@@ -21,8 +21,29 @@ use crate::kernel::{Entry, Packer};
 use crate::rules::{Code, Reply};
 use crate::tree::{Node, Tree, TreeBuilder};
 
-/// Up to this many pairs of a secret and a guess, the proof takes seconds and so goes first.
-const PROVABLE: u64 = 1 << 26;
+/// How soon the proof can be expected to end, which decides how the time is shared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Outlook {
+    Seconds,
+    Minutes,
+    Never,
+}
+
+impl Outlook {
+    fn of(job: &Job<'_>) -> Self {
+        let secrets = job.candidates.len() as u64;
+        // The guesses of a search from candidates only shrink with the sets.
+        let guesses = match job.options.candidates_only {
+            true => secrets / 4,
+            false => job.candidates.board().code_count() as u64,
+        };
+        match (secrets * guesses).checked_ilog2() {
+            None | Some(..26) => Self::Seconds,
+            Some(26..29) => Self::Minutes,
+            Some(29..) => Self::Never,
+        }
+    }
+}
 
 /// How many openings every strategy is played with: all patterns of repeats up to length 8.
 const OPENINGS: usize = 22;
@@ -33,7 +54,7 @@ const HEAD_START: u64 = 50_000_000;
 pub(super) struct Improver<'a> {
     job: &'a Job<'a>,
     root: Place,
-    provable: bool,
+    outlook: Outlook,
     /// The best tree so far. It may be too deep.
     best: Option<(Tree, Score)>,
     /// Made at the first turn.
@@ -77,19 +98,14 @@ struct Challenge<'t> {
 
 impl<'a> Improver<'a> {
     pub fn new(job: &'a Job<'a>) -> Self {
-        let (candidates, secrets) = (job.candidates, job.candidates.len() as u64);
-        let guesses = match job.options.candidates_only {
-            true => secrets,
-            false => candidates.board().code_count() as u64,
-        };
-        let clues = candidates.clues().iter();
+        let clues = job.candidates.clues().iter();
         Self {
             job,
             root: Place {
                 guesses: job.guesses,
                 tried: clues.fold(0, |tried, clue| tried | clue.guess().symbol_set()),
             },
-            provable: secrets * guesses <= PROVABLE,
+            outlook: Outlook::of(job),
             best: None,
             search: None,
             last_gain: 0,
@@ -99,7 +115,7 @@ impl<'a> Improver<'a> {
 
     /// Its share of the budget for tables.
     pub fn max_memory(&self) -> usize {
-        self.job.options.max_memory / if self.provable { 8 } else { 2 }
+        self.job.options.max_memory / if self.outlook == Outlook::Never { 2 } else { 8 }
     }
 
     /// The best tree, if it fits the depth.
@@ -141,12 +157,15 @@ impl<'a> Improver<'a> {
     /// Works until it has had its share, given the work that the proof has done.
     pub fn take_turn(&mut self, proof_work: u64) {
         // A caller who sets a time limit may not wait for the proof, however short.
-        let eager = !self.provable || self.job.options.control.time_limit.is_some();
+        let eager = self.outlook != Outlook::Seconds || self.job.options.control.time_limit.is_some();
         while !self.stopped {
-            let share = match self.provable {
-                true => proof_work.saturating_sub(HEAD_START) / 8,
-                // Nearly all the time while it gains, and a fifth of it once that is long ago.
-                false => {
+            // Much of the time while it gains, and little once the last gain is long ago.
+            let share = match self.outlook {
+                Outlook::Seconds => proof_work.saturating_sub(HEAD_START) / 8,
+                Outlook::Minutes => {
+                    (2 * self.last_gain).clamp(proof_work / 16, proof_work / 2 + 16 * HEAD_START)
+                }
+                Outlook::Never => {
                     (16 * self.last_gain).clamp(proof_work / 4, 16 * (proof_work + HEAD_START))
                 }
             };
