@@ -97,8 +97,8 @@ impl BoundScratch {
     /// Offers `best` every guess that could become the best. `slices` is only a buffer.
     #[inline(never)]
     pub fn search(&mut self, position: &Position<'_>, slices: &mut Slices, best: &mut Best) {
-        if position.candidates.len() <= FEW {
-            return self.small.search(self.backend, position, best);
+        if position.candidates.len() <= FEW && self.small.search(self.backend, position, best) {
+            return;
         }
         slices.fill(position.candidates);
         let estimator = position.cost.estimator(position.candidates.len());
@@ -116,21 +116,29 @@ impl BoundScratch {
 
     /// Bounds every family, and queues those below `cutoff`, lowest first.
     fn line_up(&mut self, position: &Position<'_>, estimator: Estimator, cutoff: u64) {
-        let (guesses, candidates) = (position.guesses, position.candidates.len());
+        let (guesses, cost) = (position.guesses, position.cost);
         self.bounds.clear();
         self.bounds.resize(guesses.len(), 0);
-        for shared in 0..=position.length {
-            let sizes = self.sizes.of_class(shared);
-            (position.cost).join_bounds(shared, sizes, candidates, &mut self.bounds);
-        }
+        self.queue.resize(guesses.len(), 0);
         // Written without a branch, which could not be predicted.
         let mut kept = 0;
-        self.queue.resize(guesses.len(), 0);
-        for (index, (&bound, family)) in self.bounds.iter().zip(guesses.iter()).enumerate() {
-            self.queue[kept] = (estimator.limit(bound) as u64) << 32 | index as u64;
-            kept += usize::from((bound < cutoff) & position.symmetry.keeps(family.symbol_set));
+        for (index, family) in guesses.iter().enumerate() {
+            self.queue[kept] = index as u64;
+            kept += usize::from(position.symmetry.keeps(family.symbol_set));
         }
         self.queue.truncate(kept);
+        for shared in 0..=position.length {
+            let sizes = self.sizes.of_class(shared);
+            for &index in &self.queue {
+                let (total, size) = (&mut self.bounds[index as usize], sizes[index as usize]);
+                *total = cost.join(*total, cost.bound(shared, size));
+            }
+        }
+        self.queue.retain_mut(|key| {
+            let bound = self.bounds[*key as usize];
+            *key |= (estimator.limit(bound) as u64) << 32;
+            bound < cutoff
+        });
         self.queue.sort_unstable();
     }
 

@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
 
+use super::byte_scale::ByteScale;
 use super::{Forecast, Strategy, TOLERANCE};
-use crate::kernel::{ByteCosts, Counter, FEW, widen};
-use crate::rules::{MAX_LENGTH, weighted_log};
+use crate::kernel::{Counter, widen};
+use crate::rules::weighted_log;
 
 /// The fraction bits of an entropy's cost. 2²⁴ candidates in one part still fit 64 bits.
 const FRACTION: u32 = 34;
@@ -41,15 +42,8 @@ pub(super) struct Cost {
     parts: Vec<u64>,
     /// By the symbols that a class shares, then by its size: the cost of an even split.
     bounds: Vec<[u64; TABULATED]>,
-    /// By a candidate's rank in its part: what it adds to the cost.
-    steps: [u64; FEW],
-    /// `steps` and `bounds` in bytes, less the cost of a perfect split.
-    byte_steps: ByteCosts,
-    byte_bounds: [ByteCosts; MAX_LENGTH + 1],
-    /// See [`small_bound`](Self::small_bound).
-    small_bounds: Box<[[(u64, u8); FEW + 1]; MAX_LENGTH + 1]>,
-    /// A unit of an estimate in bytes is 2^`byte_shift` of an exact cost's.
-    byte_shift: u32,
+    /// The same costs for small sets.
+    pub bytes: ByteScale,
 }
 
 impl Cost {
@@ -69,22 +63,13 @@ impl Cost {
     }
 
     fn tabulated(kind: Kind, forecast: Forecast, length: usize) -> Self {
-        let by_maximum = kind == Kind::Largest;
-        let bytes = |table| ByteCosts { table, by_maximum };
         let mut cost = Self {
             kind,
             forecast,
             length,
             parts: Vec::new(),
             bounds: Vec::new(),
-            steps: Default::default(),
-            byte_steps: bytes([0; 16]),
-            byte_bounds: [bytes([0; 16]); MAX_LENGTH + 1],
-            small_bounds: Box::new([[(0, 0); FEW + 1]; MAX_LENGTH + 1]),
-            byte_shift: match kind {
-                Kind::Entropy | Kind::Guesses => FRACTION - 2,
-                _ => 0,
-            },
+            bytes: ByteScale::default(),
         };
         cost.parts = (0..TABULATED as u32)
             .map(|size| cost.compute_part(size))
@@ -92,58 +77,16 @@ impl Cost {
         cost.bounds = (0..=length)
             .map(|shared| std::array::from_fn(|size| cost.compute_bound(shared, size as u32)))
             .collect();
-        cost.steps = std::array::from_fn(|rank| {
-            cost.parts[rank + 1] - if by_maximum { 0 } else { cost.parts[rank] }
-        });
-        let steps = std::array::from_fn(|rank| cost.excess(cost.steps[rank], 1));
-        cost.byte_steps = bytes(steps);
-        for shared in 0..=length {
-            let bounds = cost.bounds[shared];
-            let excess: [u8; FEW + 1] = std::array::from_fn(|size| cost.excess(bounds[size], size));
-            cost.byte_bounds[shared] = bytes(std::array::from_fn(|size| excess[size]));
-            cost.small_bounds[shared] =
-                std::array::from_fn(|size| (bounds[size], excess[size] * u8::from(!by_maximum)));
-        }
+        let shift = match kind {
+            Kind::Entropy | Kind::Guesses => FRACTION - 2,
+            _ => 0,
+        };
+        let by_maximum = kind == Kind::Largest;
+        cost.bytes = ByteScale::new(&cost.parts, cost.handicap(), by_maximum, shift, length);
         cost
     }
 
-    /// The estimate in bytes of a cost for so many candidates.
-    fn excess(&self, cost: u64, candidates: usize) -> u8 {
-        self.byte_limit(cost + 1, candidates).unwrap_or(0)
-    }
-
-    /// The [`bound`](Self::bound) of a class of a few candidates, and what it is sure to add to the
-    /// other classes' estimate in bytes. A class past the length of a code costs nothing.
-    #[inline(always)]
-    pub fn small_bound(&self, shared: usize, size: usize) -> (u64, u8) {
-        self.small_bounds[shared][size]
-    }
-
-    /// The highest estimate in bytes that a cost below `cutoff` can have, on a set of this size.
-    /// `None` if no cost is that low.
-    #[inline(always)]
-    pub fn byte_limit(&self, cutoff: u64, candidates: usize) -> Option<u8> {
-        let excess = cutoff.checked_sub(self.perfect(candidates) + 1)?;
-        Some((excess >> self.byte_shift).min(255) as u8)
-    }
-
-    /// What a candidate adds to the cost if `rank` others came before it in its part.
-    #[inline(always)]
-    pub fn step(&self, rank: u8) -> u64 {
-        self.steps[usize::from(rank) % self.steps.len()]
-    }
-
-    #[inline(always)]
-    pub fn byte_steps(&self) -> &ByteCosts {
-        &self.byte_steps
-    }
-
-    /// By the size of the class that shares `shared` symbols.
-    #[inline(always)]
-    pub fn byte_bounds(&self, shared: usize) -> &ByteCosts {
-        &self.byte_bounds[shared]
-    }
-
+    #[inline(never)]
     fn compute_part(&self, size: u32) -> u64 {
         match self.kind {
             Kind::Entropy => (weighted_log(size) * (1u64 << FRACTION) as f64 + 0.5) as u64,
@@ -158,23 +101,16 @@ impl Cost {
         }
     }
 
+    #[inline(never)]
     fn compute_bound(&self, shared: usize, size: u32) -> u64 {
-        // In the class that shares every symbol, the winning part holds one code at most, and the
-        // reply with exactly one cow cannot occur.
-        let (size, parts, winner) = match shared as u32 {
-            all if shared == self.length && size > 0 => (size - 1, (all - 1).max(1), self.part(1)),
-            _ if shared == self.length => return self.handicap(),
-            shared => (size, shared + 1, 0),
-        };
-        let (small, larger) = (size / parts, size % parts);
-        let rest = match self.kind {
-            Kind::Largest => size.div_ceil(parts).into(),
-            _ => {
-                u64::from(parts - larger) * self.part(small)
-                    + u64::from(larger) * self.part(small + 1)
-            }
-        };
-        self.join(winner, rest)
+        if shared == self.length && size == 0 {
+            return self.handicap();
+        }
+        let parts = even_split(self.length, shared, size).into_iter();
+        parts.fold(0, |cost, (count, size)| match self.kind {
+            Kind::Largest => cost.max(u64::from(count.min(1) * size)),
+            _ => cost + u64::from(count) * self.part(size),
+        })
     }
 
     /// What a guess pays on top of its parts if it cannot win.
@@ -198,17 +134,6 @@ impl Cost {
         match self.bounds[shared].get(size as usize) {
             Some(&cost) => cost,
             None => self.compute_bound(shared, size),
-        }
-    }
-
-    /// For each family, joins the lower bound of its class of `shared` symbols to its total.
-    #[inline(always)]
-    pub fn join_bounds(&self, shared: usize, sizes: &[u32], candidates: usize, totals: &mut [u64]) {
-        let (table, pairs) = (&self.bounds[shared], totals.iter_mut().zip(sizes));
-        if candidates < TABULATED && self.kind != Kind::Largest {
-            pairs.for_each(|(total, &size)| *total += table[size as usize % TABULATED]);
-        } else {
-            pairs.for_each(|(total, &size)| *total = self.join(*total, self.bound(shared, size)));
         }
     }
 
@@ -238,7 +163,7 @@ impl Cost {
         if self.kind == Kind::Largest {
             1
         } else {
-            candidates as u64 * self.steps[0]
+            candidates as u64 * self.part(1)
         }
     }
 
@@ -283,6 +208,18 @@ impl Cost {
             self.join(cost, self.part(counter.size(shared, part, guess)))
         })
     }
+}
+
+/// The most even split of a class that shares `shared` symbols: how many parts have which size.
+pub(super) fn even_split(length: usize, shared: usize, size: u32) -> [(u32, u32); 3] {
+    // In the class that shares every symbol, the winning part holds one code at most, and the reply
+    // with exactly one cow cannot occur.
+    let (winners, parts) = match shared as u32 {
+        all if shared == length => (size.min(1), (all - 1).max(1)),
+        shared => (0, shared + 1),
+    };
+    let (small, larger) = ((size - winners) / parts, (size - winners) % parts);
+    [(winners, 1), (parts - larger, small), (larger, small + 1)]
 }
 
 /// Costs for a vector of guesses at once, in 31 bits and never too high.

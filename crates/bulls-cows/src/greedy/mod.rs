@@ -6,6 +6,7 @@
 
 mod best;
 mod bounded;
+mod byte_scale;
 mod choice;
 mod cost;
 mod grow;

@@ -58,7 +58,7 @@ impl History {
             return Vec::new();
         }
         let guesses = Vec::from_iter(self.earliest.into_iter().flatten());
-        symmetry::renamings(board, &guesses, (2 * candidates).min(2000))
+        symmetry::renamings(board, &guesses, (4 * candidates).min(2000))
     }
 }
 

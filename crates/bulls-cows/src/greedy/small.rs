@@ -10,10 +10,13 @@ use fsm_core::support::mix;
 use super::best::{Best, Preference};
 use super::bounded::{PAIRS_PER_POLL, Position};
 use crate::kernel::{ABREAST, Backend, Class, Family, Packer, Ranker, Trial, dispatch, ones};
-use crate::rules::MAX_LENGTH;
+use crate::rules::{Code, MAX_LENGTH};
 
 /// The level of a family that need not be scored.
 const SKIPPED: u8 = u8::MAX;
+
+/// If every family is above this level, the best estimate may be past what a byte holds.
+const HIGHEST_START: u8 = 170;
 
 /// Loops over places and classes are compiled for this length, and for the greatest.
 const SHORT: usize = 5;
@@ -26,18 +29,6 @@ pub(super) struct SmallScratch {
     unpolled: u64,
 }
 
-/// What the sizes of a family's classes tell.
-struct Outline {
-    /// The classes that a guess can split, those that share more symbols first.
-    open: [Class; MAX_LENGTH + 1],
-    open_classes: usize,
-    open_candidates: usize,
-    /// The cost of the other classes.
-    settled: u64,
-    /// A lower bound on the cost of every guess.
-    bound: u64,
-}
-
 impl SmallScratch {
     pub fn new(packer: Packer) -> Self {
         Self {
@@ -47,9 +38,10 @@ impl SmallScratch {
         }
     }
 
-    /// Offers `best` every guess that could become the best.
+    /// Offers `best` every guess that could become the best. Gives `false`, having offered none, if
+    /// the costs are too high for a byte.
     #[inline(never)]
-    pub fn search(&mut self, backend: Backend, position: &Position<'_>, best: &mut Best) {
+    pub fn search(&mut self, backend: Backend, position: &Position<'_>, best: &mut Best) -> bool {
         match position.length {
             ..=SHORT => dispatch!(backend, simd => self.search_on::<_, SHORT>(simd, position, best)),
             _ => dispatch!(backend, simd => self.search_on::<_, MAX_LENGTH>(simd, position, best)),
@@ -62,12 +54,16 @@ impl SmallScratch {
         simd: S,
         position: &Position<'_>,
         best: &mut Best,
-    ) {
-        let (cost, count) = (position.cost, position.candidates.len());
+    ) -> bool {
+        let (cost, skipped) = (position.cost, S::u8s::splat(simd, SKIPPED));
+        let perfect = cost.perfect(position.candidates.len());
+        let limit = |cutoff| cost.bytes.limit(cutoff, perfect);
         self.ranker.fill(position.candidates);
         let mut level = self.bound_families::<S, PLACES>(simd, position);
-        let skipped = S::u8s::splat(simd, SKIPPED);
-        while level < SKIPPED && cost.byte_limit(best.cutoff(), count) >= Some(level) {
+        if level > HIGHEST_START {
+            return false;
+        }
+        while level < SKIPPED && limit(best.cutoff()) >= Some(level) {
             let mut next = skipped;
             for first in (0..self.levels.len()).step_by(S::u8s::LEN) {
                 let levels = S::u8s::from_slice(simd, &self.levels[first..][..S::u8s::LEN]);
@@ -78,16 +74,17 @@ impl SmallScratch {
                         cannot_win: position.candidates_tried,
                         guess: family.first.code,
                     };
-                    if cost.byte_limit(best.cutoff_after(first_choice), count) >= Some(level) {
-                        self.score::<S, PLACES>(simd, position, family, best);
+                    if limit(best.cutoff_after(first_choice)) >= Some(level) {
+                        self.score::<S, PLACES>(simd, position, (family, level), perfect, best);
                         if self.unpolled >= PAIRS_PER_POLL {
-                            return;
+                            return true;
                         }
                     }
                 }
             }
             level = next.reduce_min();
         }
+        true
     }
 
     /// Finds the level of every family, and gives the lowest.
@@ -101,7 +98,8 @@ impl SmallScratch {
             let (first, mut level) = (vector * S::u8s::LEN, zero);
             let sizes = self.ranker.class_sizes::<S, PLACES>(simd, guesses, first);
             for (class, &size) in sizes[..=PLACES].iter().enumerate() {
-                level = position.cost.byte_bounds(class).join(simd, level, size);
+                let [first, beyond] = &position.cost.bytes.bounds[class];
+                level = beyond.join(simd, first.join(simd, level, size), size.saturating_sub(15));
             }
             level = level.min(SKIPPED - 1);
             lowest = lowest.min(level);
@@ -127,29 +125,42 @@ impl SmallScratch {
         &mut self,
         simd: S,
         position: &Position<'_>,
-        family: &Family,
+        (family, level): (&Family, u8),
+        perfect: u64,
         best: &mut Best,
     ) {
         let (guesses, cost, length) = (position.guesses, position.cost, position.length);
-        let (count, ranker) = (position.candidates.len(), &mut self.ranker);
-        let classes = ranker.classes::<S, PLACES>(simd, family);
+        let classes = self.ranker.classes::<S, PLACES>(simd, family);
         let cannot_win = position.candidates_tried || classes[length] == 0;
-        let outline = Outline::of::<PLACES>(position, &classes, cannot_win);
-        let (open, bound) = (&outline.open[..outline.open_classes], outline.bound);
-        let others = open.last().map_or(0, |class| class.others);
+
+        // The classes that a guess can split, listed without a branch. Those that share more symbols
+        // go first: they split less evenly, and so prune more.
+        let (mut open, mut count) = ([Class::default(); PLACES], 0);
+        let mut others = if cost.bytes.steps.by_maximum { 0 } else { level };
+        for shared in (1..=PLACES).rev() {
+            let (members, size) = (classes[shared], classes[shared].count_ones() as usize);
+            let is_open = size > usize::from((shared != length) | cannot_win);
+            let own = cost.bytes.bound(shared, size);
+            others = others.saturating_sub(own * u8::from(is_open));
+            open[count] = Class { members, others };
+            count += usize::from(is_open);
+        }
+
         // Lanes are in the order of the codes, so a tie that `guess` would lose is lost by all
         // later guesses of the family too.
-        let cutoff_from = |best: &Best, guess| best.cutoff_after(Preference { cannot_win, guess });
-        let limit = |cutoff: u64| cost.byte_limit(cutoff, count).unwrap_or(0);
-        let (mut start, mut cutoff) = (family.lanes.start, cutoff_from(best, family.first.code));
-        while bound < cutoff {
+        let limit_from = |best: &Best, guess| {
+            let cutoff = best.cutoff_after(Preference { cannot_win, guess });
+            (cost.bytes.limit(cutoff, perfect)).filter(|&limit| limit >= level)
+        };
+        let (mut start, mut first) = (family.lanes.start, family.first.code);
+        while let Some(mut limit) = limit_from(best, first) {
             let mut end = family.lanes.end.min(start + ABREAST * S::u8s::LEN);
             let mut is_last = end == family.lanes.end;
             // If the family can at best tie, the later vectors may have no code that would win it.
             let second = start + S::u8s::LEN;
             if second < end
-                && !best.is_beaten_by(bound)
-                && bound >= cutoff_from(best, guesses.code(family, second))
+                && limit == level
+                && limit_from(best, guesses.code(family, second)).is_none()
             {
                 (end, is_last) = (second, true);
             }
@@ -157,43 +168,25 @@ impl SmallScratch {
                 guesses,
                 family,
                 lanes: start..end,
-                classes: open,
-                costs: cost.byte_steps(),
-                limit: limit(cutoff),
+                classes: &open[..count],
+                costs: &cost.bytes.steps,
+                limit,
             };
-            if let Some(within) = ranker.score(simd, &trial) {
+            if let Some(within) = self.ranker.score(simd, &trial) {
                 for (vector, &within) in within.iter().enumerate() {
                     for lane in ones(within) {
                         let at = vector * S::u8s::LEN + usize::from(lane);
-                        if ranker.estimate(at).saturating_add(others) > limit(cutoff) {
-                            continue;
-                        }
-                        let ranks = ranker.ranks(at, outline.open_candidates);
-                        let add = |sum, rank| cost.join(sum, cost.step(rank));
-                        let mut exact = ranks.fold(outline.settled, add);
-                        // The class of the family's own candidates is scored first.
-                        let mut own = ranker.bulls(at, classes[length].count_ones() as usize);
-                        let misses = !cannot_win && own.all(|bulls| usize::from(bulls) < length);
-                        // Without a candidate in the family, the handicap is in the settled cost.
-                        exact += if misses { cost.handicap() } else { 0 };
-                        if exact >= cutoff {
-                            continue;
-                        }
-                        let guess = guesses.code(family, start + at);
-                        if best.is_shortlist() {
-                            best.shortlist(exact, digest(ranker, &classes, open, at), guess);
-                        } else {
-                            let cannot_win = cannot_win || misses;
-                            best.offer(exact, Preference { cannot_win, guess });
-                        }
-                        cutoff = cutoff_from(best, guess);
-                        if bound >= cutoff {
-                            return;
+                        if self.ranker.estimate(at).saturating_add(others) <= limit {
+                            let guess = self.offer(position, &trial, &classes, at, best);
+                            match limit_from(best, guess) {
+                                Some(lower) => limit = lower,
+                                None => return,
+                            }
                         }
                     }
                 }
             }
-            self.unpolled += ((end - start) * (16 + count)) as u64;
+            self.unpolled += ((end - start) * (16 + position.candidates.len())) as u64;
             if self.unpolled >= PAIRS_PER_POLL {
                 if position.stop.is_stopped() {
                     return;
@@ -203,45 +196,44 @@ impl SmallScratch {
             if is_last {
                 return;
             }
-            (start, cutoff) = (end, cutoff_from(best, guesses.code(family, end)));
+            (start, first) = (end, guesses.code(family, end));
         }
     }
-}
 
-impl Outline {
-    /// Written without a branch on the sizes, which could not be predicted.
+    /// Offers `best` one guess of the last trial at its exact cost, and gives that guess.
     #[inline(always)]
-    fn of<const PLACES: usize>(
+    fn offer(
+        &self,
         position: &Position<'_>,
-        classes: &[u32; MAX_LENGTH + 1],
-        cannot_win: bool,
-    ) -> Self {
+        trial: &Trial<'_>,
+        classes: &[u32],
+        at: usize,
+        best: &mut Best,
+    ) -> Code {
         let (cost, length) = (position.cost, position.length);
-        let mut outline = Self {
-            open: Default::default(),
-            open_classes: 0,
-            open_candidates: 0,
-            settled: 0,
-            bound: 0,
-        };
-        let (mut others, mut all) = (0u8, [(0, false); MAX_LENGTH + 1]);
-        for (shared, members) in classes[..=PLACES].iter().enumerate() {
-            let size = members.count_ones() as usize;
-            let is_open = (shared > 0) & (size > usize::from((shared != length) | cannot_win));
-            let (bound, estimate) = cost.small_bound(shared, size);
-            outline.bound = cost.join(outline.bound, bound);
-            outline.settled = cost.join(outline.settled, bound * u64::from(!is_open));
-            outline.open_candidates += size * usize::from(is_open);
-            others = others.saturating_add(estimate);
-            all[shared] = (estimate, is_open);
+        let size = |members: u32| members.count_ones() as usize;
+        let scored = trial.classes.iter().fold(0, |all, class| all | class.members);
+        // All other candidates share nothing, or are alone in their class.
+        let alone = position.candidates.len() - size(scored | classes[0]);
+        let mut exact = cost.join(cost.part(classes[0].count_ones()), cost.perfect(alone));
+        let cutoff = best.cutoff();
+        for rank in self.ranker.ranks(at, size(scored)) {
+            exact = cost.join(exact, cost.bytes.exact_step(rank));
+            if exact >= cutoff {
+                break;
+            }
         }
-        for shared in (1..=PLACES).rev() {
-            let ((estimate, is_open), members) = (all[shared], classes[shared]);
-            others = others.saturating_sub(estimate * u8::from(is_open));
-            outline.open[outline.open_classes] = Class { members, others };
-            outline.open_classes += usize::from(is_open);
+        // The class of the family's own candidates is scored first.
+        let mut own = self.ranker.bulls(at, size(classes[length]));
+        let cannot_win = position.candidates_tried || own.all(|bulls| usize::from(bulls) < length);
+        exact += if cannot_win { cost.handicap() } else { 0 };
+        let guess = trial.guesses.code(trial.family, trial.lanes.start + at);
+        if !best.is_shortlist() {
+            best.offer(exact, Preference { cannot_win, guess });
+        } else if exact < cutoff {
+            best.shortlist(exact, digest(&self.ranker, classes, trial.classes, at), guess);
         }
-        outline
+        guess
     }
 }
 

@@ -13,7 +13,10 @@ pub(crate) fn weighted_log(size: u32) -> f64 {
     f64::from(size) * f64::from(size.max(1)).log2()
 }
 
-static WEIGHTED_LOGS: LazyLock<Vec<f64>> = LazyLock::new(|| (0..8192).map(weighted_log).collect());
+const TABULATED: usize = 8192;
+
+static WEIGHTED_LOGS: LazyLock<Box<[f64; TABULATED]>> =
+    LazyLock::new(|| Box::new(std::array::from_fn(|size| weighted_log(size as u32))));
 
 /// The entropy of chances that are in proportion to `weights`, whose sum is `total`.
 pub(super) fn entropy(weights: impl Iterator<Item = u64>, total: u64) -> f64 {
@@ -187,22 +190,39 @@ impl Partition {
     }
 
     /// The information that the reply brings on average, after Shannon: Σ p·log₂(1/p).
+    #[inline]
     pub fn bits(&self) -> f64 {
+        // The sum is unrolled for the usual lengths.
+        let tabulated = match (&self.listed, self.length) {
+            (None, ..=4) => self.tabulated_bits(Reply::count(4)),
+            (None, 5) => self.tabulated_bits(Reply::count(5)),
+            _ => None,
+        };
+        tabulated.unwrap_or_else(|| self.any_bits())
+    }
+
+    /// `None` if there are too many candidates for the table.
+    #[inline(always)]
+    fn tabulated_bits(&self, slots: usize) -> Option<f64> {
+        let table = &**WEIGHTED_LOGS;
+        let term = |size: u32| table[size as usize % TABULATED];
+        let add = |(total, sum), &size| (total + size, sum + term(size));
+        let (total, sum) = self.sizes[..slots].iter().fold((0, 0.0), add);
+        ((total as usize) < TABULATED).then(|| (term(total) - sum) / f64::from(total))
+    }
+
+    fn any_bits(&self) -> f64 {
         if let Some(parts) = &self.listed {
             return entropy(parts.iter().map(|part| part.weight), self.weight());
         }
-        let table = &*WEIGHTED_LOGS;
-        let total: u32 = self.slots().iter().sum();
-        if let Some(small) = table.first_chunk::<8192>().filter(|_| total < 8192) {
-            let term = |size: u32| small[size as usize % 8192];
-            let sum = (self.slots().iter()).fold(0.0, |sum, &size| sum + term(size));
-            return (term(total) - sum) / f64::from(total);
-        }
+        let table = &**WEIGHTED_LOGS;
         let term = |size: u32| match table.get(size as usize) {
             Some(&term) => term,
             None => weighted_log(size),
         };
-        let sum = (self.slots().iter()).fold(0.0, |sum, &size| sum + term(size));
+        let (total, sum) = self.slots().iter().fold((0, 0.0), |(total, sum), &size| {
+            (total + size, sum + term(size))
+        });
         (term(total) - sum) / f64::from(total)
     }
 

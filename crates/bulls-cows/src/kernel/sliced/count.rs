@@ -154,6 +154,24 @@ impl Counter {
         count_wide(simd, places, task, size, narrow, &mut self.wide[parts]);
     }
 
+    /// Puts the parts of every class into the wide rows, once all are counted.
+    #[inline(always)]
+    fn widen_all<S: Simd>(&mut self, simd: S, vectors: u64) {
+        for vector in ones(vectors) {
+            let at = usize::from(vector) * S::u8s::LEN % BATCH;
+            self.wide[0][at..at + S::u8s::LEN].fill(self.sizes[0]);
+            for shared in (1..=self.length).filter(|&shared| self.sizes[shared] <= u8::MAX.into()) {
+                for part in Self::parts(shared) {
+                    let bytes = S::u8s::from_slice(simd, &self.narrow[part].0[at..][..S::u8s::LEN]);
+                    let words = self.wide[part][at..][..S::u8s::LEN].chunks_exact_mut(S::u32s::LEN);
+                    for (words, quarter) in words.zip(widen::<S>(bytes)) {
+                        quarter.store_slice(words);
+                    }
+                }
+            }
+        }
+    }
+
     /// The replies of a class, by [`Reply::index`].
     #[inline(always)]
     pub fn parts(shared: usize) -> Range<usize> {
@@ -202,7 +220,9 @@ fn count_wide<S: Simd>(
         #[inline(always)]
         || {
             for vector in ones(task.vectors) {
-                wide.iter_mut().for_each(|row| row[lanes(vector)].fill(0));
+                for row in &mut wide[1..] {
+                    row[lanes(vector)][..S::u8s::LEN].fill(0);
+                }
             }
             for blocks in task.blocks.chunks(CHUNKS_PER_BYTE / task.chunks_per_block) {
                 task.blocks = blocks;
@@ -278,23 +298,12 @@ fn all_partitions<S: Simd>(
                 counter.count(simd, slices, shared, vectors);
             }
             // Turn rows of parts into partitions, a few guesses at a time.
+            counter.widen_all(simd, vectors);
             for first in (0..lanes.len()).step_by(GROUP) {
-                for shared in 0..=length {
-                    for part in Counter::parts(shared) {
-                        let row: [u32; GROUP] = match counter.sizes[shared] {
-                            size if shared == 0 => [size; GROUP],
-                            ..256 => {
-                                let row = &counter.narrow(part)[first..first + GROUP];
-                                std::array::from_fn(|guess| row[guess].into())
-                            }
-                            _ => {
-                                let row = &counter.wide(part)[first..first + GROUP];
-                                std::array::from_fn(|guess| row[guess])
-                            }
-                        };
-                        for (partition, size) in partitions.iter_mut().zip(row) {
-                            partition.set(part, size);
-                        }
+                for (part, row) in (0..Reply::COUNT).zip(&counter.wide) {
+                    let row = &row.as_chunks::<GROUP>().0[first % BATCH / GROUP];
+                    for (partition, &size) in partitions.iter_mut().zip(row) {
+                        partition.set(part, size);
                     }
                 }
                 for (lane, partition) in (start + first..lanes.end).zip(&partitions) {

@@ -173,11 +173,13 @@ impl Families {
     pub fn entries(&self) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(self.iter().map(|family| family.lanes.len()).sum());
         for family in self.iter() {
-            let entry = |lane| Entry {
-                code: self.code(family, lane),
-                ..family.first
-            };
-            entries.extend(family.lanes.clone().map(entry));
+            let start = entries.len();
+            entries.resize(start + family.lanes.len(), family.first);
+            for (place, ranks) in self.ranks[..self.packer.length].iter().enumerate() {
+                for (entry, &rank) in entries[start..].iter_mut().zip(&ranks[family.lanes.clone()]) {
+                    entry.code = entry.code.with(place, family.symbols[usize::from(rank & 15)]);
+                }
+            }
         }
         entries
     }

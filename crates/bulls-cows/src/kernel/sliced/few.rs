@@ -32,8 +32,8 @@ pub(crate) const ABREAST: usize = 4;
 #[repr(align(64))]
 struct Row([u8; ABREAST * WIDEST]);
 
-/// Turns sizes or ranks into costs that fit a byte, and are never too high.
-#[derive(Clone, Copy)]
+/// Turns sizes or ranks into estimates of costs that fit a byte.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct ByteCosts {
     /// A larger number costs as much as 15.
     pub table: [u8; 16],
