@@ -43,6 +43,7 @@ fn write_structures(out: &mut dyn Write, board: &Board, found: &Explanation) -> 
         plural(structures.len(), "set"),
         match structures.last() {
             _ if structures.len() == 1 => "",
+            Some(last) if last.size() == largest && board.is_weighted() => " All are as large.",
             Some(last) if last.size() == largest => " All are equally likely.",
             _ => " Aim at the largest.",
         }

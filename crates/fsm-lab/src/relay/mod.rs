@@ -3,6 +3,7 @@
 mod draw;
 mod json;
 mod page;
+mod panel;
 mod run;
 mod source;
 mod verify;
@@ -24,6 +25,8 @@ pub enum Command {
     Draw(draw::Args),
     /// Search all that hands and relays can do for shorts, buzzers, races and forbidden states
     Verify(verify::Args),
+    /// Work a circuit by hand, live on the terminal
+    Panel(panel::Args),
     /// Print a circuit and its script as a deck that `ngspice -b` runs
     Export(ExportArgs),
     /// List the circuits that come with the program, or print one
@@ -62,6 +65,7 @@ pub fn run(command: Command, context: &Context) -> Outcome {
         Command::Run(args) => run::run(&args, context),
         Command::Draw(args) => draw::run(&args, context),
         Command::Verify(args) => verify::run(args, context),
+        Command::Panel(args) => panel::run(&args, context),
         Command::Export(args) => export(&args, context),
         Command::Library(args) => show_library(&args, context),
     }

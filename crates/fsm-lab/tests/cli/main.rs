@@ -3,6 +3,7 @@
 mod bluff;
 mod bulls;
 mod chart;
+mod duel;
 #[cfg(unix)]
 mod files;
 mod manual;
@@ -10,9 +11,14 @@ mod optimal;
 mod page;
 mod page_verdicts;
 mod prisoners;
+#[cfg(target_os = "linux")]
+mod pty;
 mod relay;
+mod relay_panel;
 mod relay_verify;
+mod schematic;
 mod shell;
+mod words;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

@@ -9,11 +9,14 @@ use super::ListSolver;
 use super::pick::{Position, Visit};
 use crate::greedy::best::{Preference, put_in_order};
 use crate::greedy::moves::spread;
-use crate::greedy::{Choice, Sample, Strategy};
+use crate::greedy::{Choice, Sample, Solver, Strategy};
 use crate::rules::{Candidates, Code, Error, Partition};
 
-/// The pairs that a move with a time limit scores whatever the clock says: about a millisecond.
-const FIRST_ROUND: u64 = 1 << 18;
+/// The pairs that a move with a time limit scores whatever the clock says.
+const FIRST_ROUND: u64 = 1 << 15;
+
+/// Laying out the rows costs more than scoring this many guesses without them.
+const FEW_GUESSES: usize = 16;
 
 /// A position, before it is fitted into a budget of pairs.
 struct Request<'a> {
@@ -23,6 +26,10 @@ struct Request<'a> {
     guesses_made: usize,
     top: usize,
     must_split: bool,
+}
+
+fn has_passed(deadline: Option<Instant>) -> bool {
+    deadline.is_some_and(|deadline| Instant::now() >= deadline)
 }
 
 impl ListSolver<'_> {
@@ -53,13 +60,19 @@ impl ListSolver<'_> {
 
     pub fn rank(&self, candidates: &Candidates, top: usize) -> Vec<Choice> {
         if self.options.strategy == Strategy::First || top == 0 {
-            return self.rank_among(candidates, &Vec::from_iter(candidates.iter().take(top)));
+            let secrets = self.list.indices(candidates);
+            let firsts = &secrets[..top.min(secrets.len())];
+            let deadline = self.deadline();
+            return self.choices(&secrets, firsts, None, Some(&|| has_passed(deadline)));
         }
         self.best(candidates, top, false)
     }
 
     pub fn rank_among(&self, candidates: &Candidates, guesses: &[Code]) -> Vec<Choice> {
-        self.choices(&self.list.indices(candidates), guesses, None)
+        let mut guesses = Vec::from_iter(guesses.iter().filter_map(|&g| self.list.index(g)));
+        guesses.sort_unstable();
+        guesses.dedup();
+        self.choices(&self.list.indices(candidates), &guesses, None, None)
     }
 
     pub fn for_each_partition(
@@ -68,25 +81,39 @@ impl ListSolver<'_> {
         visit: &mut dyn FnMut(Code, &Partition),
     ) {
         let guesses = self.list.legal_guesses(candidates.clues());
-        let visit = &mut |guess, split| visit(self.list.code(guess), &split);
+        let visit = &mut |guess, split| {
+            visit(self.list.code(guess), &split);
+            true
+        };
         self.partitions(&self.list.indices(candidates), &guesses, visit);
     }
 
     fn partitions(&self, secrets: &[u32], guesses: &[u32], visit: &mut Visit) {
-        match *guesses {
-            // Laying out the rows costs more than scoring one guess.
-            [guess] => visit(guess, Partition::by_definition(self.list, secrets, guess)),
-            _ => self.picker().partitions(secrets, guesses, visit),
+        if guesses.len() > FEW_GUESSES {
+            return self.picker().partitions(secrets, guesses, visit);
+        }
+        for &guess in guesses {
+            if !visit(guess, Partition::of_guess(self.list, secrets, guess)) {
+                return;
+            }
         }
     }
 
-    /// `guesses`, best first and once each, scored against all `secrets`.
-    fn choices(&self, secrets: &[u32], guesses: &[Code], sample: Option<Sample>) -> Vec<Choice> {
-        let mut guesses = Vec::from_iter(guesses.iter().filter_map(|&g| self.list.index(g)));
-        guesses.sort_unstable();
-        guesses.dedup();
-        let mut splits = Vec::new();
-        self.partitions(secrets, &guesses, &mut |_, split| splits.push(split));
+    /// `guesses`, best first, scored against all `secrets`. With `is_stopped`, the later ones are left
+    /// out once it says so, or the partitions have used up their memory.
+    fn choices(
+        &self,
+        secrets: &[u32],
+        guesses: &[u32],
+        sample: Option<Sample>,
+        is_stopped: Option<&dyn Fn() -> bool>,
+    ) -> Vec<Choice> {
+        let (mut splits, mut parts) = (Vec::new(), 0);
+        self.partitions(secrets, guesses, &mut |_, split| {
+            parts += split.part_count();
+            splits.push(split);
+            is_stopped.is_none_or(|is_stopped| parts < Solver::MAX_RANKED_PARTS && !is_stopped())
+        });
         let mut order = Vec::from_iter(guesses.iter().zip(&splits).map(|(&guess, split)| {
             let preference = Preference::of(self.list.code(guess), split);
             (self.options.merit(split), preference, split)
@@ -100,10 +127,14 @@ impl ListSolver<'_> {
         order.iter().map(choice).collect()
     }
 
+    fn deadline(&self) -> Option<Instant> {
+        let limit = self.options.move_time?;
+        Instant::now().checked_add(limit)
+    }
+
     /// Under a time limit, this scores ever larger samples and keeps the last that was finished.
     fn best(&self, position: &Candidates, top: usize, must_split: bool) -> Vec<Choice> {
-        let limit = self.options.move_time;
-        let deadline = limit.and_then(|limit| Instant::now().checked_add(limit));
+        let deadline = self.deadline();
         let (candidates, clues) = (&self.list.indices(position), position.clues());
         let narrow = self.narrow_scope(clues.len(), candidates);
         let others = narrow.is_none().then(|| self.list.legal_guesses(clues));
@@ -124,8 +155,11 @@ impl ListSolver<'_> {
         };
         let (started, mut budget) = (Instant::now(), most.min(FIRST_ROUND));
         let mut best = self.within(&request, budget, None).unwrap_or_default();
-        // Each round ends by scoring its best against all candidates, which cannot be cut short.
-        let deadline = deadline.checked_sub(started.elapsed()).unwrap_or(started);
+        // Two passes over all candidates cannot be cut short: the one that ends a round, and the one
+        // that takes in the reply. The first round has made one.
+        let deadline = deadline
+            .checked_sub(2 * started.elapsed())
+            .unwrap_or(started);
         while budget < most && best.first().is_none_or(|choice| choice.sample.is_some()) {
             budget = most.min(budget.saturating_mul(8));
             match self.within(&request, budget, Some(deadline)) {
@@ -143,7 +177,7 @@ impl ListSolver<'_> {
         budget: u64,
         deadline: Option<Instant>,
     ) -> Option<Vec<Choice>> {
-        let is_stopped = &|| deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let is_stopped = &|| has_passed(deadline);
         if is_stopped() {
             return None;
         }
@@ -186,7 +220,7 @@ impl ListSolver<'_> {
             let top = (asked.top as u64).min(budget / count as u64).max(1);
             (self.picker().best(&sampled, top as usize), Some(sample))
         };
-        (!is_stopped()).then(|| self.choices(asked.candidates, &best, sample))
+        (!is_stopped()).then(|| self.choices(asked.candidates, &best, sample, Some(is_stopped)))
     }
 
     /// At most `size` secrets that stand for all those of `whole`, with their weights.

@@ -4,19 +4,21 @@
 //! otherwise a lower bound that reaches it.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use super::game::Game;
 use super::hard::HardMode;
 use super::limits::Limits;
 use super::matrix::{Labeller, Matrix};
 use super::moves::Buffers;
+use super::parts::Split;
 use crate::optimal::bounds::{Bound, Cost, NEVER};
 use crate::optimal::budget::{Budget, Stopped, WorkMeter};
 use crate::optimal::transposition::{Key, TranspositionTable};
 use crate::symmetry::canonical_form;
 
 /// Up to this size, one of a set's own secrets is often an optimal guess.
-const TRIES_OWN_SECRETS: usize = 10;
+pub(super) const TRIES_OWN_SECRETS: usize = 10;
 
 /// On a board of digits, smaller sets are quicker to solve than to bring into canonical form.
 const STORED_WITH_SYMMETRY: usize = 12;
@@ -29,6 +31,11 @@ pub(super) struct Search<'a> {
     pub budget: &'a Budget<'a>,
     /// About what the secret at each rank adds to the cost of a part. It only orders guesses.
     pub estimates: Vec<u8>,
+    /// The proof has solved the sets of its tree below this size.
+    pub solved_below: AtomicUsize,
+    /// From this count of work on, threads call `give_way`.
+    pub next_turn: AtomicU64,
+    pub give_way: &'a (dyn Fn(&Search<'_>) + Sync),
     transpositions: TranspositionTable,
 }
 
@@ -57,6 +64,9 @@ impl<'a> Search<'a> {
             hard,
             budget,
             estimates: (0..game.weights.len()).map(estimate).collect(),
+            solved_below: 0.into(),
+            next_turn: u64::MAX.into(),
+            give_way: &|_| (),
             transpositions: TranspositionTable::new(max_bytes),
         }
     }
@@ -89,34 +99,9 @@ pub(super) struct Worker<'a> {
     pub labels: Vec<u32>,
     /// A counter for each label. All are 0 between uses.
     pub sizes: Vec<u32>,
-    spare_splits: Vec<Split>,
+    pub spare_splits: Vec<Split>,
     image: Vec<u64>,
     bytes: Vec<u8>,
-}
-
-/// A set, grouped by the replies to one guess.
-#[derive(Default)]
-pub(super) struct Split {
-    members: Vec<u32>,
-    /// Without the winning part.
-    parts: Vec<Part>,
-}
-
-#[derive(Clone, Copy)]
-struct Part {
-    start: u32,
-    size: u32,
-    bound: Bound,
-}
-
-impl Split {
-    fn members(&self, part: Part) -> &[u32] {
-        &self.members[part.start as usize..][..part.size as usize]
-    }
-
-    pub fn parts(&self) -> impl Iterator<Item = &[u32]> {
-        self.parts.iter().map(|&part| self.members(part))
-    }
 }
 
 /// How far the parts of a guess are looked into.
@@ -128,6 +113,20 @@ pub(super) enum Effort {
     Shallow,
     /// Until the cost is exact or reaches the cutoff.
     Full,
+}
+
+/// A bound as it is stored: with whether a scan has found the least move, so that another would add
+/// nothing. That goes into the lowest bit, which keeps the order of the bounds.
+fn pack(bound: Bound, is_scanned: bool) -> Bound {
+    Bound {
+        cost: bound.cost << 1 | Cost::from(is_scanned || bound.exact),
+        ..bound
+    }
+}
+
+fn unpack(stored: Bound) -> (Bound, bool) {
+    let cost = stored.cost >> 1;
+    (Bound { cost, ..stored }, stored.cost & 1 == 1)
 }
 
 impl Worker<'_> {
@@ -182,7 +181,7 @@ impl Worker<'_> {
 
     /// A lower bound for a small set. It is exact if one of the set's own secrets, which comes with
     /// it, leaves only singles and pairs and does as well as any other guess could.
-    fn own_guess(&mut self, set: &[u32], limits: Limits<'_>) -> Result<(Bound, u32), Stopped> {
+    pub fn own_guess(&mut self, set: &[u32], limits: Limits<'_>) -> Result<(Bound, u32), Stopped> {
         let game = self.search.game;
         let outside = (limits.price(0) + limits.price(1)) * game.weight(set);
         let (mut best, mut best_guess) = (Bound::at_least(outside), set[0]);
@@ -210,7 +209,7 @@ impl Worker<'_> {
     }
 
     /// Improves on the `known` bound of `set`, through the transposition table.
-    fn raise(
+    pub fn raise(
         &mut self,
         set: &[u32],
         limits: Limits<'_>,
@@ -223,20 +222,21 @@ impl Worker<'_> {
         }
         let (limits, table) = (limits.for_size(set.len()), &self.search.transpositions);
         let key = self.key(set, limits)?;
-        let stored = key.as_ref().and_then(|key| table.get(key));
-        let known = stored.map_or(known, |stored| stored.and(known));
-        if known.settles(cutoff) || (stored.is_some() && effort < Effort::Full) {
+        let stored = key.as_ref().and_then(|key| table.get(key)).map(unpack);
+        let known = stored.map_or(known, |(stored, _)| stored.and(known));
+        let is_scanned = stored.is_some_and(|(_, is_scanned)| is_scanned);
+        if known.settles(cutoff) || (is_scanned && effort < Effort::Full) {
             return Ok(known);
         }
         let mut bound = known.and(match effort {
             Effort::Full => self.best_guess(set, limits, known.cost..cutoff)?.0,
-            _ => self.shallow_bound(set, limits)?,
+            _ => self.shallow_bound(set, limits, cutoff)?,
         });
         if limits.is_free() && bound.cost > 0 {
             bound = Bound::exactly(NEVER);
         }
         if let Some(key) = key {
-            table.put(key, bound);
+            table.put(key, pack(bound, is_scanned || bound.cost < cutoff));
         }
         Ok(bound)
     }
@@ -244,7 +244,7 @@ impl Worker<'_> {
     /// Records the optimum of `set`.
     pub fn remember(&mut self, set: &[u32], limits: Limits<'_>, cost: Cost) -> Result<(), Stopped> {
         if let Some(key) = self.key(set, limits.for_size(set.len()))? {
-            self.search.transpositions.put(key, Bound::exactly(cost));
+            (self.search.transpositions).put(key, pack(Bound::exactly(cost), true));
         }
         Ok(())
     }
@@ -273,10 +273,16 @@ impl Worker<'_> {
         Ok(Some(table.key(query, &self.image, &mut self.bytes)))
     }
 
-    /// A lower bound from the parts of `set` under every guess, with no recursion.
-    fn shallow_bound(&mut self, set: &[u32], limits: Limits<'_>) -> Result<Bound, Stopped> {
-        let Some(least) = self.least_move(set, limits)? else {
-            return Ok(Bound::exactly(NEVER));
+    /// A lower bound from the parts of `set` under every guess, with no recursion. The lower the
+    /// `cutoff`, beyond which it is not raised, the fewer secrets the scan must look at.
+    fn shallow_bound(
+        &mut self,
+        set: &[u32],
+        limits: Limits<'_>,
+        cutoff: Cost,
+    ) -> Result<Bound, Stopped> {
+        let Some(least) = self.least_move(set, limits, cutoff)? else {
+            return Ok(Bound::at_least(cutoff));
         };
         if least.bound.exact || set.len() > 4 * TRIES_OWN_SECRETS {
             return Ok(least.bound);
@@ -299,6 +305,9 @@ impl Worker<'_> {
         window: Range<Cost>,
     ) -> Result<(Bound, Option<u32>), Stopped> {
         let (mut cutoff, mut best) = (window.end, None);
+        if self.search.budget.work() >= self.search.next_turn.load(Relaxed) {
+            (self.search.give_way)(self.search);
+        }
         // A high cutoff would let most guesses through the scan, so one good guess lowers it first.
         let weight = self.search.game.weight(set);
         let slack = limits.price(2) * (weight / 8 + 2 * weight / set.len() as Cost);
@@ -310,7 +319,7 @@ impl Worker<'_> {
                 spread: 1 << 24,
                 branches: 1 << 24,
             };
-            let Some(first) = self.least_move(set, by_parts)? else {
+            let Some(first) = self.least_move(set, by_parts, NEVER)? else {
                 return Ok((Bound::exactly(NEVER), None));
             };
             let cost = self
@@ -341,126 +350,5 @@ impl Worker<'_> {
             Some(_) => (Bound::exactly(cutoff), best),
             None => (Bound::at_least(cutoff), None),
         })
-    }
-
-    /// Groups `set` by its replies to `guess`. Each part stays sorted.
-    pub fn split(&mut self, set: &[u32], guess: u32) -> Result<Split, Stopped> {
-        self.label(set, guess)?;
-        let mut split = self.spare_splits.pop().unwrap_or_default();
-        split.parts.clear();
-        split.members.resize(set.len(), 0);
-        (self.labels.iter()).for_each(|&label| self.sizes[label as usize] += 1);
-        // A counter turns into the next free place of its part, marked by this bit.
-        const PLACED: u32 = 1 << 31;
-        let mut start = 0;
-        for (&secret, &label) in set.iter().zip(&self.labels) {
-            let place = &mut self.sizes[label as usize];
-            if *place < PLACED {
-                let (size, bound) = (std::mem::replace(place, PLACED + start), Bound::at_least(0));
-                if secret != guess {
-                    split.parts.push(Part { start, size, bound });
-                }
-                start += size;
-            }
-            split.members[(*place - PLACED) as usize] = secret;
-            *place += 1;
-        }
-        (self.labels.iter()).for_each(|&label| self.sizes[label as usize] = 0);
-        Ok(split)
-    }
-
-    /// A bound for the strategies that open with `guess`. With full effort it is as that of
-    /// [`solve`](Self::solve).
-    pub fn try_guess(
-        &mut self,
-        set: &[u32],
-        guess: u32,
-        limits: Limits<'_>,
-        cutoff: Cost,
-        effort: Effort,
-    ) -> Result<Bound, Stopped> {
-        let mut split = self.split(set, guess)?;
-        let paid = limits.price(0) * self.search.game.weight(set);
-        self.played.push(guess);
-        let bound = self.add_up(&mut split, paid, limits.below(), cutoff, effort);
-        self.played.pop();
-        self.spare_splits.push(split);
-        bound
-    }
-
-    /// Raises the bounds of the parts until their sum reaches `cutoff` or all are exact.
-    fn add_up(
-        &mut self,
-        split: &mut Split,
-        mut total: Cost,
-        limits: Limits<'_>,
-        cutoff: Cost,
-        effort: Effort,
-    ) -> Result<Bound, Stopped> {
-        let (game, Split { members, parts }) = (self.search.game, split);
-        let of = |part: &Part| &members[part.start as usize..][..part.size as usize];
-        parts.retain_mut(|part| {
-            part.bound = game.size_bound(of(part), limits);
-            total = (total + part.bound.cost).min(NEVER);
-            !part.bound.exact
-        });
-        // Gives a part its new bound, and returns from the function if that settles the guess.
-        macro_rules! update {
-            ($part:expr, $bound:expr) => {{
-                let bound = $part.bound.and($bound);
-                total += bound.cost - std::mem::replace(&mut $part.bound, bound).cost;
-                if total >= cutoff {
-                    return Ok(Bound::at_least(total));
-                }
-            }};
-        }
-        if total >= cutoff {
-            return Ok(Bound::at_least(total));
-        }
-        parts.sort_unstable_by_key(|part| (part.size, part.start));
-        for part in parts.iter_mut() {
-            if part.size as usize <= TRIES_OWN_SECRETS {
-                update!(part, self.own_guess(of(part), limits)?.0);
-            }
-        }
-        // Where only the depth counts, the largest part is the likeliest to fail.
-        let first_pass = if limits.is_free() {
-            effort
-        } else {
-            effort.min(Effort::Shallow)
-        };
-        if effort > Effort::Static {
-            for part in parts.iter_mut().rev() {
-                let enough = (part.bound.cost + cutoff - total).min(NEVER);
-                update!(
-                    part,
-                    self.raise(of(part), limits, part.bound, enough, first_pass)?
-                );
-            }
-        }
-        // The closer a bound comes to the true cost, the more work each further unit takes. So what
-        // is missing is divided among the parts by weight. Small parts go first, and are asked for
-        // more than their share.
-        loop {
-            parts.retain(|part| !part.bound.exact);
-            if parts.is_empty() || effort < Effort::Full {
-                return Ok(Bound {
-                    cost: total,
-                    exact: parts.is_empty(),
-                });
-            }
-            let mut waiting: Cost = parts.iter().map(|part| game.weight(of(part))).sum();
-            for part in parts.iter_mut() {
-                let weight = game.weight(of(part));
-                waiting -= weight;
-                let share = (u128::from(cutoff - total) * u128::from(weight.max(1)))
-                    .div_ceil(u128::from(weight.max(1) + waiting / 2));
-                let target = (part.bound.cost + share as Cost).min(NEVER);
-                update!(
-                    part,
-                    self.raise(of(part), limits, part.bound, target, effort)?
-                );
-            }
-        }
     }
 }
