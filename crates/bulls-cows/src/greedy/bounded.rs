@@ -20,8 +20,8 @@ use super::cost::{Cost, Estimator};
 use super::small::SmallScratch;
 use super::stop::LatchedStop;
 use crate::kernel::{
-    BATCH, Backend, ClassSizes, Counter, Entry, FEW, Families, Family, Packer, Slices, dispatch, for_each_partition,
-    ones, threads,
+    BATCH, Backend, ClassSizes, Counter, Entry, FEW, Families, Family, Packer, Slices, dispatch,
+    for_each_partition, ones, threads,
 };
 use crate::rules::{Code, MAX_LENGTH, Partition, Reply};
 use crate::symmetry::{Renaming, Symmetry};
@@ -198,7 +198,10 @@ impl BoundScratch {
                         return;
                     }
                 }
-                least = least.min(self.family_scratch.score(self.backend, &scoring, piece, best));
+                least = least.min(
+                    self.family_scratch
+                        .score(self.backend, &scoring, piece, best),
+                );
             }
             self.bounds[index] = bound.max(least);
         }

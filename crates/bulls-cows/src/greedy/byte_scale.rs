@@ -33,7 +33,8 @@ impl ByteScale {
     pub fn new(parts: &[u64], handicap: u64, by_maximum: bool, shift: u32, length: usize) -> Self {
         let exact_steps: [u64; FEW] =
             std::array::from_fn(|rank| parts[rank + 1] - if by_maximum { 0 } else { parts[rank] });
-        let excess = |size: usize| parts[size] - if by_maximum { 1 } else { size as u64 } * parts[1];
+        let excess =
+            |size: usize| parts[size] - if by_maximum { 1 } else { size as u64 } * parts[1];
         // Whole parts are rounded, so that errors do not add up. The steps must never fall, or an
         // even split would not be the cheapest.
         let (mut steps, mut sum) = ([0; 16], 0);
@@ -70,7 +71,11 @@ impl ByteScale {
             }
         }
         let mut highest = vec![0; 256];
-        for (estimate, &cost) in least.iter().enumerate().filter(|&(_, &cost)| cost < u64::MAX) {
+        for (estimate, &cost) in least
+            .iter()
+            .enumerate()
+            .filter(|&(_, &cost)| cost < u64::MAX)
+        {
             highest[(cost >> shift).min(255) as usize..].fill(estimate as u8);
         }
         highest[255] = u8::MAX;

@@ -93,11 +93,7 @@ impl Cost {
             Kind::Squares => u64::from(size).pow(2),
             Kind::Collisions => size.saturating_sub(1).into(),
             Kind::Largest => size.into(),
-            Kind::Guesses => {
-                let Forecast { slope, knee } = self.forecast;
-                let excess = slope * f64::from(size) * (f64::from(size) / knee).ln_1p();
-                u64::from(size.saturating_sub(1)) * GUESS + (excess * GUESS as f64) as u64
-            }
+            Kind::Guesses => self.forecast.of_part(size),
         }
     }
 

@@ -4,7 +4,7 @@ use fsm_core::support::StopCondition;
 
 use super::best::Best;
 use super::bounded::{BoundScratch, Position};
-use super::cost::Cost;
+use super::cost::{Cost, GUESS};
 use super::stop::LatchedStop;
 use crate::kernel::{Backend, Entry, Families, Packer, Slices, dispatch};
 use crate::rules::{Board, Code, Reply};
@@ -33,6 +33,12 @@ impl Forecast {
         Self { slope, knee }
     }
 
+    /// The cost of a part, but for a term whose sum is the same for every guess.
+    pub fn of_part(self, size: u32) -> u64 {
+        let excess = self.slope * f64::from(size) * (f64::from(size) / self.knee).ln_1p();
+        u64::from(size.saturating_sub(1)) * GUESS + (excess * GUESS as f64) as u64
+    }
+
     /// The guesses that `size` secrets are expected to take beyond `2 · size − 1`.
     pub fn excess(self, size: usize) -> f64 {
         let size = size.max(2) as f64;
@@ -40,7 +46,7 @@ impl Forecast {
     }
 }
 
-/// Ranks guesses by a [`Forecast`]. Costs are in units of [`GUESS`](super::GUESS), and only their
+/// Ranks guesses by a [`Forecast`]. Costs are in units of [`GUESS`], and only their
 /// differences on one set have a meaning.
 pub(crate) struct Shortlister<'a> {
     board: &'a Board,

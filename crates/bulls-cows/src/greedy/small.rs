@@ -43,7 +43,9 @@ impl SmallScratch {
     #[inline(never)]
     pub fn search(&mut self, backend: Backend, position: &Position<'_>, best: &mut Best) -> bool {
         match position.length {
-            ..=SHORT => dispatch!(backend, simd => self.search_on::<_, SHORT>(simd, position, best)),
+            ..=SHORT => {
+                dispatch!(backend, simd => self.search_on::<_, SHORT>(simd, position, best))
+            }
             _ => dispatch!(backend, simd => self.search_on::<_, MAX_LENGTH>(simd, position, best)),
         }
     }
@@ -109,7 +111,8 @@ impl SmallScratch {
             for (vector, slots) in self.levels.chunks_exact_mut(S::u8s::LEN).enumerate() {
                 let mut breaks = guesses.hold(simd, symbol, vector * S::u8s::LEN);
                 if let Some(needed) = needed {
-                    breaks = breaks.saturating_sub(guesses.hold(simd, needed, vector * S::u8s::LEN));
+                    breaks =
+                        breaks.saturating_sub(guesses.hold(simd, needed, vector * S::u8s::LEN));
                 }
                 (S::u8s::from_slice(simd, slots) | (zero - breaks)).store_slice(slots);
             }
@@ -136,7 +139,11 @@ impl SmallScratch {
         // The classes that a guess can split, listed without a branch. Those that share more symbols
         // go first: they split less evenly, and so prune more.
         let (mut open, mut count) = ([Class::default(); PLACES], 0);
-        let mut others = if cost.bytes.steps.by_maximum { 0 } else { level };
+        let mut others = if cost.bytes.steps.by_maximum {
+            0
+        } else {
+            level
+        };
         for shared in (1..=PLACES).rev() {
             let (members, size) = (classes[shared], classes[shared].count_ones() as usize);
             let is_open = size > usize::from((shared != length) | cannot_win);
@@ -212,7 +219,10 @@ impl SmallScratch {
     ) -> Code {
         let (cost, length) = (position.cost, position.length);
         let size = |members: u32| members.count_ones() as usize;
-        let scored = trial.classes.iter().fold(0, |all, class| all | class.members);
+        let scored = trial
+            .classes
+            .iter()
+            .fold(0, |all, class| all | class.members);
         // All other candidates share nothing, or are alone in their class.
         let alone = position.candidates.len() - size(scored | classes[0]);
         let mut exact = cost.join(cost.part(classes[0].count_ones()), cost.perfect(alone));
@@ -231,7 +241,11 @@ impl SmallScratch {
         if !best.is_shortlist() {
             best.offer(exact, Preference { cannot_win, guess });
         } else if exact < cutoff {
-            best.shortlist(exact, digest(&self.ranker, classes, trial.classes, at), guess);
+            best.shortlist(
+                exact,
+                digest(&self.ranker, classes, trial.classes, at),
+                guess,
+            );
         }
         guess
     }

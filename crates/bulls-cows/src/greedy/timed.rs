@@ -102,7 +102,9 @@ impl<'a> Timed<'a> {
         if !ranking {
             // A candidate always splits the candidates, which the best of a sample need not.
             scored.retain(|choice| choice.partition.part_count() > 1);
-            scored.push(first);
+            if scored.is_empty() {
+                scored.push(first);
+            }
         }
         self.in_order(&scored, top, leaders.sample)
     }

@@ -125,7 +125,8 @@ impl Square {
 
         let (zero, triangle) = (S::u8s::splat(simd, 0), lookup(simd, TRIANGLE));
         let highest = S::u8s::splat(simd, ReplyNumber::count(length) as u8 - 1);
-        self.replies.resize(self.replies.len().max(codes.len() * width), 0);
+        self.replies
+            .resize(self.replies.len().max(codes.len() * width), 0);
         for (row, marks) in self.marks.iter().enumerate() {
             for at in (0..width).step_by(lanes) {
                 let (mut bulls, mut shared) = (zero, zero);

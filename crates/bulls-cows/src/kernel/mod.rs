@@ -21,6 +21,7 @@ pub use backend::Backend;
 pub(crate) use backend::dispatch;
 pub(crate) use pair::{Entry, Packer};
 pub(crate) use sliced::{
-    ABREAST, BATCH, ByteCosts, Class, ClassSizes, Counter, FEW, Families, Family, Ranker, Slices, Trial, count_equal, for_each_partition, ones, widen,
+    ABREAST, BATCH, ByteCosts, Class, ClassSizes, Counter, FEW, Families, Family, Ranker, Slices,
+    Trial, count_equal, for_each_partition, ones, widen,
 };
 pub(crate) use sort::sort_by_number;

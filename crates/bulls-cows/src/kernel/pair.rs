@@ -167,7 +167,10 @@ impl PartSizes {
     pub fn misses(&self, length: usize) -> impl Iterator<Item = (Reply, usize)> {
         keys(self.present & !(1 << (length * (MAX_LENGTH + 1)))).map(|key| {
             let (bulls, cows) = (key / (MAX_LENGTH + 1), key % (MAX_LENGTH + 1));
-            (Reply::new(bulls as u8, cows as u8), self.sizes[key] as usize)
+            (
+                Reply::new(bulls as u8, cows as u8),
+                self.sizes[key] as usize,
+            )
         })
     }
 }

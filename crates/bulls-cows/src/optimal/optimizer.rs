@@ -115,7 +115,7 @@ impl<'a> Optimizer<'a> {
         self
     }
 
-    /// Runs on these vector instructions, not on the widest. The result is the same.
+    /// Runs on these vector instructions, not on the fastest. The result is the same.
     pub fn backend(mut self, backend: Backend) -> Self {
         self.backend = backend;
         self

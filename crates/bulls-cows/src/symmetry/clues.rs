@@ -55,7 +55,11 @@ impl Symmetry {
         let untried = self.untried & !self.absent;
         ones(but_lowest(untried) | but_lowest(self.absent)).map(move |symbol| {
             let bit = 1u64 << symbol;
-            let alike = if untried & bit != 0 { untried } else { self.absent };
+            let alike = if untried & bit != 0 {
+                untried
+            } else {
+                self.absent
+            };
             let lower = (alike & (bit - 1)).ilog2() as u8;
             (symbol, (self.needless & bit == 0).then_some(lower))
         })
@@ -72,7 +76,9 @@ impl Renaming {
     /// How often each symbol occurs in the renamed `code`, in four bits each.
     #[inline]
     pub fn bag(&self, code: Code) -> u64 {
-        let names = code.symbols().map(|symbol| self.0[usize::from(symbol) % 16]);
+        let names = code
+            .symbols()
+            .map(|symbol| self.0[usize::from(symbol) % 16]);
         names.map(|name| 1 << (4 * name)).sum()
     }
 }
@@ -116,7 +122,13 @@ pub(crate) fn renamings(board: &Board, guesses: &[Code], mut steps: usize) -> Ve
     let mut found = Vec::new();
     if board.leading_zero() && board.symbols() <= 16 && !guesses.is_empty() {
         let places = (0, (1 << board.length()) - 1);
-        extend(guesses, places, (Renaming::IDENTITY, 0, 0), &mut steps, &mut found);
+        extend(
+            guesses,
+            places,
+            (Renaming::IDENTITY, 0, 0),
+            &mut steps,
+            &mut found,
+        );
     }
     if board.guesses_repeat() {
         // Exchanging two places that hold the same symbols renames nothing.

@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::duel::search::{self, Scores};
 use super::flags::{self, BoardFlags};
 use super::json::Totals;
-use super::{position, tree};
+use super::{position, show, tree};
 use crate::context::Context;
 use crate::failure::{Exit, Outcome};
 use crate::files;
@@ -34,7 +34,8 @@ pub struct Args {
     /// Search only the strategies that begin with this guess
     #[arg(long, value_name = "GUESS")]
     opening: Option<String>,
-    /// Start from this strategy file, such as the --out of a run that was stopped
+    /// Start from this strategy file, such as the --out of a run that was stopped; it brings its
+    /// own board and clues
     #[arg(long, value_name = "FILE")]
     start: Option<PathBuf>,
     /// Seek the best score in a duel with this strategy file, which brings its own board
@@ -127,7 +128,12 @@ pub fn run(args: Args, context: &Context) -> Outcome {
         Some(tree) => args.board.change(tree.board())?,
         None => args.board.board()?,
     };
-    let Some(candidates) = position::candidates(&board, &args.clues, context)? else {
+    // A strategy to start from brings its clues, as it brings its board.
+    let clues = match &first {
+        Some(tree) if args.clues.is_empty() => show::spell_clues(tree.board(), tree.clues()),
+        _ => args.clues.clone(),
+    };
+    let Some(candidates) = position::candidates(&board, &clues, context)? else {
         return Ok(Exit::Fails);
     };
     let opening = args.opening.as_deref();

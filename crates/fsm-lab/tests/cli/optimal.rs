@@ -51,6 +51,19 @@ fn assert_optima(optima: &[(&str, u64)]) {
 }
 
 #[test]
+fn a_run_goes_on_from_a_file_that_brings_its_board_and_clues() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("best.json");
+    let position = "--preset mastermind 0011=11 --json";
+    let line = format!("bulls optimal {position} --time-limit 0 --out");
+    let stopped = lab_with(&line, &[&path], "").json(3);
+    let resumed = lab_with("bulls optimal --json --start", &[&path], "").json(0);
+    let whole = lab(&format!("bulls optimal {position}")).json(0);
+    assert_eq!(resumed["total"], whole["total"]);
+    assert!(resumed["total"].as_u64() < stopped["total"].as_u64());
+}
+
+#[test]
 fn the_file_is_the_same_on_any_threads_and_can_be_played_from() {
     let folder = tempfile::tempdir().unwrap();
     let [one, three] = [1, 3].map(|threads| {

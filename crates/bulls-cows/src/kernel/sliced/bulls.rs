@@ -106,32 +106,33 @@ fn count_on<S: Simd, const PLACES: usize, const SHARED: usize>(
         // `with[k - 1]` counts the candidates whose bulls have all the bits of k.
         let mut with = [zero; SHARED];
         for &block in if SHARED > 1 { task.blocks } else { &[] } {
-          for tables in &tables[block as usize * task.chunks_per_block..][..task.chunks_per_block] {
-            let mut wires = [zero; PLACES];
-            for place in 0..PLACES {
-                let table = S::u8s::block_splat(u8x16::load_array_ref(simd, &tables[place]));
-                wires[place] = table.swizzle_dyn_within_blocks(guesses[place]);
-            }
-            let sum = [
-                add::<S>(&mut wires, PLACES),
-                add::<S>(&mut wires, PLACES / 2),
-                add::<S>(&mut wires, PLACES / 4),
-                add::<S>(&mut wires, PLACES / 8),
-            ];
-            let mut masks = [zero; SHARED];
-            for index in 0..SHARED {
-                let k = index + 1;
-                let (lowest, rest) = (sum[k.trailing_zeros() as usize], k & (k - 1));
-                masks[index] = if rest == 0 {
-                    lowest
-                } else {
-                    lowest & masks[rest - 1]
-                };
-                if k > 1 {
-                    with[index] += masks[index].count_ones();
+            for tables in &tables[block as usize * task.chunks_per_block..][..task.chunks_per_block]
+            {
+                let mut wires = [zero; PLACES];
+                for place in 0..PLACES {
+                    let table = S::u8s::block_splat(u8x16::load_array_ref(simd, &tables[place]));
+                    wires[place] = table.swizzle_dyn_within_blocks(guesses[place]);
+                }
+                let sum = [
+                    add::<S>(&mut wires, PLACES),
+                    add::<S>(&mut wires, PLACES / 2),
+                    add::<S>(&mut wires, PLACES / 4),
+                    add::<S>(&mut wires, PLACES / 8),
+                ];
+                let mut masks = [zero; SHARED];
+                for index in 0..SHARED {
+                    let k = index + 1;
+                    let (lowest, rest) = (sum[k.trailing_zeros() as usize], k & (k - 1));
+                    masks[index] = if rest == 0 {
+                        lowest
+                    } else {
+                        lowest & masks[rest - 1]
+                    };
+                    if k > 1 {
+                        with[index] += masks[index].count_ones();
+                    }
                 }
             }
-        }
         }
         for bit in [1, 2, 4, 8] {
             for index in 1..SHARED {

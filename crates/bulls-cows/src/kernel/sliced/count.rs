@@ -89,7 +89,11 @@ impl Counter {
                 }
             }
         };
-        cut(&slices.tables, &mut self.ranked, slices.chunks_per_block * places);
+        cut(
+            &slices.tables,
+            &mut self.ranked,
+            slices.chunks_per_block * places,
+        );
         cut(&slices.tallies, &mut self.ranked_tallies, places);
     }
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use super::{ABREAST, WIDEST};
 use super::incidence::IncidenceMatrix;
+use super::{ABREAST, WIDEST};
 use crate::kernel::{Entry, Packer};
 use crate::rules::{Board, Code, MAX_LENGTH};
 
@@ -176,8 +176,13 @@ impl Families {
             let start = entries.len();
             entries.resize(start + family.lanes.len(), family.first);
             for (place, ranks) in self.ranks[..self.packer.length].iter().enumerate() {
-                for (entry, &rank) in entries[start..].iter_mut().zip(&ranks[family.lanes.clone()]) {
-                    entry.code = entry.code.with(place, family.symbols[usize::from(rank & 15)]);
+                for (entry, &rank) in entries[start..]
+                    .iter_mut()
+                    .zip(&ranks[family.lanes.clone()])
+                {
+                    entry.code = entry
+                        .code
+                        .with(place, family.symbols[usize::from(rank & 15)]);
                 }
             }
         }

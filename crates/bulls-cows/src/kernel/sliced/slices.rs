@@ -88,7 +88,10 @@ impl Slices {
         self.incidence.reset(self.packer, self.blocks);
         self.groups.clear();
         self.tables.clear();
-        (self.tables).resize(self.blocks * self.chunks_per_block * per_chunk / 16, [0; 16]);
+        (self.tables).resize(
+            self.blocks * self.chunks_per_block * per_chunk / 16,
+            [0; 16],
+        );
         let mut block = 0;
         for &size in &self.family_sizes {
             let members;

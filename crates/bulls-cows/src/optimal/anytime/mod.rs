@@ -157,7 +157,8 @@ impl<'a> Improver<'a> {
     /// Works until it has had its share, given the work that the proof has done.
     pub fn take_turn(&mut self, proof_work: u64) {
         // A caller who sets a time limit may not wait for the proof, however short.
-        let eager = self.outlook != Outlook::Seconds || self.job.options.control.time_limit.is_some();
+        let eager =
+            self.outlook != Outlook::Seconds || self.job.options.control.time_limit.is_some();
         while !self.stopped {
             // Much of the time while it gains, and little once the last gain is long ago.
             let share = match self.outlook {

@@ -74,7 +74,7 @@ proptest! {
 
     #[test]
     fn a_guess_is_filtered_out_only_after_one_that_costs_the_same(
-        board in boards(130),
+        board in boards(130, 12),
         secret: Index,
         guess: Index,
     ) {

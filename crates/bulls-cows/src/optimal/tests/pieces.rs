@@ -43,6 +43,23 @@ proptest! {
     #![proptest_config(config(60))]
 
     #[test]
+    fn every_back_end_scans_a_set_against_itself_as_the_plain_scorer_does(
+        (board, secrets) in sets(3200, 100),
+        guesses in prop_oneof![Just(SearchLimits::UNLIMITED), 2..=4u32],
+    ) {
+        let limits = SearchLimits::new(board.replies().count(), guesses);
+        let figures: Vec<_> = secrets.iter().map(|&guess| plain_figures(&board, &secrets, guess, limits)).collect();
+        let set: Vec<u32> = (0..secrets.len() as u32).collect();
+        let (budget, mut penalties) = (Budget::new(Default::default()), Vec::new());
+        for backend in Backend::available() {
+            let matrix = ReplyMatrix::new(&board, &secrets, true, 0, backend, &mut budget.meter()).unwrap();
+            let summary = matrix.scan_among(&set, limits, &mut Default::default(), &mut penalties);
+            prop_assert_eq!(Some(summary.spread), figures.iter().map(|f| f.0).max());
+            prop_assert!(penalties.iter().zip(&figures).all(|(&penalty, f)| penalty == f.1[1]), "{}", backend);
+        }
+    }
+
+    #[test]
     fn every_back_end_scans_as_the_plain_scorer_does(
         (board, secrets) in sets(3200, 255),
         guesses in prop_oneof![Just(SearchLimits::UNLIMITED), 2..=4u32],

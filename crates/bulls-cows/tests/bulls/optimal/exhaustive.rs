@@ -11,36 +11,11 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 
 use self::plain::Plain;
+use crate::boards::{board, boards};
 
 /// What the plain search takes as "no strategy" and as "no depth limit".
 const NEVER: u64 = 1 << 40;
 const UNLIMITED: u32 = u32::MAX;
-
-fn board(length: usize, symbols: usize, repeats: bool, leading_zero: bool) -> Option<Board> {
-    let builder = Board::builder().length(length).symbols(symbols);
-    builder
-        .repeats(repeats)
-        .leading_zero(leading_zero)
-        .build()
-        .ok()
-}
-
-/// Any board of at most `codes` codes.
-fn boards(codes: usize) -> impl Strategy<Value = Board> {
-    let mut all = Vec::new();
-    for length in 1..=Board::MAX_LENGTH {
-        for symbols in 1..=12 {
-            for switches in 0..4 {
-                all.extend(board(length, symbols, switches & 1 == 1, switches & 2 == 2));
-            }
-        }
-    }
-    // Boards of one place or one symbol are many and dull.
-    all.retain(|b| {
-        b.code_count() <= codes && (b.length().min(b.symbols()) > 1 || b.length() + b.symbols() < 7)
-    });
-    proptest::sample::select(all)
-}
 
 /// Compares a whole search with the plain one, and plays its tree.
 fn compare(candidates: &Candidates, plain: &mut Plain, candidates_only: bool, guesses: u32) {
@@ -91,7 +66,7 @@ proptest! {
 
     #[test]
     fn any_clues_cost_what_the_plain_search_says(
-        board in boards(260),
+        board in boards(260, 12),
         secret: Index,
         moves: [Index; 6],
         candidates_only: bool,

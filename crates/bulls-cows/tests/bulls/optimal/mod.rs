@@ -6,6 +6,7 @@ mod exhaustive;
 mod limits;
 mod lists;
 mod optima;
+mod resume;
 
 use bulls_cows::{Board, Candidates, Tree};
 

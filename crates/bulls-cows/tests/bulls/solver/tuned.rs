@@ -1,5 +1,7 @@
 //! Every fast path against the plain one.
 
+use std::time::Duration;
+
 use bulls_cows::{Backend, Board, Candidates, Clue, Code, Partition, Solver, Strategy};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -7,6 +9,7 @@ use proptest::strategy::Strategy as Values;
 
 use super::plain::{self, Rule};
 use super::{after, board, on_threads};
+use crate::boards::boards;
 
 const MEASURED: [Strategy; 4] = [
     Strategy::Entropy,
@@ -15,25 +18,6 @@ const MEASURED: [Strategy; 4] = [
     Strategy::Parts,
 ];
 
-/// Boards of every length with at most so many codes.
-fn boards(most: usize) -> impl Values<Value = Board> {
-    let by_length: Vec<Vec<Board>> = (1..=Board::MAX_LENGTH)
-        .map(|length| {
-            let shapes = (1..=Board::MAX_SYMBOLS)
-                .flat_map(|symbols| (0..4).map(move |flags| (symbols, flags)));
-            let built = shapes.flat_map(|(symbols, flags)| {
-                let builder = Board::builder().length(length).symbols(symbols);
-                builder
-                    .repeats(flags & 1 == 1)
-                    .leading_zero(flags & 2 == 2)
-                    .build()
-            });
-            built.filter(|board| board.code_count() <= most).collect()
-        })
-        .collect();
-    select(by_length).prop_flat_map(select)
-}
-
 fn code(board: &Board, index: Index) -> Code {
     board.code_at(index.index(board.code_count())).unwrap()
 }
@@ -41,7 +25,7 @@ fn code(board: &Board, index: Index) -> Code {
 /// A game after up to three true clues, none of which wins.
 fn positions(most: usize) -> impl Values<Value = Candidates> {
     (
-        boards(most),
+        boards(most, Board::MAX_SYMBOLS),
         any::<Index>(),
         prop::collection::vec(any::<Index>(), 0..4),
     )
@@ -147,6 +131,33 @@ proptest! {
         for backend in Backend::available() {
             let other = on_threads(2, || solver.clone().backend(backend).tree(&position));
             prop_assert_eq!(other.as_ref(), Ok(&tree), "{}", backend);
+        }
+    }
+
+    #[test]
+    fn a_clue_keeps_the_codes_that_the_plain_scorer_keeps(position in positions(20_000), guess: Index, secret: Index) {
+        let guess = code(position.board(), guess);
+        let reply = position.get(secret.index(position.len())).unwrap().score(guess);
+        let fitting = position.iter().filter(|code| code.score(guess) == reply);
+        prop_assert!(position.with(Clue::new(guess, reply)).unwrap().iter().eq(fitting));
+    }
+
+    #[test]
+    fn a_move_with_time_to_spare_is_the_untimed_one(position in positions(400), rule in rules(), top in 0..20usize) {
+        let timed = solver(rule).move_time(Duration::MAX);
+        prop_assert_eq!(timed.choose(&position), solver(rule).choose(&position));
+        prop_assert_eq!(timed.rank(&position, top), solver(rule).rank(&position, top));
+    }
+
+    #[test]
+    fn a_move_with_no_time_is_lawful_and_tells_something(position in positions(3_000), rule in rules()) {
+        let hurried = solver(rule).move_time(Duration::ZERO);
+        let (choice, ranking) = (hurried.choose(&position).unwrap(), hurried.rank(&position, 5));
+        prop_assert!(choice.partition().can_win() || (!rule.candidates_only && choice.partition().part_count() > 1));
+        prop_assert!(choice.sample().is_some() || choice == solver(rule).choose(&position).unwrap());
+        prop_assert!(!ranking.is_empty());
+        for choice in ranking.iter().chain([&choice]) {
+            prop_assert_eq!(choice.partition(), &position.partition(choice.guess()).unwrap());
         }
     }
 
