@@ -75,7 +75,7 @@ pub(crate) struct Trial<'a> {
     pub classes: &'a [Class],
     /// By rank.
     pub costs: &'a ByteCosts,
-    /// The highest estimate that is of use.
+    /// The highest estimate that is of use. Estimates stop at 255, so that is no limit.
     pub limit: u8,
 }
 
@@ -219,7 +219,9 @@ impl Ranker {
                         }
                         scored += 1;
                     }
-                    highest = trial.limit.checked_sub(class.others)?;
+                    if trial.limit < u8::MAX {
+                        highest = trial.limit.checked_sub(class.others)?;
+                    }
                     let mut lowest = estimates[0];
                     for &estimates in &estimates[1..] {
                         lowest = lowest.min(estimates);

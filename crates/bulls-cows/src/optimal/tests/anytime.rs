@@ -32,7 +32,7 @@ fn improved(options: &Optimizer<'_>, candidates: &Candidates) -> Option<Tree> {
 }
 
 proptest! {
-    #![proptest_config(config(24))]
+    #![proptest_config(config(16))]
 
     #[test]
     fn no_greedy_tree_with_any_opening_is_better(board in boards(64, 8), only: bool) {

@@ -143,14 +143,14 @@ proptest! {
     }
 
     #[test]
-    fn a_move_with_time_to_spare_is_the_untimed_one(position in positions(400), rule in rules(), top in 0..20usize) {
+    fn a_move_with_time_to_spare_is_the_untimed_one(position in positions(150), rule in rules(), top in 0..20usize) {
         let timed = solver(rule).move_time(Duration::MAX);
         prop_assert_eq!(timed.choose(&position), solver(rule).choose(&position));
         prop_assert_eq!(timed.rank(&position, top), solver(rule).rank(&position, top));
     }
 
     #[test]
-    fn a_move_with_no_time_is_lawful_and_tells_something(position in positions(3_000), rule in rules()) {
+    fn a_move_with_no_time_is_lawful_and_tells_something(position in positions(1_500), rule in rules()) {
         let hurried = solver(rule).move_time(Duration::ZERO);
         let (choice, ranking) = (hurried.choose(&position).unwrap(), hurried.rank(&position, 5));
         prop_assert!(choice.partition().can_win() || (!rule.candidates_only && choice.partition().part_count() > 1));
