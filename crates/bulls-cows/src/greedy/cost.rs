@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
 
+use super::byte_scale::ByteScale;
 use super::{Forecast, Strategy, TOLERANCE};
 use crate::kernel::{Counter, widen};
 use crate::rules::weighted_log;
@@ -41,6 +42,8 @@ pub(super) struct Cost {
     parts: Vec<u64>,
     /// By the symbols that a class shares, then by its size: the cost of an even split.
     bounds: Vec<[u64; TABULATED]>,
+    /// The same costs for small sets.
+    pub bytes: ByteScale,
 }
 
 impl Cost {
@@ -66,6 +69,7 @@ impl Cost {
             length,
             parts: Vec::new(),
             bounds: Vec::new(),
+            bytes: ByteScale::default(),
         };
         cost.parts = (0..TABULATED as u32)
             .map(|size| cost.compute_part(size))
@@ -73,40 +77,36 @@ impl Cost {
         cost.bounds = (0..=length)
             .map(|shared| std::array::from_fn(|size| cost.compute_bound(shared, size as u32)))
             .collect();
+        let shift = match kind {
+            Kind::Entropy | Kind::Guesses => FRACTION - 2,
+            _ => 0,
+        };
+        let by_maximum = kind == Kind::Largest;
+        cost.bytes = ByteScale::new(&cost.parts, cost.handicap(), by_maximum, shift, length);
         cost
     }
 
+    #[inline(never)]
     fn compute_part(&self, size: u32) -> u64 {
         match self.kind {
             Kind::Entropy => (weighted_log(size) * (1u64 << FRACTION) as f64 + 0.5) as u64,
             Kind::Squares => u64::from(size).pow(2),
             Kind::Collisions => size.saturating_sub(1).into(),
             Kind::Largest => size.into(),
-            Kind::Guesses => {
-                let Forecast { slope, knee } = self.forecast;
-                let excess = slope * f64::from(size) * (f64::from(size) / knee).ln_1p();
-                u64::from(size.saturating_sub(1)) * GUESS + (excess * GUESS as f64) as u64
-            }
+            Kind::Guesses => self.forecast.of_part(size),
         }
     }
 
+    #[inline(never)]
     fn compute_bound(&self, shared: usize, size: u32) -> u64 {
-        // In the class that shares every symbol, the winning part holds one code at most, and the
-        // reply with exactly one cow cannot occur.
-        let (size, parts, winner) = match shared as u32 {
-            all if shared == self.length && size > 0 => (size - 1, (all - 1).max(1), self.part(1)),
-            _ if shared == self.length => return self.handicap(),
-            shared => (size, shared + 1, 0),
-        };
-        let (small, larger) = (size / parts, size % parts);
-        let rest = match self.kind {
-            Kind::Largest => size.div_ceil(parts).into(),
-            _ => {
-                u64::from(parts - larger) * self.part(small)
-                    + u64::from(larger) * self.part(small + 1)
-            }
-        };
-        self.join(winner, rest)
+        if shared == self.length && size == 0 {
+            return self.handicap();
+        }
+        let parts = even_split(self.length, shared, size).into_iter();
+        parts.fold(0, |cost, (count, size)| match self.kind {
+            Kind::Largest => cost.max(u64::from(count.min(1) * size)),
+            _ => cost + u64::from(count) * self.part(size),
+        })
     }
 
     /// What a guess pays on top of its parts if it cannot win.
@@ -133,17 +133,6 @@ impl Cost {
         }
     }
 
-    /// For each family, joins the lower bound of its class of `shared` symbols to its total.
-    #[inline(always)]
-    pub fn join_bounds(&self, shared: usize, sizes: &[u32], candidates: usize, totals: &mut [u64]) {
-        let (table, pairs) = (&self.bounds[shared], totals.iter_mut().zip(sizes));
-        if candidates < TABULATED && self.kind != Kind::Largest {
-            pairs.for_each(|(total, &size)| *total += table[size as usize % TABULATED]);
-        } else {
-            pairs.for_each(|(total, &size)| *total = self.join(*total, self.bound(shared, size)));
-        }
-    }
-
     /// The cost of two sets of parts together.
     #[inline(always)]
     pub fn join(&self, a: u64, b: u64) -> u64 {
@@ -165,6 +154,7 @@ impl Cost {
     }
 
     /// The cost of a guess that tells all candidates apart.
+    #[inline(always)]
     pub fn perfect(&self, candidates: usize) -> u64 {
         if self.kind == Kind::Largest {
             1
@@ -214,6 +204,18 @@ impl Cost {
             self.join(cost, self.part(counter.size(shared, part, guess)))
         })
     }
+}
+
+/// The most even split of a class that shares `shared` symbols: how many parts have which size.
+pub(super) fn even_split(length: usize, shared: usize, size: u32) -> [(u32, u32); 3] {
+    // In the class that shares every symbol, the winning part holds one code at most, and the reply
+    // with exactly one cow cannot occur.
+    let (winners, parts) = match shared as u32 {
+        all if shared == length => (size.min(1), (all - 1).max(1)),
+        shared => (0, shared + 1),
+    };
+    let (small, larger) = ((size - winners) / parts, (size - winners) % parts);
+    [(winners, 1), (parts - larger, small), (larger, small + 1)]
 }
 
 /// Costs for a vector of guesses at once, in 31 bits and never too high.

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::WIDEST;
+use fearless_simd::Simd;
+
 use super::incidence::IncidenceMatrix;
+use super::{ABREAST, WIDEST};
 use crate::kernel::{Entry, Packer};
 use crate::rules::{Board, Code, MAX_LENGTH};
 
@@ -142,7 +144,7 @@ impl Families {
         let length = self.packer.length;
         self.ranks[..length]
             .iter_mut()
-            .for_each(|ranks| ranks.extend([0; WIDEST]));
+            .for_each(|ranks| ranks.extend([0; ABREAST * WIDEST]));
         self.incidence.reset(self.packer, self.families.len());
         for (column, family) in self.families.iter().enumerate() {
             self.incidence.set(column, &family.marks[..length]);
@@ -161,15 +163,28 @@ impl Families {
         self.spell(&family.symbols, lane)
     }
 
+    /// For a vector of families from `first` on: 1 if it holds `symbol`, and otherwise 0.
+    #[inline(always)]
+    pub fn hold<S: Simd>(&self, simd: S, symbol: u8, first: usize) -> S::u8s {
+        (self.incidence).shared(simd, &[self.packer.first_mark(symbol)], first)
+    }
+
     /// All the guesses, grouped by family and sorted within each.
     pub fn entries(&self) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(self.iter().map(|family| family.lanes.len()).sum());
         for family in self.iter() {
-            let entry = |lane| Entry {
-                code: self.code(family, lane),
-                ..family.first
-            };
-            entries.extend(family.lanes.clone().map(entry));
+            let start = entries.len();
+            entries.resize(start + family.lanes.len(), family.first);
+            for (place, ranks) in self.ranks[..self.packer.length].iter().enumerate() {
+                for (entry, &rank) in entries[start..]
+                    .iter_mut()
+                    .zip(&ranks[family.lanes.clone()])
+                {
+                    entry.code = entry
+                        .code
+                        .with(place, family.symbols[usize::from(rank & 15)]);
+                }
+            }
         }
         entries
     }

@@ -1,0 +1,236 @@
+//! Turns the runs that meet a goal into failures, once the circuit is known to allow them.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use itertools::Itertools;
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_pcg::Pcg64Mcg;
+use rayon::prelude::*;
+
+use super::runs::{Hit, Recipe, shrink};
+use super::witness::{MOST_TRIES, SETTLED, Witness};
+use super::{MOST_RECIPES, PATIENT_ROUND, Question, Search};
+use crate::analysis::prove::logic::{Action, Goal, Halt, Move, VarId};
+use crate::analysis::prove::{Counterexample, Obstacle};
+use crate::analysis::waits::waiting;
+use crate::syntax::{Script, Step};
+
+const BLIND_RUNS: usize = 48;
+
+/// A failure, or else the inexact variables that the run depends on.
+pub(super) type Judgement = Result<Counterexample, Vec<VarId>>;
+
+impl Search<'_, '_> {
+    /// Takes the goals that are met before a hand moves.
+    pub(super) fn accept_start(&mut self) {
+        let hit = |&goal| Hit {
+            goal,
+            is_timed: true,
+            recipe: Vec::new(),
+        };
+        self.accept_hits(self.root.met.iter().map(hit).collect());
+    }
+
+    pub(super) fn accept_hits(&mut self, mut hits: Vec<Hit>) {
+        hits.sort_by_key(|hit| (hit.goal, !hit.is_timed, hit.recipe.len()));
+        hits.dedup_by_key(|hit| hit.goal);
+        let examined: Vec<_> = hits.par_iter().map(|hit| self.examine(hit)).collect();
+        for (hit, (recipe, judgement)) in hits.iter().zip(examined) {
+            let recipes = &mut self.recipes[hit.goal as usize];
+            if recipes.len() < MOST_RECIPES && !recipes.contains(&recipe) {
+                recipes.push(recipe);
+            }
+            if let Some(Ok(failure)) = judgement {
+                self.accept_failure(hit.goal, failure);
+            }
+        }
+    }
+
+    pub(super) fn accept_failure(&mut self, question: u32, failure: Counterexample) {
+        let answer = &mut self.findings.answers[question as usize];
+        if failure.is_reproduced() || answer.failure.is_none() {
+            answer.failure = Some(failure);
+            answer
+                .last_round
+                .get_or_insert(PATIENT_ROUND.max(self.round + 1));
+        }
+    }
+
+    /// PDR has found a way that the circuit may not allow. Runs may still find one that it does.
+    pub(super) fn give_up(&mut self, question: u32, obstacle: Obstacle) {
+        let answer = &mut self.findings.answers[question as usize];
+        answer.obstacle = Some(obstacle);
+        answer.last_round = Some(PATIENT_ROUND.max(self.round + 1));
+    }
+
+    fn examine(&self, hit: &Hit) -> (Recipe, Option<Judgement>) {
+        let recipe = shrink(&self.root, hit, self.setting.stop);
+        let answer = self.findings.answers.get(hit.goal as usize);
+        let is_new = !self.recipes[hit.goal as usize].contains(&recipe);
+        let is_wanted = is_new && answer.is_some_and(|answer| answer.wants_script());
+        let judgement = is_wanted.then(|| self.replay(hit.goal, &recipe)).flatten();
+        (recipe, judgement)
+    }
+
+    fn replay(&self, question: u32, recipe: &[Action]) -> Option<Judgement> {
+        let mut walk = self.start.clone();
+        (walk.stop_at, walk.log) = (Some(question), Some(Vec::new()));
+        let halt = (walk.begin()).and_then(|()| recipe.iter().try_for_each(|&it| walk.act(it)));
+        let moves = walk.log.filter(|_| halt == Err(Halt::Arrived))?;
+        Some(self.judge(question, &moves, walk.doubts))
+    }
+
+    /// As [`judge`](Self::judge), for steps that PDR found. Its hands are first tried as a recipe.
+    pub(super) fn judge_steps(
+        &self,
+        question: u32,
+        moves: &[Move],
+        doubts: Vec<VarId>,
+    ) -> Judgement {
+        let system = &self.translation.system;
+        let mut values = system.vars.iter().map(|var| var.start).collect_vec();
+        let recipe = moves.iter().flat_map(|it| &it.vars).map(|&var| {
+            values[var as usize] ^= true;
+            match system.var(var).is_hand {
+                true => Action::Set(var, values[var as usize], 0),
+                false => Action::Await(var, 0),
+            }
+        });
+        let hit = Hit {
+            goal: question,
+            is_timed: false,
+            recipe: recipe.chain([Action::Rest]).collect(),
+        };
+        let as_recipe = self
+            .replay(question, &hit.recipe)
+            .and_then(|_| self.examine(&hit).1?.ok());
+        let as_recipe = as_recipe.filter(Counterexample::is_reproduced);
+        as_recipe.map_or_else(|| self.judge(question, moves, doubts), Ok)
+    }
+
+    /// What a script says for the hands among `moves`, each with the wait before it.
+    fn hand_steps(&self, moves: &[Move]) -> Vec<(Duration, Step)> {
+        let system = &self.translation.system;
+        let mut values = system.vars.iter().map(|var| var.start).collect_vec();
+        let (mut hands, mut clock) = (Vec::new(), 0);
+        for (step, &var) in moves
+            .iter()
+            .flat_map(|it| it.vars.iter().map(move |var| (it, var)))
+        {
+            values[var as usize] ^= true;
+            if system.var(var).is_hand
+                && let Some(hand) = self.translation.hand_step(var, &values)
+            {
+                hands.push((Duration::from_nanos(step.time - clock), hand));
+                clock = step.time;
+            }
+        }
+        hands
+    }
+
+    fn script(&self, steps: impl IntoIterator<Item = Step>) -> Script {
+        self.setting.prefix.iter().copied().chain(steps).collect()
+    }
+
+    fn reproduce(
+        &self,
+        question: &Question,
+        hands: &[(Duration, Step)],
+        tries: Range<usize>,
+    ) -> Option<Counterexample> {
+        let witness = Witness {
+            start: self.setting.start,
+            claim: &question.claim,
+            slow: matches!(question.goal, Goal::Lasting(_)).then_some(self.setting.slow),
+            stop: self.setting.stop,
+        };
+        Some(Counterexample {
+            script: self.script(witness.find(hands, tries)?),
+            order: None,
+        })
+    }
+
+    /// Where the system is too coarse to guide a run, moves the hands of the simulator at random.
+    pub(super) fn stumble(&self, question: u32) -> Option<Counterexample> {
+        let (mut rng, question) = (
+            Pcg64Mcg::seed_from_u64(question.into()),
+            self.question(question),
+        );
+        // An over-approximation may hide which hands matter, so every other run takes them all.
+        let system = &self.translation.system;
+        let mut hands = [system.cone(&[question.goal.condition()]), (0..system.vars.len() as VarId).collect()];
+        for hands in &mut hands {
+            hands.retain(|&var| system.var(var).is_free_hand());
+        }
+        let show = |vars: &[VarId]| {
+            let moves = vars.iter().map(|&var| Move {
+                time: 0,
+                vars: vec![var],
+            });
+            self.reproduce(
+                question,
+                &self.hand_steps(&moves.collect_vec()),
+                SETTLED..SETTLED + 1,
+            )
+        };
+        let (mut vars, mut failure) = (0..BLIND_RUNS).find_map(|run| {
+            let vars = (0..=run / 2)
+                .filter_map(|_| hands[run % 2].choose(&mut rng).copied())
+                .collect_vec();
+            show(&vars).map(|failure| (vars, failure))
+        })?;
+        for var in vars.clone().into_iter().unique() {
+            let fewer = vars
+                .iter()
+                .copied()
+                .filter(|&other| other != var)
+                .collect_vec();
+            if let Some(shorter) = show(&fewer) {
+                (vars, failure) = (fewer, shorter);
+            }
+        }
+        Some(failure)
+    }
+
+    /// Steps of the system are a failure if the simulator shows one with the same hands, or if
+    /// they owe nothing to an over-approximation.
+    fn judge(&self, question: u32, moves: &[Move], mut doubts: Vec<VarId>) -> Judgement {
+        let (translation, system) = (self.translation, &self.translation.system);
+        let question = self.question(question);
+        let hands = self.hand_steps(moves);
+        if let Some(failure) = self.reproduce(question, &hands, 0..MOST_TRIES) {
+            return Ok(failure);
+        }
+
+        let mut matters = vec![false; system.vars.len()];
+        let cone = system.cone(&[question.goal.condition(), system.short]);
+        cone.iter().for_each(|&var| matters[var as usize] = true);
+        // An exact variable is in doubt because it buzzes, and that holds up all hands and timers.
+        doubts.retain(|&var| matters[var as usize] || system.var(var).is_exact);
+        if !doubts.is_empty() || translation.unknown_short.is_some() {
+            return Err(doubts);
+        }
+        let owners = |step: &Move| {
+            let vars = step.vars.iter().filter(|&&var| matters[var as usize]);
+            vars.map(|&var| translation.owners[var as usize])
+                .sorted()
+                .collect_vec()
+        };
+        let second = Duration::from_secs(1);
+        let steps = hands.into_iter().flat_map(|(wait, hand)| {
+            waiting(if wait < super::TICK { second } else { wait }).chain([hand])
+        });
+        Ok(Counterexample {
+            script: self.script(steps.chain(waiting(second))),
+            order: Some(
+                moves
+                    .iter()
+                    .map(owners)
+                    .filter(|it| !it.is_empty())
+                    .collect(),
+            ),
+        })
+    }
+}
