@@ -13,6 +13,7 @@ mod odometer;
 mod partition;
 mod reply;
 mod scorer;
+mod scoring;
 mod words;
 
 pub use board::Board;
