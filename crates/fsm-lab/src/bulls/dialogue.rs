@@ -1,13 +1,13 @@
 //! The terminal's side of a game: prompts out, lines in.
 
 use std::fmt::Display;
-use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::io::{self, IsTerminal, Write};
 
 use bulls_cows::{Board, Clue, Colour};
 use fsm_core::support::without_bom;
 
 use crate::context::Context;
-use crate::terminal::{self, DIM, GOOD, HEADING, Table, WARN};
+use crate::terminal::{self, DIM, GOOD, HEADING, LineEditor, Table, WARN};
 
 /// The rest of a longer line is dropped.
 const MAX_LINE: u64 = 1000;
@@ -15,6 +15,7 @@ const MAX_LINE: u64 = 1000;
 pub struct Dialogue {
     /// With `--json`, standard output is kept for the report.
     pub out: Box<dyn Write>,
+    editor: Option<LineEditor>,
 }
 
 impl Dialogue {
@@ -23,34 +24,24 @@ impl Dialogue {
             true => Box::new(terminal::stderr()),
             false => Box::new(terminal::stdout()),
         };
-        Self { out }
+        let editor = LineEditor::open();
+        Self { out, editor }
     }
 
     /// The next line that is not blank, or `None` at the end of input.
     pub fn ask(&mut self, prompt: impl Display) -> io::Result<Option<String>> {
-        let mut input = io::stdin().lock();
         loop {
-            write!(self.out, "{HEADING}{prompt}>{HEADING:#} ")?;
             self.out.flush()?;
-            if terminal::is_abandoned() {
+            let line = match &mut self.editor {
+                Some(editor) => editor.read(&format!("{prompt}> "))?,
+                None => self.read_plainly(&prompt)?,
+            };
+            let Some(line) = line else {
                 return Ok(None);
-            }
-            let mut bytes = Vec::new();
-            if input
-                .by_ref()
-                .take(MAX_LINE)
-                .read_until(b'\n', &mut bytes)?
-                == 0
-            {
-                writeln!(self.out)?;
-                return Ok(None);
-            }
-            if bytes.len() as u64 == MAX_LINE && !bytes.ends_with(b"\n") {
-                input.skip_until(b'\n')?;
-            }
-            let line = without_bom(&String::from_utf8_lossy(&bytes)).replace(char::is_control, " ");
+            };
+            let line = without_bom(&line).replace(char::is_control, " ");
             let line = line.trim();
-            if !input.is_terminal() {
+            if !io::stdin().is_terminal() {
                 // No terminal has echoed it, and a transcript should show both sides.
                 writeln!(self.out, "{line}")?;
             }
@@ -58,6 +49,19 @@ impl Dialogue {
                 return Ok(Some(line.to_owned()));
             }
         }
+    }
+
+    fn read_plainly(&mut self, prompt: &dyn Display) -> io::Result<Option<String>> {
+        write!(self.out, "{HEADING}{prompt}>{HEADING:#} ")?;
+        self.out.flush()?;
+        if terminal::is_abandoned() {
+            return Ok(None);
+        }
+        let line = terminal::read_line(&mut io::stdin().lock(), MAX_LINE)?;
+        if line.is_none() {
+            writeln!(self.out)?;
+        }
+        Ok(line)
     }
 
     /// Answers a line that could not be used.

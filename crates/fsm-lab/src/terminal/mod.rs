@@ -2,6 +2,7 @@
 
 pub mod live;
 mod progress;
+mod prompt;
 mod screen;
 mod table;
 
@@ -12,6 +13,7 @@ use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 pub use progress::{Progress, busy};
+pub use prompt::LineEditor;
 pub use screen::*;
 pub use table::Table;
 

@@ -143,3 +143,49 @@ fn play_holds_to_hard_mode_and_tells_a_word_from_a_command() {
     }
     assert_eq!(run.json(0)["moves"].as_array().unwrap().len(), 3);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_has_line_editing_and_history() {
+    use std::io::{Read, Write};
+    use std::process::Command;
+    use std::time::Duration;
+
+    use rustix::pty::{self, OpenptFlags};
+    use rustix::termios::{self, LocalModes};
+
+    let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;
+    let mut screen = fs::File::from(pty::openpt(flags).unwrap());
+    pty::unlockpt(&screen).unwrap();
+    let terminal = pty::ioctl_tiocgptpeer(&screen, flags).unwrap();
+    let modes = || termios::tcgetattr(&terminal).unwrap().local_modes;
+    let before = modes();
+    let mut game = Command::new(env!("CARGO_BIN_EXE_fsm-lab"))
+        .args(["bulls", "assist", "--preset", "mastermind"])
+        .env("TERM", "xterm")
+        .stdin(terminal.try_clone().unwrap())
+        .stdout(terminal.try_clone().unwrap())
+        .spawn()
+        .unwrap();
+    let mut polls = (0..6000).inspect(|_| std::thread::sleep(Duration::from_millis(5)));
+    assert!(polls.any(|_| !modes().contains(LocalModes::ECHO)));
+    // All is typed at once: Ctrl-A and the first digit; Up, Ctrl-A, Delete and another; Ctrl-C.
+    let keys = "011=10\x010\r\x1b[A\x01\x1b[3~2\r\x03";
+    screen.write_all(keys.as_bytes()).unwrap();
+    let shown = std::thread::spawn(move || {
+        let mut shown = Vec::new();
+        // Linux ends the output of a closed terminal with an error.
+        let _ = screen.read_to_end(&mut shown);
+        String::from_utf8_lossy(&shown).into_owned()
+    });
+    polls.any(|_| game.try_wait().unwrap().is_some());
+    game.kill().unwrap();
+    assert!(game.wait().unwrap().success() && modes() == before);
+
+    drop(terminal);
+    let shown = shown.join().unwrap();
+    assert!(
+        shown.contains("pass the clues 0011=1,0 2011=1,0"),
+        "{shown}"
+    );
+}
