@@ -273,6 +273,15 @@ impl Worker<'_> {
             }
             match self.buffers.scan.widest {
                 Some(widest) => listing.widest = listing.widest.max(widest),
+                None if !matches!(self.buffers.scan.kernel, Kernel::Sizes { .. })
+                    && !search.game.weighted =>
+                {
+                    // The guesses that were dropped have at least so many collisions.
+                    let room = listing.cutoff.saturating_sub(outside);
+                    let least = room.checked_div(listing.limits.price(2)).unwrap_or(0);
+                    let least = least.min(if may_collide { set.len() as Cost } else { 1 });
+                    listing.widest = listing.widest.max(set.len() as u32 + 1 - least as u32);
+                }
                 None => spread_is_known = false,
             }
         }

@@ -31,6 +31,20 @@ impl Split {
     }
 }
 
+/// The order in which `parts`, sorted by size, are scanned: the likely gain for the work, falling.
+///
+/// That is the largest first. But where replies are many, a part much larger than the greatest
+/// spread comes close to that spread, which its bound already knows. It waits for all but the tiny.
+fn scan_order(parts: &[Part], limits: Limits<'_>) -> impl Iterator<Item = usize> + use<> {
+    const MANY_REPLIES: u32 = 32;
+    let tiny = parts.partition_point(|part| part.size as usize <= TRIES_OWN_SECRETS);
+    let huge = match limits.spread >= MANY_REPLIES && !limits.is_free() {
+        true => parts.partition_point(|part| part.size <= limits.spread + limits.spread / 4),
+        false => parts.len(),
+    };
+    ((tiny..huge).rev().chain(huge..parts.len())).chain((0..tiny).rev())
+}
+
 impl Worker<'_> {
     /// Groups `set` by its replies to `guess`. Each part stays sorted.
     pub fn split(&mut self, set: &[u32], guess: u32) -> Result<Split, Stopped> {
@@ -119,7 +133,8 @@ impl Worker<'_> {
             effort.min(Effort::Shallow)
         };
         if effort > Effort::Static {
-            for part in parts.iter_mut().rev() {
+            for at in scan_order(parts, limits) {
+                let part = &mut parts[at];
                 let enough = (part.bound.cost + cutoff - total).min(NEVER);
                 update!(
                     part,

@@ -279,10 +279,19 @@ impl Scan {
     fn marks(&mut self, lines: &[Line], starts: &[usize], labels: usize, limit: Threshold) -> u64 {
         let marks: &mut [Line; 256] = (&mut self.scratch[..]).try_into().expect("a line a label");
         marks[..labels].fill(Line::ZERO);
-        // The heaviest secret of a part marks it last.
-        for (&start, &charge) in starts.iter().zip(&self.charges).rev() {
-            for (lane, &label) in lines[start].0.iter().enumerate() {
-                marks[usize::from(label)].0[lane] = charge;
+        // The heaviest secret of a part marks it last. Lines are fetched in runs, so that their
+        // cache misses overlap.
+        let mut run = [Line::ZERO; 32];
+        for end in (1..=starts.len()).rev().step_by(run.len()) {
+            let rows = end.saturating_sub(run.len())..end;
+            for row in rows.clone() {
+                run[row - rows.start] = lines[starts[row]];
+            }
+            for row in rows.clone().rev() {
+                let (line, charge) = (&run[row - rows.start], self.charges[row]);
+                for lane in 0..BLOCK {
+                    marks[usize::from(line.0[lane])].0[lane] = charge;
+                }
             }
         }
         let mut found = [0u16; BLOCK];

@@ -109,6 +109,7 @@ fn a_scan_keeps_exactly_the_guesses_whose_bound_is_below_the_cutoff() {
                         .unwrap()
                         .to_vec();
                 }
+                let widest = matrix.branches() + 2;
                 let limits = Limits {
                     prices: [&[1][..], &[3, 40, 17, 9, 0], &[1, 2, 5, 30, 2, 0]]
                         .choose(random)
@@ -116,7 +117,9 @@ fn a_scan_keeps_exactly_the_guesses_whose_bound_is_below_the_cutoff() {
                     guesses: *[2, 3, Limits::UNLIMITED, Limits::UNLIMITED]
                         .choose(random)
                         .unwrap(),
-                    spread: random.random_range(3..=matrix.branches().min(30) + 2),
+                    spread: *[random.random_range(3..=widest.min(32)), widest]
+                        .choose(random)
+                        .unwrap(),
                     branches: matrix.branches(),
                 };
                 let mut expected = plain_bounds(&game, &set, played, limits);
@@ -131,7 +134,12 @@ fn a_scan_keeps_exactly_the_guesses_whose_bound_is_below_the_cutoff() {
                     capped.map(|found| found.guess),
                     least.map(|found| found.guess)
                 );
-                let moves = worker.list_moves(&set, &mut { limits }, cutoff).unwrap();
+                let mut tightened = limits;
+                let moves = worker.list_moves(&set, &mut tightened, cutoff).unwrap();
+                for &(guess, _) in expected.iter().filter(|_| tightened.spread < limits.spread) {
+                    let parts = worker.split(&set, guess).unwrap().parts().count() as u32;
+                    assert!(parts + 2 * u32::from(set.contains(&guess)) <= tightened.spread);
+                }
                 let mut found: Vec<_> = moves.iter().map(|m| (m.guess, m.bound.cost)).collect();
                 found.sort_unstable();
                 expected.retain(|&(_, cost)| cost < cutoff);
