@@ -69,6 +69,8 @@ impl fmt::Display for Link {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Path {
     links: Vec<Link>,
+    /// How many are left out of its middle. Only a page leaves any out.
+    omitted: usize,
 }
 
 impl Path {
@@ -115,7 +117,26 @@ impl Path {
         });
         Self {
             links: links.collect(),
+            omitted: 0,
         }
+    }
+
+    /// With at most this even number of links, from its two ends.
+    #[cfg(feature = "draw")]
+    pub(crate) fn abridged(mut self, most: usize) -> Self {
+        if self.links.len() > most {
+            self.omitted = self
+                .links
+                .drain(most / 2..self.links.len() - most / 2)
+                .len();
+            self.links.shrink_to_fit();
+        }
+        self
+    }
+
+    #[cfg(feature = "draw")]
+    pub(crate) fn is_abridged(&self) -> bool {
+        self.omitted > 0
     }
 
     /// The contacts and parts, in order. The last leads back to the first.
@@ -126,7 +147,12 @@ impl Path {
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.links.iter().format(" → "))
+        if self.omitted == 0 {
+            return write!(f, "{}", self.links.iter().format(" → "));
+        }
+        let halves = self.links.split_at(self.links.len() / 2);
+        let [first, last] = [halves.0, halves.1].map(|half| half.iter().format(" → "));
+        write!(f, "{first} → {} more → {last}", self.omitted)
     }
 }
 

@@ -40,6 +40,8 @@ pub struct Why {
     amps: f64,
     path: Option<Path>,
     open_contacts: Vec<Link>,
+    /// Whether no way has fewer of them.
+    is_nearest: bool,
     moves_at: Option<Duration>,
     /// For a selector, a stepper or a position: where the switch stands.
     stands: Option<String>,
@@ -142,7 +144,12 @@ impl fmt::Display for Why {
         }?;
         if !self.open_contacts.is_empty() {
             let links = self.open_contacts.iter().format(", ");
-            write!(f, "; its nearest way from a supply is open at {links}")?;
+            let way = if self.is_nearest {
+                "its nearest"
+            } else {
+                "one"
+            };
+            write!(f, "; {way} way from a supply is open at {links}")?;
         }
         let Some(second) = &self.second_coil else {
             return Ok(());
@@ -199,6 +206,7 @@ impl Probe<'_, '_> {
         Why {
             stands,
             second_coil: None,
+            is_nearest: true,
             amps: (circuit.coil(part))
                 .map_or(0.0, |coil| (volts.abs() / coil.ohms * 1e3).round() / 1e3),
             open_contacts: Path::new(circuit.wiring(), gaps.unwrap_or_default())

@@ -16,6 +16,8 @@ const FEWEST_CUT: usize = 400;
 const FEWEST_ON_A_HUB: usize = 24;
 /// The elements of the trunk. Those of pieces with a resistor are the first to be left out.
 const LONGEST_TRUNK: usize = 200;
+/// In one answer. Those of a long chain would else take room by the square of its length.
+const MOST_LINKS: usize = 40;
 
 #[derive(Debug, Default)]
 pub(crate) struct Vicinities {
@@ -75,18 +77,26 @@ impl Vicinities {
         }
     }
 
-    /// Why a part of the region is as it is, but for its second coil. In a large region the volts have
-    /// three digits, as each relay that picks up takes some millivolts from all the others.
+    /// Why a part of the region is as it is, but for its second coil. In a large region a long path is
+    /// abridged, and the volts have three digits, as each relay that picks up takes some from all others.
     pub fn why(&self, probe: &Probe<'_, '_>, part: PartId) -> Why {
         let Some(&piece) = self.piece_of.get(&part) else {
             return probe.why_by_one_coil(part);
         };
-        let near = probe.narrowed(self.pieces[piece].iter().chain(&self.trunk).copied());
-        let mut why = near.why_by_one_coil(part);
-        if why.path.is_none() && why.open_contacts.is_empty() {
-            why = probe.why_by_one_coil(part);
+        let piece = &self.pieces[piece];
+        let near = (piece.len() < FEWEST_CUT).then(|| {
+            let near = probe.narrowed(piece.iter().chain(&self.trunk).copied());
+            near.why_by_one_coil(part)
+        });
+        let near = near.filter(|why| why.path.is_some() || !why.open_contacts.is_empty());
+        // What is found farther away is kept until it breaks, and a nearer way may open meanwhile.
+        let is_nearest = near.is_some() && self.trunk.len() < LONGEST_TRUNK;
+        let mut why = near.unwrap_or_else(|| probe.why_by_one_coil(part));
+        (why.volts, why.is_nearest) = (three_digits(why.volts), is_nearest);
+        why.path = why.path.map(|path| path.abridged(MOST_LINKS));
+        if why.open_contacts.len() > MOST_LINKS {
+            why.open_contacts = Vec::new();
         }
-        why.volts = three_digits(why.volts);
         why
     }
 
@@ -104,11 +114,12 @@ impl Vicinities {
         let pieces: Vec<bool> = self
             .pieces
             .iter()
-            .map(|piece| all || is_moved(piece))
+            .map(|piece| piece.len() < FEWEST_CUT && (all || is_moved(piece)))
             .collect();
         move |part, why| {
             let links = why.path().map_or(why.open_contacts(), |path| path.links());
             (self.piece_of.get(&part)).is_none_or(|&piece| pieces[piece])
+                || has_moved(part)
                 || why.volts != three_digits(probe.volts(part))
                 || why.kind == PartKind::Fuse
                 || links.iter().any(|link| has_moved(link.part()))

@@ -1,5 +1,7 @@
 //! Runs of a circuit as scenes of a replay page.
 
+#[cfg(feature = "check")]
+mod finding;
 mod live;
 mod rack;
 mod remarks;
@@ -51,57 +53,6 @@ impl Trace<'_> {
         parts: impl IntoIterator<Item = PartId>,
     ) -> Result<Scene, fsm_draw::Error> {
         self.replay(title).parts(parts).scene()
-    }
-}
-
-#[cfg(feature = "check")]
-impl crate::analysis::verify::Finding {
-    /// The finding's script as it runs, for a replay page. A race or an oscillation runs on for
-    /// some moves after it.
-    ///
-    /// # Errors
-    ///
-    /// As [`Trace::scene`].
-    ///
-    /// # Panics
-    ///
-    /// May panic if `circuit` is not the one that was verified.
-    pub fn scene(
-        &self,
-        title: impl Into<String>,
-        circuit: &Circuit,
-    ) -> Result<Scene, fsm_draw::Error> {
-        use itertools::Itertools;
-
-        use crate::analysis::verify::FindingKind;
-
-        let mut run = crate::engine::Simulation::traced(circuit).max_events(10_000);
-        let mut stop = (run.run(self.script()).err()).and_then(|error| error.stop().cloned());
-        if matches!(self.kind(), FindingKind::Race | FindingKind::Oscillation) {
-            for _ in 0..24 {
-                let Some(due) = run.next_due().filter(|_| stop.is_none()) else {
-                    break;
-                };
-                stop = run.wait(due - run.now()).err();
-            }
-        }
-        let trace = run.trace().expect("the run is traced");
-        let changed = trace.changes().iter().map(Change::part);
-        let parts = itertools::sorted(changed.chain(self.parts().iter().copied())).dedup();
-
-        let mut verdict = format!("The finding: {self}.");
-        if !self.is_reproduced() {
-            verdict += " It needs a faster or slower part, so this run may not show it.";
-        }
-        let mut replay = trace.replay(title).parts(parts).fault(match stop {
-            Some(error) => format!("The run stops: {error}"),
-            None => format!("{self}."),
-        });
-        if let Some(&part) = self.parts().first() {
-            replay = replay.why(part);
-        }
-        let scene = replay.script(self.script().to_text(circuit)).scene()?;
-        Ok(scene.verdict(fsm_draw::page::Colour::Red, verdict))
     }
 }
 

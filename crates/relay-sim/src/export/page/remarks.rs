@@ -79,6 +79,7 @@ impl<'c> Remarks<'c> {
                 .find_map(|coil| coil.path())
                 .filter(|_| is_driven)
             {
+                Some(path) if path.is_abridged() => String::new(),
                 Some(path) => listed(
                     ", through ",
                     path.links().iter().filter(|link| link.is_contact()),

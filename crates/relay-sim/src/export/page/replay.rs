@@ -14,8 +14,8 @@ use crate::model::{PartId, PartKind};
 
 const MOST_CHARTED: usize = 40;
 const MOST_COUNTERS: usize = 8;
-const INTRO: &str = "The path of the current is lit. Click a part to see why it is on or off. \
-    There, \"no\" is a normally open contact and \"nc\" a normally closed one.";
+const INTRO: &str = "A closed contact is filled, and the path of the current is lit. Click a part to \
+    see why it is on or off: \"no\" is a normally open contact, and \"nc\" a normally closed one.";
 
 /// A [`Trace`] on its way to a replay page.
 ///
@@ -39,6 +39,7 @@ pub struct Replay<'t> {
     script: String,
     picked: Option<PartId>,
     fault: Option<String>,
+    repeats_after: Option<Duration>,
 }
 
 /// What a frame is made for.
@@ -59,6 +60,7 @@ impl Trace<'_> {
             script: String::new(),
             picked: None,
             fault: None,
+            repeats_after: None,
         }
     }
 
@@ -111,6 +113,13 @@ impl Replay<'_> {
     /// Says what went wrong, such as the error that stopped the run: at the top, and in a last frame.
     pub fn fault(mut self, text: impl Into<String>) -> Self {
         self.fault = Some(text.into());
+        self
+    }
+
+    /// Plays all that comes after `time` as a loop.
+    #[cfg(feature = "check")]
+    pub(super) fn repeating_after(mut self, time: Duration) -> Self {
+        self.repeats_after = Some(time);
         self
     }
 
@@ -168,6 +177,7 @@ impl Replay<'_> {
 
         let first = frames.next().unwrap_or_default();
         scene.add_frame(frame(&mut live, "The power comes on.".into(), &first))?;
+        let mut repeats_after = self.repeats_after;
         for moment in trace.moments() {
             let next = match moment {
                 Moment::Changes(place, changes) => {
@@ -176,6 +186,12 @@ impl Replay<'_> {
                     live.follow(changes, &moved);
                     if told.is_empty() {
                         continue;
+                    }
+                    if repeats_after
+                        .take_if(|time| *time < changes[0].time())
+                        .is_some()
+                    {
+                        scene.begin_loop();
                     }
                     let line = trace.line_at(place + changes.len() - 1);
                     frame(&mut live, tell(circuit, &told), &moved).line(line)

@@ -298,3 +298,38 @@ fn a_large_circuit_opens_at_the_parts_that_move() {
         }
     }
 }
+
+#[cfg(feature = "check")]
+#[test]
+fn an_oscillation_plays_as_a_loop() {
+    let page = |lines: &str| {
+        let circuit = circuit(&format!(
+            "supply BAT plus gnd; button GO; no GO plus a; {lines}"
+        ));
+        let report = crate::verify::Verifier::new(&circuit).run().unwrap();
+        Page::new(report.findings()[0].scene("", &circuit).unwrap().html())
+    };
+    let ring = page("nc B a ka; relay A ka gnd; no A a kb; relay B kb gnd");
+    assert!(ring.html.contains("This repeats every 30ms, for ever."));
+    assert_eq!(ring.data["loop"], ring.frames() - 4);
+    let short = page("relay K a gnd; no K a gnd");
+    assert!(short.data["loop"].is_null() && short.html.contains("The run ends here"));
+}
+
+#[test]
+fn the_answers_along_a_long_chain_stay_short() {
+    let stages = (0..210).map(|n| format!("no K{n} n{n} n{}; relay K{n} n{n} gnd", n + 1));
+    let circuit = circuit(&format!(
+        "supply BAT plus gnd; button B; no B plus n0; {}",
+        stages.format(";")
+    ));
+    let page = Page::of(&circuit, "wait 1ms; press B; wait 500ms");
+    let said = |frame, name| page.remark(frame, circuit.find(name).unwrap());
+    assert!(said(1, "K2").ends_with("one way from a supply is open at no K0, no K1."));
+    assert_eq!(said(1, "K200"), "K200 is off: no current flows through it.");
+    let last = said(page.frames() - 1, "K49");
+    assert!(
+        last.contains("no K17 → 12 more → no K30") && last.ends_with("It picked up at 0.501 s."),
+        "{last}"
+    );
+}
