@@ -10,6 +10,7 @@ use bulls_cows::{
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 
+use super::show;
 use crate::context::Context;
 use crate::failure::Failure;
 use crate::stop::duration;
@@ -195,7 +196,7 @@ impl StrategyFlags {
             .backend(self.backend.unwrap_or_default())
             .seed(context.seed());
         Ok(match &self.opening {
-            Some(text) => solver.opening(code(board, "--opening", text)?),
+            Some(text) => solver.opening(guess(board, "--opening", text)?),
             None => solver,
         })
     }
@@ -302,4 +303,10 @@ impl Setup {
 pub fn code(board: &Board, argument: &str, text: &str) -> Result<Code, Failure> {
     (board.parse_code(text))
         .map_err(|error| Failure::bad_input(format_args!("{argument}: {error}")))
+}
+
+/// As [`code`], for one that is meant as a guess.
+pub fn guess(board: &Board, argument: &str, text: &str) -> Result<Code, Failure> {
+    (board.parse_code(text))
+        .map_err(|error| Failure::bad_input(format_args!("{argument}: {}", show::fault(&error))))
 }

@@ -3,6 +3,7 @@
 mod bluff;
 mod bulls;
 mod chart;
+mod duel;
 #[cfg(unix)]
 mod files;
 mod manual;
@@ -17,6 +18,7 @@ mod relay_panel;
 mod relay_verify;
 mod schematic;
 mod shell;
+mod words;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
