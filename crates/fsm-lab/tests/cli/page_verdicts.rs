@@ -313,6 +313,7 @@ mod tools {
                 json!(["read", ".caption", result]),
             ]);
         }
+        steps.extend(crate::schematic::readers_steps(folder.path()));
         // One start of Firefox serves to work the controls too. Chromium has a test of its own for that.
         if browser == "firefox" {
             steps.push(json!(["work", write("relay run starter", "run.html")]));

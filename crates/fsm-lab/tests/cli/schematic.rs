@@ -1,7 +1,11 @@
 //! `relay draw`, and the schematic on the page of `relay run`.
 
 use std::fs;
+use std::path::Path;
 
+use serde_json::{Value, json};
+
+use crate::page::with_page;
 use crate::{lab, lab_with};
 
 #[test]
@@ -17,6 +21,9 @@ fn a_drawing_goes_to_standard_output_or_to_a_file() {
     let forward = lab("relay draw reversing --around kf").stdout;
     assert!(forward.contains("reversing, around KF") && !forward.contains("ASTERN"));
 
+    let stage = lab("relay draw counter --around b1").stdout;
+    assert!(stage.contains("around b1") && stage.contains("B1.M") && !stage.contains("B3."));
+
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("adder.svg");
     let run = |flags: &str| lab_with(&format!("relay draw adder {flags} --out"), &[&path], "");
@@ -28,32 +35,13 @@ fn a_drawing_goes_to_standard_output_or_to_a_file() {
     assert!(kept.contains("sheet 2 of 3") && !kept.contains("sheet 1 of 3"));
 }
 
-/// `.ci/run` installs the browsers, and runs these with `--ignored`.
-mod tools {
-    use serde_json::json;
-
-    use super::*;
-    use crate::page::tools::judge;
-    use crate::page::with_page;
-
-    fn a_reader_finds_what_works_the_contactors(browser: &str) {
-        let folder = tempfile::tempdir().unwrap();
-        let reversing = with_page("relay run reversing", folder.path(), "reversing.html").1;
-        let [script, failed] =
-            ["failed.script", "failed.html"].map(|name| folder.path().join(name));
-        fs::write(
-            &script,
-            "press START\nwait 70ms\nexpect K1 off\npress STOP\nwait 30ms",
-        )
-        .unwrap();
-        lab_with(
-            "relay run starter --script",
-            &[&script, &"--html", &failed],
-            "",
-        );
-
-        // Each step that reads is followed by words that the reader must find there.
-        let steps = [
+/// The steps by which a reader in a browser learns what works the contactors, and why an `expect` fails.
+pub fn readers_steps(folder: &Path) -> Vec<Value> {
+    let reversing = with_page("relay run reversing", folder, "reversing.html").1;
+    let [script, failed] = ["failed.script", "failed.html"].map(|name| folder.join(name));
+    fs::write(&script, "press START\nwait 70ms\nexpect K1 off\npress STOP\nwait 30ms").unwrap();
+    lab_with("relay run starter --script", &[&script, &"--html", &failed], "");
+    vec![
             json!(["open", reversing]),
             json!(["until", "FORWARD is released"]),
             json!(["click", "KF"]),
@@ -84,25 +72,5 @@ mod tools {
             json!(["click", "line 3 fails"]),
             json!(["read", "li[aria-current]", "expect K1 off"]),
             json!(["read", ".remark", "K1 is on"]),
-        ];
-        let [read] = judge("reader.mjs", &[&browser, &json!(steps).to_string()]);
-        let reads: Vec<_> = steps.iter().filter(|step| step[0] == "read").collect();
-        assert_eq!(read.as_array().unwrap().len(), reads.len());
-        for (step, text) in reads.iter().zip(read.as_array().unwrap()) {
-            let is_found = text.as_str().unwrap().contains(step[2].as_str().unwrap());
-            assert!(is_found, "{step} read {text}");
-        }
-    }
-
-    #[test]
-    #[ignore = "needs Chromium, Node.js, and `npm ci` in .ci/judges"]
-    fn a_reader_finds_what_works_the_contactors_in_chromium() {
-        a_reader_finds_what_works_the_contactors("chromium");
-    }
-
-    #[test]
-    #[ignore = "needs Firefox, Node.js, and `npm ci` in .ci/judges"]
-    fn a_reader_finds_what_works_the_contactors_in_firefox() {
-        a_reader_finds_what_works_the_contactors("firefox");
-    }
+        ]
 }

@@ -57,17 +57,19 @@ class View {
   reveal(elements) {
     const { box } = this;
     box.classList.toggle("cut", box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight);
+    const { left, top } = box.getBoundingClientRect();
+    // The box may run on below the window.
+    const height = Math.min(box.clientHeight, Math.max(innerHeight - top, 200));
     let shown = null;
     for (const element of elements) {
       const next = element.getBoundingClientRect();
       const { left, top, right, bottom } = shown ?? next;
       const both = { left: Math.min(left, next.left), top: Math.min(top, next.top), right: Math.max(right, next.right), bottom: Math.max(bottom, next.bottom) };
-      if (!shown || (both.right - both.left <= box.clientWidth && both.bottom - both.top <= box.clientHeight)) shown = both;
+      if (!shown || (both.right - both.left <= box.clientWidth && both.bottom - both.top <= height)) shown = both;
     }
     if (!shown) return;
-    const { left, top } = box.getBoundingClientRect();
     const shift = (from, to, room) => (from < 0 || to > room ? (from + to - room) / 2 : 0);
-    box.scrollBy(shift(shown.left - left, shown.right - left, box.clientWidth), shift(shown.top - top, shown.bottom - top, box.clientHeight));
+    box.scrollBy(shift(shown.left - left, shown.right - left, box.clientWidth), shift(shown.top - top, shown.bottom - top, height));
   }
 }
 

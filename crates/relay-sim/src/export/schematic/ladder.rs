@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use fsm_draw::support::{COLUMN, columns};
+use fsm_draw::support::{COLUMN, columns, line, xml};
 
 use super::branch::Branch;
 use super::graph::{Item, LEFT, RIGHT};
 use super::grid::Grid;
 use super::references::References;
 use super::rungs::{Rung, rungs};
+use super::symbol::REACH;
 use crate::model::Wiring;
 
 pub(super) const NAME_SIZE: f64 = 12.0;
@@ -18,10 +19,17 @@ const FEWEST_COLUMNS: usize = 4;
 const NARROWEST_COLUMN: i64 = 64;
 /// Sheets are stretched to the widest, but not past what a laptop shows beside a remark.
 const USUAL_WIDTH: i64 = 880;
+/// On a single sheet, columns widen for the names of wires, up to this.
+const WIDEST_FOR_A_WIRE: i64 = 110;
 /// Between two upright wires on one border.
 const LANE: i64 = 10;
 /// A sheet ends before the rung that would take it past this many lines.
 const SHEET_LINES: usize = 40;
+
+/// A name as markup.
+pub(super) fn text(name: &str) -> String {
+    xml(&line(name))
+}
 
 pub(super) fn text_width(text: &str, size: f64) -> i64 {
     (columns(text) as f64 * COLUMN * size).ceil() as i64
@@ -50,11 +58,17 @@ impl<'c> Ladder<'c> {
         let rungs = rungs(wiring, branches);
         let references = References::new(wiring, &rungs);
         let count = (rungs.iter().map(|rung| rung.grid.width())).fold(FEWEST_COLUMNS, usize::max);
-        let sheets = sheets(&rungs).into_iter().map(|sheet| {
+        let sheets = sheets(&rungs);
+        let room = if sheets.len() == 1 {
+            WIDEST_FOR_A_WIRE
+        } else {
+            0
+        };
+        let sheets = sheets.into_iter().map(|sheet| {
             let rungs = rungs[sheet.clone()]
                 .iter()
                 .zip(&references.first_lines[sheet.clone()]);
-            (sheet, Columns::new(rungs, &references, count))
+            (sheet, Columns::new(wiring, rungs, &references, count, room))
         });
         let mut sheets: Vec<_> = sheets.collect();
         let widest = sheets.iter().map(|(_, columns)| columns.width()).max();
@@ -85,11 +99,13 @@ fn sheets(rungs: &[Rung]) -> Vec<Range<usize>> {
 }
 
 impl Columns {
-    /// Takes each rung with the number of its first line.
+    /// Takes each rung with the number of its first line. A column grows to `room` for a wire's name.
     fn new<'r>(
+        wiring: &Wiring,
         rungs: impl Iterator<Item = (&'r Rung, &'r usize)>,
         references: &References<'_>,
         count: usize,
+        room: i64,
     ) -> Self {
         let (mut widths, mut gaps) = (vec![NARROWEST_COLUMN; count], vec![0; count]);
         for (Rung { grid, .. }, first_line) in rungs {
@@ -103,6 +119,13 @@ impl Columns {
                 let note = references.note(edge.item, first_line + grid.rows[index]);
                 let width = &mut widths[column(grid, index, count)];
                 *width = (*width).max(name.max(text_width(&note, NOTE_SIZE)) + 16);
+                for net in [edge.tail, edge.head]
+                    .into_iter()
+                    .filter_map(|node| grid.graph.nets[node])
+                {
+                    let wanted = text_width(&wiring.nets[net.index()], NOTE_SIZE) + 2 * REACH + 6;
+                    *width = (*width).max(if wanted <= room { wanted } else { 0 });
+                }
             }
             for (node, lane) in lanes(grid).into_iter().enumerate().skip(2) {
                 let gap = &mut gaps[border(grid, node, count)];
@@ -137,6 +160,35 @@ impl Columns {
     /// The x of the middle of what stands on an edge.
     pub fn middle(&self, grid: &Grid, edge: usize) -> i64 {
         self.middles[column(grid, edge, self.middles.len())]
+    }
+
+    /// The nodes that have no label and room for their net's name, each with its top row and that name.
+    pub fn wire_names<'w>(&self, wiring: &'w Wiring, grid: &Grid) -> Vec<(usize, usize, &'w str)> {
+        let (xs, uprights) = (self.nodes(grid), grid.uprights(&grid.rows));
+        let named = |node: usize| {
+            let name = wiring.nets[grid.graph.nets[node]?.index()].as_str();
+            let (row, half) = (uprights[node][0], text_width(name, NOTE_SIZE) / 2 + 2);
+            let meets_item =
+                grid.graph
+                    .edges
+                    .iter()
+                    .enumerate()
+                    .any(|(index, edge)| match edge.item {
+                        Item::Symbol { .. } => {
+                            grid.rows[index] == row
+                                && (self.middle(grid, index) - xs[node]).abs() < half + REACH
+                        }
+                        _ => [edge.tail, edge.head].contains(&node),
+                    });
+            let meets_wire = (0..xs.len()).any(|other| {
+                let [top, bottom] = uprights[other];
+                let passes = other <= RIGHT || (top..=bottom).contains(&row);
+                other != node && passes && (xs[other] - xs[node]).abs() <= half
+            });
+            let is_short = 2 * half <= WIDEST_FOR_A_WIRE - 2 * REACH;
+            (is_short && !meets_item && !meets_wire).then_some((node, row, name))
+        };
+        (0..xs.len()).filter_map(named).collect()
     }
 
     /// The x of each node.

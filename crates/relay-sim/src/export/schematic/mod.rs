@@ -11,6 +11,7 @@ mod graph;
 mod grid;
 mod keys;
 mod ladder;
+mod margin;
 mod references;
 mod rungs;
 mod sheet;

@@ -10,6 +10,8 @@ use crate::model::{Element, NetId, PartId, PartKind, Wiring};
 
 /// The lines that are listed below a symbol or a label.
 const MOST_BELOW: usize = 3;
+/// A switch with more positions has only the mark of the contact's own.
+const MOST_MARKS: usize = 8;
 
 /// A contact, and the line that it is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -111,21 +113,56 @@ impl<'c> References<'c> {
         let place = match self.parts.get(&whole) {
             _ if element == Element::Part(whole) => rating(&part.spec, part.kind),
             Some(line) => Some(format!("({line})")),
-            // What the hands work has no coil, so its contacts refer to each other.
+            // A button or a switch has no coil, so its contacts refer to each other.
             None if is_home => {
-                let lines = self.contacts(whole).0.iter().map(|contact| contact.line);
-                Some(listed("also", lines.filter(|&other| other != line)))
+                let (drawn, undrawn) = self.contacts(whole);
+                let lines = drawn.iter().map(|contact| contact.line);
+                let also = listed("also", lines.filter(|&other| other != line));
+                let more = (undrawn > 0).then(|| format!("+{undrawn} elsewhere"));
+                Some(also)
+                    .filter(|also| !also.is_empty())
+                    .into_iter()
+                    .chain(more)
+                    .reduce(|a, b| a + " " + &b)
             }
             None => None,
         };
-        // A motor is on while its brush is in a sector, which "on" would not say here.
-        let starts_on = is_home && part.starts_on && part.kind != PartKind::Motor;
-        let start = starts_on.then(|| "starts on".to_owned());
-        (place
-            .into_iter()
-            .chain(start)
-            .filter(|text| !text.is_empty()))
-        .join(", ")
+        let state = match (element, part.kind) {
+            (Element::Contact(index), PartKind::Position) => Some(self.marks(index)),
+            // It is on while its brush is in a sector, which "on" would not say here.
+            (_, PartKind::Motor) => None,
+            _ => (is_home && part.starts_on).then(|| "starts on".into()),
+        };
+        place.into_iter().chain(state).join(", ")
+    }
+
+    /// For a contact of a position: X in each position that closes it, and O in the others.
+    fn marks(&self, contact: u32) -> String {
+        let contact = self.wiring.contacts[contact as usize];
+        let mark = |&position: &PartId| {
+            if (position == contact.part) == contact.closed_when {
+                'X'
+            } else {
+                'O'
+            }
+        };
+        match self.wiring.positions(self.whole(contact.part)) {
+            positions if positions.len() <= MOST_MARKS => positions.iter().map(mark).collect(),
+            _ => format!("{} here", mark(&contact.part)),
+        }
+    }
+
+    /// The positions that the marks stand for, if this is the first contact of a switch that has them.
+    pub fn positions(&self, contact: u32) -> Option<String> {
+        let switch = self.whole(self.wiring.contacts[contact as usize].part);
+        let positions = self.wiring.positions(switch);
+        let is_first = self.contacts(switch).0.first()?.contact == contact;
+        (is_first && (1..=MOST_MARKS).contains(&positions.len())).then(|| {
+            let names = positions
+                .iter()
+                .map(|&position| self.wiring.short_name(position));
+            format!("{}: {}", self.wiring.name(switch), names.format("|"))
+        })
     }
 
     /// Where a net that arrives from a label comes from.

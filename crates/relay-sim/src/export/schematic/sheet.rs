@@ -2,25 +2,27 @@
 
 use std::fmt::{self, Write};
 
-use fsm_draw::support::{columns, line, xml};
+use fsm_draw::support::line;
 use itertools::Itertools;
 
 use super::graph::{Item, LEFT, RIGHT};
 use super::keys::{Joint, Keys, Tap, key};
-use super::ladder::{Columns, Ladder, NAME_SIZE, NOTE_SIZE, text_width};
+use super::ladder::{Columns, Ladder, NAME_SIZE, NOTE_SIZE, text, text_width};
+use super::margin::margins;
 use super::rungs::Rung;
 use super::symbol::{REACH, Symbol};
-use crate::model::{Element, PartId};
+use crate::model::{Element, PartKind};
 
 /// From one line to the next.
 const PITCH: i64 = 66;
 const LEFT_RAIL: i64 = 58;
-/// The characters of a line of cross-references, and the height of that line.
-const MARGIN_COLUMNS: usize = 26;
+/// The height of a line of small print.
 const LEADING: i64 = 13;
-const LEGEND: [&str; 2] = [
+/// The last line is for a circuit with positions.
+const LEGEND: [&str; 3] = [
     "Beside a coil: its contacts' lines, the normally closed underlined.",
     "Below a contact: its coil's line. Wires join only at a dot or a corner.",
+    "X, O: closed, open in each position. It is drawn as at power-on.",
 ];
 
 /// The style sheet, for the colours of the lines, the small print and the paper.
@@ -33,6 +35,7 @@ pub(crate) fn style([ink, muted, paper]: [&str; 3]) -> String {
          .drawing .sheet .diode .active{{fill:{ink}}}\n\
          .drawing .sheet .frame{{fill:{paper};stroke:{muted}}}\n\
          .drawing .sheet .small{{font-size:{NOTE_SIZE}px;fill:{muted}}}\n\
+         .drawing .sheet .net{{font-style:italic}}\n\
          .drawing .sheet .letters{{font-size:{NOTE_SIZE}px}}\n\
          .drawing .sheet .bold{{font-weight:bold}}\n\
          .drawing .sheet .start{{text-anchor:start}}\n\
@@ -52,6 +55,7 @@ pub(super) struct Sheet {
 pub(super) struct Plotter<'a> {
     ladder: &'a Ladder<'a>,
     title: &'a str,
+    legend: &'a [&'a str],
     /// Of the sheet that is being written.
     columns: &'a Columns,
     /// Of every sheet.
@@ -61,10 +65,6 @@ pub(super) struct Plotter<'a> {
     out: String,
 }
 
-fn text(name: &str) -> String {
-    xml(&line(name))
-}
-
 impl<'a> Plotter<'a> {
     pub fn new(ladder: &'a Ladder<'a>, title: &'a str, keys: Option<Keys>) -> Self {
         let wiring = ladder.wiring;
@@ -72,9 +72,14 @@ impl<'a> Plotter<'a> {
         let rails = rails.dedup().map(|net| wiring.nets[net.index()].as_str());
         // A rail's name runs towards the other rail, and may pass it.
         let rails = rails.map(|name| 2 * text_width(name, NAME_SIZE) + 120);
+        let has_positions = wiring
+            .parts
+            .iter()
+            .any(|part| part.kind == PartKind::Position);
         let mut this = Self {
             ladder,
             title,
+            legend: &LEGEND[..2 + usize::from(has_positions)],
             columns: &ladder.sheets[0].1,
             width: 0,
             keys,
@@ -83,7 +88,7 @@ impl<'a> Plotter<'a> {
         let sheets = ladder.sheets.iter().map(|(rungs, columns)| {
             let margins = ladder.rungs[rungs.clone()]
                 .iter()
-                .flat_map(|rung| this.margins(rung));
+                .flat_map(|rung| margins(ladder, rung, false));
             let margin = margins.flatten().map(|(width, _)| width).max().unwrap_or(0);
             columns.width() + 28 + text_width(&" ".repeat(margin), NOTE_SIZE)
         });
@@ -96,7 +101,7 @@ impl<'a> Plotter<'a> {
 
     pub fn sheet(&mut self, index: usize) -> Sheet {
         let bottom = self.write_sheet(index).expect("a string takes any text");
-        let (width, height, body) = (self.width, bottom + 46, std::mem::take(&mut self.out));
+        let (width, height, body) = (self.width, bottom + 20, std::mem::take(&mut self.out));
         let group = format!(
             "<g class=\"sheet\">\n<rect class=\"frame\" x=\"1.5\" y=\"1.5\" width=\"{}\" height=\"{}\"/>\n{body}</g>\n",
             width - 3,
@@ -105,7 +110,7 @@ impl<'a> Plotter<'a> {
         Sheet { group, height }
     }
 
-    /// Gives the y at which the legend starts.
+    /// Gives the y at which the legend ends.
     fn write_sheet(&mut self, index: usize) -> Result<i64, fmt::Error> {
         let Ladder {
             rungs,
@@ -137,8 +142,9 @@ impl<'a> Plotter<'a> {
             );
             self.write_text("small end", [self.width - 14, 24], &place)?;
         }
-        for (row, legend) in (1..).zip(LEGEND) {
-            self.write_text("small start", [14, y + 6 + LEADING * row], legend)?;
+        for legend in self.legend {
+            y += LEADING;
+            self.write_text("small start", [14, y + 6], legend)?;
         }
         Ok(y)
     }
@@ -186,7 +192,7 @@ impl<'a> Plotter<'a> {
         mut y: i64,
     ) -> Result<i64, fmt::Error> {
         let mut levels = Vec::new();
-        for (line, margin) in (first_line..).zip(self.margins(rung)) {
+        for (line, margin) in (first_line..).zip(margins(self.ladder, rung, self.keys.is_some())) {
             let level = y + PITCH / 2;
             self.write_text("small end", [LEFT_RAIL - 12, level + 4], &line.to_string())?;
             for (row, (_, markup)) in (0..).zip(&margin) {
@@ -226,6 +232,9 @@ impl<'a> Plotter<'a> {
         for (node, mut taps) in taps.into_iter().enumerate() {
             taps.sort_by_key(|&(y, _)| y);
             self.write_joint(rung, node, xs[node], &taps)?;
+        }
+        for (node, row, name) in self.columns.wire_names(self.ladder.wiring, grid) {
+            self.write_text("small net", [xs[node], levels[row] - 6], &text(name))?;
         }
         Ok(y)
     }
@@ -267,6 +276,7 @@ impl<'a> Plotter<'a> {
             wiring, references, ..
         } = self.ladder;
         let name = references.name(item);
+        let note = references.note(item, line);
         let half = text_width(&name, NAME_SIZE) / 2;
         let mut group = format!("transform=\"translate({x} {y})\"");
         match tap {
@@ -280,7 +290,7 @@ impl<'a> Plotter<'a> {
             foot = symbol.foot;
             let (mut class, mut target) = (symbol.class.to_owned(), String::new());
             if tap.is_some() {
-                let half = half.max(REACH) + 6;
+                let half = half.max(text_width(&note, NOTE_SIZE) / 2).max(REACH) + 4;
                 class += if matches!(element, Element::Part(_)) {
                     " home"
                 } else {
@@ -335,7 +345,6 @@ impl<'a> Plotter<'a> {
                  <path d=\"M{back} -9H{front}L{point} 0L{front} 9H{back}Z\"/><text x=\"-3\" y=\"4\">{name}</text>"
             )?;
         }
-        let note = references.note(item, line);
         if !note.is_empty() {
             write!(
                 self.out,
@@ -379,51 +388,5 @@ impl<'a> Plotter<'a> {
             }
         }
         Ok(())
-    }
-
-    /// For each row of a rung, the lines beside it: each with its width in characters.
-    fn margins(&self, rung: &Rung) -> Vec<Vec<(usize, String)>> {
-        let mut margins = vec![Vec::new(); rung.grid.height];
-        for (edge, &row) in rung.grid.graph.edges.iter().zip(&rung.grid.rows) {
-            if let Item::Symbol {
-                element: Element::Part(part),
-                ..
-            } = edge.item
-            {
-                margins[row].extend(self.contact_list(part));
-            }
-        }
-        margins
-    }
-
-    fn contact_list(&self, part: PartId) -> Vec<(usize, String)> {
-        let wiring = self.ladder.wiring;
-        let (drawn, undrawn) = self.ladder.references.contacts(part);
-        if drawn.is_empty() && undrawn == 0 {
-            return Vec::new();
-        }
-        let words = drawn.iter().map(|reference| {
-            let (line, index) = (reference.line.to_string(), reference.contact);
-            let is_closed = !wiring.contacts[index as usize].closed_when;
-            let class = if is_closed { " class=\"under\"" } else { "" };
-            let link = (self.keys.as_ref())
-                .map(|_| format!(" data-go=\"{}\"", key(wiring, Element::Contact(index))));
-            (
-                line.len(),
-                format!("<tspan{class}{}>{line}</tspan>", link.unwrap_or_default()),
-            )
-        });
-        let more = (undrawn > 0).then(|| format!("+{undrawn} elsewhere"));
-        let name = wiring.name(part);
-        let mut lines = vec![(columns(name) + 1, format!("{}:", text(name)))];
-        for (width, markup) in words.chain(more.map(|more| (more.len(), more))) {
-            match lines.last_mut() {
-                Some(line) if line.0 + width < MARGIN_COLUMNS => {
-                    *line = (line.0 + 1 + width, format!("{} {markup}", line.1));
-                }
-                _ => lines.push((width, markup)),
-            }
-        }
-        lines
     }
 }

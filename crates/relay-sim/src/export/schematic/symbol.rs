@@ -33,7 +33,19 @@ impl Symbol {
         let whole = part.whole.map_or(part.kind, |whole| wiring.kind(whole));
         match element {
             Element::Contact(index) => {
-                Self::contact(whole, wiring.contacts[index as usize].closed_when)
+                let normally_open = wiring.contacts[index as usize].closed_when;
+                if part.kind != PartKind::Position || !part.starts_on {
+                    return Self::contact(part.kind, normally_open);
+                }
+                // A switch stands in some position, so it is drawn in its first.
+                Self {
+                    class: if normally_open {
+                        "no switch held"
+                    } else {
+                        "nc switch held"
+                    },
+                    ..Self::contact(part.kind, !normally_open)
+                }
             }
             Element::Part(_) => Self::part(part.kind, whole, part.spec.half_period().is_some()),
         }
@@ -60,7 +72,7 @@ impl Symbol {
                 ("no button", "M-12 -7H12M0 -7V-14"),
                 ("nc button", "M-12 3H12M0 3V-9"),
             ],
-            PartKind::Switch | PartKind::Selector => {
+            PartKind::Switch | PartKind::Position => {
                 [("no switch", "M-8 -1L9 -12"), ("nc switch", "M-8 0L13 -3")]
             }
             // The arrow points the way in which the blade is slow.
@@ -81,7 +93,7 @@ impl Symbol {
             _ => return plates("nc plates", "M-10 9L10 -9"),
         };
         let (class, blade) = if normally_open { no } else { nc };
-        let is_manual = owner.is_manual() || owner == PartKind::Selector;
+        let is_manual = owner.is_manual() || owner == PartKind::Position;
         Self {
             foot: if is_manual { 9 } else { 15 },
             ..Self::new(class, STUDS, blade)

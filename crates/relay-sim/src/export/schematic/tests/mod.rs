@@ -102,7 +102,7 @@ fn check_references(
     for word in &reading.margin {
         match word.strip_suffix(':') {
             Some(next) => name = next,
-            None if word.starts_with(['+', 'e']) => {}
+            None if word.starts_with(['+', 'e']) || word.contains('|') => {}
             None => lists.entry(name).or_default().push(word),
         }
     }
@@ -115,7 +115,7 @@ fn check_references(
         });
         let mut expected = Vec::new();
         for (_, contact) in contacts {
-            if contact.note != format!("({})", drawn.line) {
+            if !contact.note.starts_with(&format!("({})", drawn.line)) {
                 return Err(format!("{contact:?} does not refer to {drawn:?}"));
             }
             let line = if contact.class.starts_with("nc") {
@@ -316,6 +316,26 @@ fn a_contactor_stands_above_what_its_contact_feeds() {
 }
 
 #[test]
+fn a_switch_of_several_positions_is_drawn_where_it_starts() {
+    let circuit = circuit(
+        "supply S p g;selector HOA positions=hand,off,auto start=auto
+         no HOA.hand p k;no HOA.auto p k;lamp K k g;nc HOA.off p l;lamp L l g",
+    );
+    let reading = whole(&circuit, "a selector");
+    let contacts = reading
+        .symbols
+        .iter()
+        .filter(|symbol| symbol.name.contains('.'));
+    let contacts = contacts
+        .map(|symbol| format!("{} {}", symbol.class, &symbol.note[symbol.note.len() - 3..]));
+    assert_eq!(
+        contacts.sorted().join("; "),
+        "nc switch XOX; no switch XOO; no switch held OOX"
+    );
+    assert!(reading.margin.contains(&"hand|off|auto".into()));
+}
+
+#[test]
 fn large_networks_are_cut_and_break_into_sheets() {
     let repeat = |count, line: fn(usize) -> String| (0..count).map(line).join(";");
     for (what, lines, sheets) in [
@@ -364,6 +384,28 @@ fn the_circuit_around_a_part_has_its_paths_alone() {
     let series = circuit("supply S p g;button B;no B p a;lamp L a b;relay K b g;lamp OTHER p g");
     assert_eq!(names(&series, "K"), "B K L S");
     assert_eq!(names(&series, "B"), "B K L S");
+    assert_eq!(names(&reversing, "M"), "BAT KF KF KR KR M");
+
+    // All else that a fuse feeds lies on a loop with the part, and is still no way of its current.
+    let fused = circuit(
+        "supply S l n;fuse F l p amps=1;button A;button B;button C;button SHORT;no SHORT p n
+         no A p a;relay KA a n;diode DA n a
+         no B p b;resistor R b slow ohms=99;relay KB slow n;capacitor CB slow n farads=1m
+         no C p c;lamp H1 c d;lamp H2 d n",
+    );
+    for (part, expected) in [
+        ("A", "A DA F KA S"),
+        ("KA", "A DA F KA S"),
+        ("R", "B CB F KB R S"),
+        ("C", "C F H1 H2 S"),
+        ("H2", "C F H1 H2 S"),
+        ("F", "A B C CB DA F H1 H2 KA KB R S"),
+    ] {
+        assert_eq!(names(&fused, part), expected, "{part}");
+    }
+    assert!(names(&fused, "SHORT").contains("SHORT"));
+    let bluff = Circuit::parse(BLUFFING[0]).unwrap();
+    assert!(names(&bluff, "P7").contains("C3") && !names(&bluff, "P3").contains("C3"));
 }
 
 #[test]
@@ -382,9 +424,11 @@ fn a_broken_drawing_is_caught() {
     }
     for (right, wrong, fault) in [
         (" transform=\"scale(-1 1)\"", "", "the connections differ"),
+        (">f2<", ">f3<", "the connections differ"),
+        (">f2<", ">r9<", "is on another net"),
         ("nc plates", "no plates", "is drawn as"),
         (">gnd<", ">plus<", "the connections differ"),
-        (">gnd<", ">feed<", "is on another net"),
+        (">gnd<", ">earth<", "is on another net"),
         ("<tspan class=\"under\">", "<tspan>", "lists"),
         ("y=\"-18\">STOP", "y=\"-9\">STOP", "overlaps"),
         (

@@ -263,6 +263,11 @@ fn read_sheet(
         });
     }
 
+    for text in all("text").filter(|&text| has_class(text, "net")) {
+        let below = place(text, [number(text, "x"), number(text, "y") + 6.0]);
+        let wire = wire_at(below).ok_or_else(|| format!("{} is on no wire", words(text)))?;
+        reading.names.push((words(text), wire));
+    }
     for text in all("text") {
         let area = text_area(text);
         match inscribed.iter().find(|(inner, _)| *inner == text) {
