@@ -44,6 +44,7 @@
 //! | see what it did | [`Simulation::why`]; [`Simulation::traced`], then [`Trace`] |
 //! | get a second opinion from ngspice | [`Spice`] |
 //! | find shorts, buzzers and races | `verify`, with the feature `check` |
+//! | prove a large circuit safe | `prove`, with the feature `prove` |
 //! | draw it as a ladder diagram, a chart or a replay page | `Circuit::schematic`, `Trace::replay`, with the feature `draw` |
 //! | start from a tested circuit | [`library`] |
 //! | play the relay machine that bluffs | [`bluff`] |
@@ -65,12 +66,16 @@ mod syntax;
 mod test_oracle;
 
 pub use analysis::Why;
+#[cfg(feature = "prove")]
+pub use analysis::prove;
 #[cfg(feature = "check")]
 pub use analysis::verify;
 pub use compile::Circuit;
 pub use engine::{
     Change, Event, Recorder, Rejection, RunError, ScriptError, Simulation, State, Trace, Unmet,
 };
+#[cfg(feature = "prove")]
+pub use export::Aiger;
 pub use export::{Chart, Spice};
 #[cfg(feature = "draw")]
 pub use export::{Replay, Schematic};

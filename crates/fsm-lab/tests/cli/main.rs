@@ -14,6 +14,7 @@ mod prisoners;
 #[cfg(target_os = "linux")]
 mod pty;
 mod relay;
+mod relay_prove;
 mod relay_panel;
 mod relay_verify;
 mod schematic;

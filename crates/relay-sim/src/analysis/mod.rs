@@ -3,8 +3,12 @@
 #[cfg(feature = "draw")]
 mod biconnected;
 mod dijkstra;
+#[cfg(feature = "prove")]
+pub mod prove;
 #[cfg(feature = "check")]
 pub mod verify;
+#[cfg(feature = "check")]
+mod waits;
 mod why;
 
 pub use why::Why;

@@ -48,7 +48,7 @@ impl Report {
         &self.passing
     }
 
-    /// How many states were searched.
+    /// How many states were searched: those of all independent pieces, with the start counted once.
     pub fn states(&self) -> usize {
         self.states
     }
@@ -120,8 +120,8 @@ impl Finding {
         let timed = states.iter().find_map(|&state| {
             let goal = graph.space.state(state);
             let slow = (!graph.is_settled(state)).then_some(slow);
-            let script =
-                Search::new(circuit, &flaw, &goal, slow).script(&graph.hand_steps(state))?;
+            let script = Search::new(circuit, &graph.untimed.parts, &flaw, &goal, slow)
+                .script(&graph.hand_steps(state))?;
             Some((state, script))
         });
         let reproduced = timed.is_some();

@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::faults::Flaw;
 use super::graph::HandStep;
 use super::untimed::State;
+use crate::analysis::waits::{ROUND, between, round_up, waiting};
 use crate::compile::Circuit;
 use crate::engine::{RunError, Simulation};
 use crate::model::{PartId, PartKind, Value};
@@ -19,13 +20,13 @@ const BUDGET: usize = 100_000;
 const HORIZON: usize = 600;
 /// The first of those instants are tried even if the parts do not stand as the witness has them.
 const NEAR: usize = 12;
-/// Waits are rounded up to this where it changes nothing.
-const ROUND: Duration = Duration::from_millis(100);
 /// Capacitors charge on after the last relay has moved.
 const SOAK: Duration = Duration::from_secs(60);
 
 pub(super) struct Search<'a> {
     circuit: &'a Circuit,
+    /// Those of the flaw's piece. The whole circuit is simulated.
+    parts: &'a [PartId],
     flaw: &'a Flaw<'a>,
     /// The state that shows the flaw.
     goal: &'a State,
@@ -38,12 +39,14 @@ pub(super) struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(
         circuit: &'a Circuit,
+        parts: &'a [PartId],
         flaw: &'a Flaw<'a>,
         goal: &'a State,
         slow: Option<Duration>,
     ) -> Self {
         Self {
             circuit,
+            parts,
             flaw,
             goal,
             slow,
@@ -124,8 +127,7 @@ impl<'a> Search<'a> {
     }
 
     fn agrees(&self, simulation: &Simulation<'_>, state: &State) -> bool {
-        self.circuit
-            .parts()
+        (self.parts.iter().copied())
             .filter(|&part| self.circuit.kind(part).takes_contacts())
             .all(|part| simulation.is_on(part) == state.on[part.index()])
     }
@@ -170,7 +172,8 @@ impl<'a> Search<'a> {
                     let wait = if due.is_none() { round_up(now) } else { now };
                     let pending = |part| is_pending(&part) && self.is_plain(part);
                     if expression.holds(|part| simulation.is_on(part))
-                        && (due.is_none() || (instant > NEAR && !self.circuit.parts().any(pending)))
+                        && (due.is_none()
+                            || (instant > NEAR && !self.parts.iter().copied().any(pending)))
                     {
                         self.steps
                             .extend(waiting(wait).chain(expects(expression, &simulation)));
@@ -229,7 +232,7 @@ impl<'a> Search<'a> {
             self.is_plain(part) && simulation.state().deadline(part).is_some() && delay < Some(slow)
         };
         let lasts = end - now >= slow
-            || (self.agrees(simulation, self.goal) && !self.circuit.parts().any(is_quick));
+            || (self.agrees(simulation, self.goal) && !self.parts.iter().copied().any(is_quick));
         lasts.then(|| {
             if round_up(now) < end {
                 round_up(now)
@@ -282,20 +285,4 @@ pub(super) fn favourite(
         .filter_map(|&part| Some((run.state().deadline(part)?, part)));
     let ((first, part), (second, _)) = deadlines.sorted().next_tuple()?;
     (first < second).then(|| (part, Duration::from_nanos(second - first)))
-}
-
-fn waiting(time: Duration) -> impl Iterator<Item = Step> {
-    (!time.is_zero()).then_some(Step::Wait(time)).into_iter()
-}
-
-fn round_up(time: Duration) -> Duration {
-    let rounds = time.as_nanos() / ROUND.as_nanos() + 1;
-    Duration::from_millis((rounds * ROUND.as_millis()) as u64)
-}
-
-/// A time between two instants, in whole milliseconds if there is room.
-fn between(now: Duration, due: Duration) -> Duration {
-    let middle = (now + due) / 2;
-    let whole = Duration::from_millis(middle.as_millis() as u64);
-    if whole > now { whole } else { middle }
 }
