@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use fsm_core::support::plural;
 use itertools::Itertools;
+use relay_sim::{Circuit, PartId};
 
 use super::{page, source};
 use crate::context::Context;
@@ -14,8 +15,8 @@ use crate::files;
 pub struct Args {
     /// A netlist, or the name of a circuit in the library
     file: PathBuf,
-    /// Draw only this part's circuit; for a button or a switch, those that it works (repeatable)
-    #[arg(long, value_name = "PART")]
+    /// Draw only the circuits of these parts or instances; for a button or a switch, those that it works. * stands for any text
+    #[arg(long, value_name = "PART,…")]
     around: Vec<String>,
     /// Draw only this sheet, counted from 1 [default: all, one below another]
     #[arg(long, value_name = "N")]
@@ -26,16 +27,28 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Outcome {
-    let circuit = source::load(&args.file)?;
-    let around = source::find_parts(&circuit, &args.around)?;
+    let circuit = source::load_briefly(&args.file)?;
+    let around = args.around.iter().map(|list| find(&circuit, list));
+    let around: Vec<PartId> = around.flatten_ok().try_collect()?;
     let out = args.out.as_deref().filter(|path| !files::is_stdout(path));
     out.map(files::reserve).transpose()?;
+    let extension = out.and_then(|path| path.extension());
+    if let Some(extension) = extension.filter(|extension| !extension.eq_ignore_ascii_case("svg")) {
+        source::warn(format_args!(
+            "the file will hold SVG, though its name ends in .{}",
+            extension.display()
+        ));
+    }
 
     let mut title = page::name(&args.file);
     let schematic = if args.around.is_empty() {
         circuit.schematic()
     } else {
-        let names = around.iter().map(|&part| circuit.name(part));
+        let names = args.around.iter().map(|list| {
+            circuit
+                .part(list)
+                .map_or(list.as_str(), |part| circuit.name(part))
+        });
         title += &format!(", around {}", names.format(", "));
         circuit.schematic_around(around)
     };
@@ -64,4 +77,13 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
         |out| writeln!(out, "Drew {drawn} in {}.", files::name(path)),
     )?;
     Ok(Exit::Done)
+}
+
+/// One name, whatever signs it holds; or else a list of names and patterns, or an instance of a module.
+fn find(circuit: &Circuit, list: &str) -> Result<Vec<PartId>, Failure> {
+    if let Some(part) = circuit.part(list) {
+        return Ok(vec![part]);
+    }
+    let instance = |unknown| circuit.find_matching(&format!("{list}.*")).or(Err(unknown));
+    (circuit.find_matching(list).or_else(instance)).map_err(Failure::bad_input)
 }

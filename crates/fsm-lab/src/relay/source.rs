@@ -18,6 +18,16 @@ pub fn library_entry(file: &Path) -> Option<&'static library::Entry> {
 
 /// Compiles a netlist file or a circuit of the library. Warnings go to standard error.
 pub fn load(file: &Path) -> Result<Circuit, Failure> {
+    load_with_warnings(file, usize::MAX)
+}
+
+/// As [`load`], but it only counts the warnings past the first few.
+pub fn load_briefly(file: &Path) -> Result<Circuit, Failure> {
+    load_with_warnings(file, 3)
+}
+
+fn load_with_warnings(file: &Path, most: usize) -> Result<Circuit, Failure> {
+    let compile = |origin: &str, text: &str| compile_with_warnings(origin, text, most);
     match library_entry(file) {
         Some(entry) => compile(entry.name(), entry.netlist()),
         None if file.extension().is_none() && matches!(file.try_exists(), Ok(false)) => {
@@ -34,15 +44,19 @@ pub fn load(file: &Path) -> Result<Circuit, Failure> {
 
 /// Compiles the netlist from `origin`, beside which its includes lie. Warnings go to standard error.
 pub fn compile(origin: &str, text: &str) -> Result<Circuit, Failure> {
+    compile_with_warnings(origin, text, usize::MAX)
+}
+
+fn compile_with_warnings(origin: &str, text: &str, most: usize) -> Result<Circuit, Failure> {
     let circuit = Circuit::parse_with(text, origin, read_included)
         .map_err(|errors| refusal(origin, &errors))?;
     if circuit.parts().len() == 0 {
         return Err(Failure::bad_input(format_args!("{origin} has no parts")));
     }
-    for warning in circuit.warnings() {
+    for warning in circuit.warnings().iter().take(most) {
         terminal::note(render(Level::WARNING, origin, warning) + "\n");
     }
-    if let more @ 1.. = circuit.omitted_warnings() {
+    if let more @ 1.. = circuit.omitted_warnings() + circuit.warnings().len().saturating_sub(most) {
         warn(format_args!(
             "and {} in {origin}\n",
             plural(more, "more warning")

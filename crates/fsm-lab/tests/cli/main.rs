@@ -14,8 +14,8 @@ mod prisoners;
 #[cfg(target_os = "linux")]
 mod pty;
 mod relay;
-mod relay_prove;
 mod relay_panel;
+mod relay_prove;
 mod relay_verify;
 mod schematic;
 mod shell;

@@ -39,38 +39,46 @@ fn a_drawing_goes_to_standard_output_or_to_a_file() {
 pub fn readers_steps(folder: &Path) -> Vec<Value> {
     let reversing = with_page("relay run reversing", folder, "reversing.html").1;
     let [script, failed] = ["failed.script", "failed.html"].map(|name| folder.join(name));
-    fs::write(&script, "press START\nwait 70ms\nexpect K1 off\npress STOP\nwait 30ms").unwrap();
-    lab_with("relay run starter --script", &[&script, &"--html", &failed], "");
+    fs::write(
+        &script,
+        "press START\nwait 70ms\nexpect K1 off\npress STOP\nwait 30ms",
+    )
+    .unwrap();
+    lab_with(
+        "relay run starter --script",
+        &[&script, &"--html", &failed],
+        "",
+    );
     vec![
-            json!(["open", reversing]),
-            json!(["until", "FORWARD is released"]),
-            json!(["click", "KF"]),
-            json!([
-                "read",
-                ".remark",
-                "It picked up at 0.030 s, through nc STOP, no FORWARD, nc REVERSE, nc KR."
-            ]),
-            json!([
-                "read",
-                ".remark",
-                "by supply BAT → nc STOP → no KF → nc REVERSE → nc KR → relay KF"
-            ]),
-            json!(["until", "REVERSE is pressed"]),
-            json!(["click", "KR"]),
-            json!([
-                "read",
-                ".remark",
-                "its nearest way from a supply is open at nc KF."
-            ]),
-            json!(["read", ".nc.cited:not(.closed) text", "KF\n(2)"]),
-            json!(["open", failed]),
-            json!([
-                "read",
-                ".verdict",
-                "line 3: expected K1 off, but found on at 70ms"
-            ]),
-            json!(["click", "line 3 fails"]),
-            json!(["read", "li[aria-current]", "expect K1 off"]),
-            json!(["read", ".remark", "K1 is on"]),
-        ]
+        json!(["open", reversing]),
+        json!(["until", "FORWARD is released"]),
+        json!(["click", "KF"]),
+        json!([
+            "read",
+            ".remark",
+            "It picked up at 0.030 s, through nc STOP, no FORWARD, nc REVERSE, nc KR."
+        ]),
+        json!([
+            "read",
+            ".remark",
+            "by supply BAT → nc STOP → no KF → nc REVERSE → nc KR → relay KF"
+        ]),
+        json!(["until", "REVERSE is pressed"]),
+        json!(["click", "KR"]),
+        json!([
+            "read",
+            ".remark",
+            "its nearest way from a supply is open at nc KF."
+        ]),
+        json!(["read", ".nc.cited:not(.closed) text", "KF\n(2)"]),
+        json!(["open", failed]),
+        json!([
+            "read",
+            ".verdict",
+            "line 3: expected K1 off, but found on at 70ms"
+        ]),
+        json!(["click", "line 3 fails"]),
+        json!(["read", "li[aria-current]", "expect K1 off"]),
+        json!(["read", ".remark", "K1 is on"]),
+    ]
 }

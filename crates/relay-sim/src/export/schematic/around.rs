@@ -31,7 +31,12 @@ pub(super) fn around(wiring: &Wiring, all: &[Branch], parts: &[PartId]) -> Vec<B
         is_kept: vec![false; all.len()],
         is_asked,
     };
-    picker.keep_ways();
+    let is_shunt = |at: usize| {
+        let kind = all[at].part().map(|part| wiring.kind(part));
+        matches!(kind, Some(PartKind::Capacitor | PartKind::Diode))
+    };
+    let links = picker.links_in_series(&is_shunt);
+    picker.keep_ways(&links);
     picker.keep_shunts();
     picker.keep_strays();
 
@@ -94,11 +99,28 @@ struct Side {
 impl Picker {
     /// Keeps the ways of the loads that are asked for or worked. A way passes other loads only where
     /// there is none without: first those that have no way by themselves either, and then any.
-    fn keep_ways(&mut self) {
+    fn keep_ways(&mut self, links: &[usize]) {
         let mut pending = self.loads.clone();
+        // For the second round: a return does not go back over the feed, nor a feed over the return.
+        let mut halves = [Vec::new(), Vec::new()];
         for round in 0..3 {
-            let loads = [&[][..], &pending, &self.loads][round];
-            let sides = [LEFT, RIGHT].map(|rail| self.side(rail, loads));
+            let sides = [LEFT, RIGHT].map(|rail| match round {
+                0 => self.side(rail, links.to_vec()),
+                1 => self.side(rail, [&halves[rail][..], &pending].concat()),
+                _ => self.side(rail, [&self.links[..], &self.loads].concat()),
+            });
+            if round == 0 {
+                let reaches = |side: usize, at: usize| {
+                    self.ends[at].iter().any(|&node| sides[side].reaches[node])
+                };
+                let half = |keeps: &dyn Fn(usize) -> bool| {
+                    Vec::from_iter(links.iter().copied().filter(|&at| keeps(at)))
+                };
+                halves = [
+                    half(&|at| reaches(LEFT, at) || !reaches(RIGHT, at)),
+                    half(&|at| !reaches(LEFT, at)),
+                ];
+            }
             let mut starts = [Vec::new(), Vec::new()];
             pending.retain(|&load| {
                 let [a, b] = self.ends[load];
@@ -123,9 +145,27 @@ impl Picker {
         }
     }
 
-    fn side(&self, rail: usize, loads: &[usize]) -> Side {
+    /// The links, but for the shunts right across a load. To ask for one of those is to ask for its load.
+    fn links_in_series(&mut self, is_shunt: &dyn Fn(usize) -> bool) -> Vec<usize> {
+        let span = |at: usize| (self.ends[at].iter().copied().sorted()).collect_vec();
+        let loads = self.loads.iter().map(|&at| (span(at), at)).into_group_map();
+        let (across, series): (Vec<_>, Vec<_>) = self
+            .links
+            .iter()
+            .partition(|&&at| is_shunt(at) && loads.contains_key(&span(at)));
+        let asked = across
+            .into_iter()
+            .filter(|&at| self.is_asked[at])
+            .map(span)
+            .unique();
+        for load in asked.flat_map(|span| loads[&span].clone()).collect_vec() {
+            self.is_asked[load] = true;
+        }
+        series
+    }
+
+    fn side(&self, rail: usize, mut branches: Vec<usize>) -> Side {
         let other = LEFT + RIGHT - rail;
-        let mut branches = [&self.links, loads].concat();
         branches.retain(|&at| !self.ends[at].contains(&other));
         let edges: Vec<_> = branches.iter().map(|&at| self.ends[at]).collect();
         // The paths from a node to the rail all pass the same biconnected components, and all of each.
@@ -144,7 +184,7 @@ impl Picker {
                 }
             }
         }
-        let [reaches, is_clear] = [whole, without].map(|mut clusters| {
+        let [reaches, is_clear] = [whole, without].map(|clusters| {
             let root = clusters.root(rail as u32);
             Vec::from_iter((0..self.nodes as u32).map(|node| clusters.root(node) == root))
         });
@@ -235,7 +275,7 @@ impl Picker {
         let starts: Vec<usize> = strays.iter().flat_map(|&at| self.ends[at]).collect();
         strays.into_iter().for_each(|at| self.is_kept[at] = true);
         for rail in [LEFT, RIGHT] {
-            self.keep_paths(&self.side(rail, &[]), &starts);
+            self.keep_paths(&self.side(rail, self.links.clone()), &starts);
         }
     }
 }

@@ -160,7 +160,10 @@ impl Search<'_, '_> {
         );
         // An over-approximation may hide which hands matter, so every other run takes them all.
         let system = &self.translation.system;
-        let mut hands = [system.cone(&[question.goal.condition()]), (0..system.vars.len() as VarId).collect()];
+        let mut hands = [
+            system.cone(&[question.goal.condition()]),
+            (0..system.vars.len() as VarId).collect(),
+        ];
         for hands in &mut hands {
             hands.retain(|&var| system.var(var).is_free_hand());
         }

@@ -396,13 +396,16 @@ fn the_circuit_around_a_part_has_its_paths_alone() {
     for (part, expected) in [
         ("A", "A DA F KA S"),
         ("KA", "A DA F KA S"),
+        ("DA", "A DA F KA S"),
         ("R", "B CB F KB R S"),
         ("C", "C F H1 H2 S"),
         ("H2", "C F H1 H2 S"),
-        ("F", "A B C CB DA F H1 H2 KA KB R S"),
+        ("F", "A B C CB DA F H1 H2 KA KB R S SHORT"),
     ] {
         assert_eq!(names(&fused, part), expected, "{part}");
     }
+    let signalled = circuit("supply S l n;fuse F l p amps=1;lamp BLOWN l p;relay K p n");
+    assert_eq!(names(&signalled, "K"), "F K S");
     assert!(names(&fused, "SHORT").contains("SHORT"));
     let bluff = Circuit::parse(BLUFFING[0]).unwrap();
     assert!(names(&bluff, "P7").contains("C3") && !names(&bluff, "P3").contains("C3"));
