@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::Duration;
 
-use rand::seq::IndexedRandom;
+use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 use relay_sim::prove::{Conflicts, Verdict};
@@ -120,10 +120,9 @@ pub fn run(folder: &Path, limit: u32) {
         let (table, time) = plant.table(limit);
         (contact.join(" "), plant, table, time)
     };
-    let copies: Vec<_> = contacts(&text, &names)
-        .sample(&mut rng, 20)
-        .map(copy)
-        .collect();
+    let mut contacts = contacts(&text, &names);
+    contacts.shuffle(&mut rng);
+    let copies: Vec<_> = contacts[..20].iter().map(copy).collect();
 
     let was = |[a, b]: [PartId; 2]| original.get(a, b).unwrap().verdict();
     let scripts_of = |table: &Conflicts, all: bool| -> Vec<Script> {

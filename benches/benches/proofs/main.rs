@@ -12,7 +12,7 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use rand::SeedableRng;
-use rand::seq::IndexedRandom;
+use rand::seq::SliceRandom;
 use rand_pcg::Pcg64Mcg;
 use relay_sim::prove::{Conflicts, Proof, Prover, Verdict};
 use relay_sim::verify::Verifier;
@@ -251,12 +251,13 @@ fn beside_abc(folder: &Path, abc: &Path) {
         .map(|&signal| plant.circuit.name(signal))
         .collect();
     let pairs = (0..names.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
-    let pairs: Vec<_> = pairs
+    let mut pairs: Vec<_> = pairs
         .map(|(a, b)| format!("{} & {}", names[b], names[a]))
         .collect();
+    pairs.shuffle(&mut Pcg64Mcg::seed_from_u64(1));
     let file = env::temp_dir().join(format!("fsm-lab-pair-{}.aig", std::process::id()));
     let (mut counts, mut total) = ([[0; 3]; 2], 0.0);
-    for condition in pairs.sample(&mut Pcg64Mcg::seed_from_u64(1), 40) {
+    for condition in &pairs[..40] {
         fs::write(
             &file,
             plant

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use fsm_core::support::{and_list, plural};
+use fsm_core::support::and_list;
 use itertools::Itertools;
 use relay_sim::prove::{Counterexample, Decision, Obstacle, ProveError, Prover, Survey};
 use relay_sim::{Circuit, PartId, Script};
@@ -176,7 +176,7 @@ pub fn print_survey(
     circuit: &Circuit,
     survey: &Survey,
     script: Option<&Path>,
-    flags: &ClaimFlags,
+    counts_every_state: bool,
 ) -> io::Result<()> {
     for warning in warnings(circuit, survey) {
         writeln!(out, "{WARN}{}{WARN:#}", wrap(&warning, ""))?;
@@ -200,17 +200,13 @@ pub fn print_survey(
             format!(", holding {}", all.format(", "))
         }
     };
-    let states = if flags.transients {
-        "Every state counted."
-    } else {
-        "Only such states counted."
+    let states = match counts_every_state {
+        true => "and every state counts",
+        false => "and only such states count",
     };
     let scope = format!(
-        "Searched from {start}{held}. Hands move one at a time, in states with no delay under {:?} pending. \
-         {states} The search made {}, and the checked invariant has {}.",
+        "Searched from {start}{held}. One hand moves at a time, when no delay under {:?} is pending, {states}.",
         survey.slow(),
-        plural(survey.runs() as usize, "run"),
-        plural(survey.clauses(), "clause"),
     );
     writeln!(out, "{DIM}{}{DIM:#}", wrap(&scope, ""))
 }

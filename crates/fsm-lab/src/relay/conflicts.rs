@@ -186,6 +186,6 @@ fn print(out: &mut dyn Write, circuit: &Circuit, table: &Conflicts, args: &Args)
         circuit,
         table.survey(),
         args.script.as_deref(),
-        &args.claim,
+        args.claim.transients,
     )
 }

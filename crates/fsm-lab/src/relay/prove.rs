@@ -145,12 +145,10 @@ fn print(out: &mut dyn Write, circuit: &Circuit, proof: &Proof, args: &Args) -> 
         if let Some(cause) = claim::obstacle(circuit, proof.decision()).or(limit) {
             note(out, &format!("Why: {cause}."))?;
         }
-        if depth > 0 {
-            writeln!(
-                out,
-                "  It takes at least {}, if it can.",
-                plural(depth, "step")
-            )?;
+        let runs = plural(proof.survey().runs(), "random run");
+        match depth {
+            0 => writeln!(out, "  {runs} did not show it.")?,
+            _ => writeln!(out, "  {runs} did not show it, and no run of under {} does.", plural(depth, "step"))?,
         }
     } else {
         writeln!(out, "{GOOD}holds{GOOD:#}: {claim}")?;
@@ -181,6 +179,6 @@ fn print(out: &mut dyn Write, circuit: &Circuit, proof: &Proof, args: &Args) -> 
         circuit,
         proof.survey(),
         args.script.as_deref(),
-        &args.claim,
+        args.claim.transients || args.never.is_empty(),
     )
 }

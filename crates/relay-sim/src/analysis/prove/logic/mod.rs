@@ -5,12 +5,14 @@ mod certificate;
 mod constants;
 mod pdr;
 mod sat;
+mod state_solver;
 mod system;
 mod walk;
 
 pub(crate) use aig::{Aig, Lit, Node};
 pub(crate) use certificate::Checker;
 pub(crate) use constants::constants;
-pub(crate) use pdr::{Outcome, Pdr, StateSolver};
+pub(crate) use pdr::{Outcome, Pdr};
+pub(crate) use state_solver::StateSolver;
 pub(crate) use system::{Clause, Goal, System, Transition, Var, VarId};
 pub(crate) use walk::{Action, Halt, Move, Terrain, Walk};

@@ -196,7 +196,8 @@ impl<'a> Walk<'a> {
     /// Looks at the start state, and lets it settle.
     pub fn begin(&mut self) -> Result<(), Halt> {
         self.observe()?;
-        self.calm()
+        self.calm()?;
+        if self.now > 0 { self.await_tick() } else { Ok(()) }
     }
 
     pub fn act(&mut self, action: Action) -> Result<(), Halt> {
@@ -223,6 +224,10 @@ impl<'a> Walk<'a> {
             }
             _ => return Ok(()),
         }
+        self.await_tick()
+    }
+
+    fn await_tick(&mut self) -> Result<(), Halt> {
         let tick = self.terrain.tick;
         let until = (self.now / tick + 1).saturating_mul(tick);
         self.run_timers(until)?;

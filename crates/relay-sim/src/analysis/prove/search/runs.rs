@@ -120,12 +120,8 @@ impl Explorer<'_> {
                 atom.map_or(Ok(()), |&atom| self.follow(atom))?;
             }
             _ => {
-                for atom in task
-                    .atoms
-                    .sample(&mut self.rng, 3)
-                    .copied()
-                    .collect::<Vec<_>>()
-                {
+                let first = self.rng.random_range(0..task.atoms.len().max(1));
+                for &atom in task.atoms.iter().cycle().skip(first).take(task.atoms.len().min(3)) {
                     self.follow(atom)?;
                 }
             }

@@ -7,6 +7,8 @@
 //!
 //! So a proof uses nothing outside the goal's cone of influence, and cannot rest on a buzzer there.
 
+mod step_solver;
+
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
@@ -14,7 +16,7 @@ use fsm_core::StopReason;
 use fsm_core::support::StopCondition;
 use hashbrown::HashSet;
 
-use super::sat::{Sat, SatLit};
+use self::step_solver::StepSolver;
 use super::{Clause, Goal, Halt, Lit, Move, Node, System, VarId, Walk};
 
 /// A sorted conjunction of literals of kept variables.
@@ -162,95 +164,6 @@ struct Obligation {
     movers: Vec<VarId>,
     must_last: bool,
     parent: Option<usize>,
-}
-
-/// The solver, with one step of the abstraction and the frames.
-struct StepSolver<'a> {
-    sat: Sat<'a>,
-    /// By variable: whether it flips, and its next value.
-    steps: Vec<Option<(SatLit, SatLit)>>,
-    lasts: SatLit,
-    /// Each switches on its frame and all later ones.
-    levels: Vec<SatLit>,
-    queries: usize,
-}
-
-impl<'a> StepSolver<'a> {
-    fn new(
-        system: &'a System,
-        goal: Goal,
-        invariant: &[Clause],
-        pdr: &Pdr,
-        stop: StopCondition<'a>,
-    ) -> Self {
-        let mut sat = Sat::new(&system.aig, stop);
-        let (lasts, timers_run) = (sat.fresh_unlikely(), sat.fresh_unlikely());
-        sat.add([!timers_run, lasts]);
-        // True if timers run, or one of the hands so far moves.
-        let mut taken = timers_run;
-        let mut steps = vec![None; system.vars.len()];
-        for &id in &pdr.kept {
-            let var = system.var(id);
-            let [now, quick, slow, urgent] =
-                [var.lit, var.quick, var.slow, var.urgent].map(|lit| sat.lit(lit));
-            let (flips, next) = (sat.fresh_unlikely(), sat.fresh());
-            sat.add([flips, !now, next]);
-            sat.add([flips, now, !next]);
-            sat.add([!flips, now, next]);
-            sat.add([!flips, !now, !next]);
-            sat.add([!lasts, !urgent]);
-            sat.add([!flips, quick, slow]);
-            if var.is_hand {
-                let taken_now = sat.fresh_unlikely();
-                sat.add([!flips, lasts]);
-                sat.add([!flips, !taken]);
-                sat.add([!flips, taken_now]);
-                sat.add([!taken, taken_now]);
-                taken = taken_now;
-            } else {
-                sat.add([!flips, quick, timers_run]);
-            }
-            steps[id as usize] = Some((flips, next));
-        }
-        sat.lit(goal.condition());
-        if pdr.avoids_shorts {
-            sat.add_lits(None, [!system.short].into_iter());
-        }
-        for clause in invariant {
-            if clause.iter().all(|&lit| sat.is_encoded(lit)) {
-                sat.add_lits(None, clause.iter().copied());
-            }
-        }
-        let mut solver = Self {
-            sat,
-            steps,
-            lasts,
-            levels: Vec::new(),
-            queries: 0,
-        };
-        for (level, frame) in pdr.frames.iter().enumerate() {
-            solver.add_level();
-            frame.iter().for_each(|cube| solver.block(cube, level));
-        }
-        for var in pdr.kept.iter().map(|&var| system.var(var)) {
-            let start = [var.lit.is(var.start)].into_iter();
-            solver.sat.add_lits(Some(solver.levels[0]), start);
-        }
-        solver
-    }
-
-    fn add_level(&mut self) {
-        let level = self.sat.fresh_unlikely();
-        if let Some(&last) = self.levels.last() {
-            self.sat.add([!last, level]);
-        }
-        self.levels.push(level);
-    }
-
-    fn block(&mut self, cube: &[Lit], level: usize) {
-        let clause = cube.iter().map(|&lit| !lit);
-        self.sat.add_lits(Some(self.levels[level]), clause);
-    }
 }
 
 struct Engine<'a> {
@@ -508,32 +421,4 @@ fn subsumes(small: &[Lit], large: &[Lit]) -> bool {
         && small
             .iter()
             .all(|lit| rest.find(|&other| other >= lit) == Some(lit))
-}
-
-/// Asks of single states, with no steps: most interlocks follow from no relay being pending.
-pub(crate) struct StateSolver<'a> {
-    system: &'a System,
-    sat: Sat<'a>,
-}
-
-impl<'a> StateSolver<'a> {
-    pub fn new(system: &'a System, invariant: &[Clause], stop: StopCondition<'a>) -> Self {
-        let mut sat = Sat::new(&system.aig, stop);
-        for clause in invariant {
-            sat.add_lits(None, clause.iter().copied());
-        }
-        Self { system, sat }
-    }
-
-    /// Whether the invariant excludes `goal`, by what lies in its cone of influence.
-    pub fn excludes(&mut self, goal: Goal) -> Result<bool, StopReason> {
-        let condition = goal.condition();
-        let mut assumptions = vec![self.sat.lit(condition)];
-        if let Goal::Lasting(_) = goal {
-            for var in self.system.cone(&[condition]) {
-                assumptions.push(self.sat.lit(!self.system.var(var).urgent));
-            }
-        }
-        Ok(!self.sat.solve(&assumptions)?)
-    }
 }
