@@ -91,7 +91,7 @@ impl<'x> Reader<'x, '_> {
         Ok(())
     }
 
-    fn content(&mut self, element: Element<'x>, parent: Element<'x>) -> Read<Content> {
+    pub(super) fn content(&mut self, element: Element<'x>, parent: Element<'x>) -> Read<Content> {
         let text = |name| element.attribute(name).unwrap_or_default().to_owned();
         let action = match element.name() {
             _ if element.foreign_namespace().is_some() => script(element)?,
