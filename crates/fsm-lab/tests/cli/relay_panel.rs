@@ -122,8 +122,9 @@ mod live {
         panel.strike(".").shows("nothing is about to change");
         // The tail of an unknown sequence holds an M, which must turn nothing.
         panel.strike("\x1b[1;5M\x1bOM").shows("MODE stands at idle");
+        panel.strike("M").shows("it turns no further");
         panel
-            .strike("M")
+            .strike("mm")
             .shows("MODE test")
             .strike(".")
             .shows("0.010 s  K on");

@@ -150,6 +150,8 @@ pub struct Unmet {
     pub(crate) name: String,
     pub(crate) expected: Value,
     pub(crate) found: Value,
+    /// If the part is a position: the one at which its switch stands.
+    pub(crate) stands_at: Option<String>,
 }
 
 impl Unmet {
@@ -192,6 +194,7 @@ impl fmt::Display for Unmet {
             f,
             "line {line}: expected {name} {expected}, but found {found} at {}",
             time_text(self.time)
-        )
+        )?;
+        (self.stands_at.iter()).try_for_each(|position| write!(f, "; it stands at {position}"))
     }
 }

@@ -213,6 +213,9 @@ impl<'c> Simulation<'c> {
                     name: self.circuit().name(part).into(),
                     expected,
                     found,
+                    stands_at: (self.circuit().whole(part))
+                        .and_then(|switch| self.position(switch))
+                        .map(|position| self.circuit().wiring().short_name(position).into()),
                 }));
             }
         }

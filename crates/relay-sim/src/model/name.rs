@@ -67,8 +67,8 @@ pub(crate) fn suggest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>)
             let other = fold(name);
             if latin(&other) == latin(&folded) {
                 (0, name)
-            } else if other.rsplit('.').next() == Some(&folded) {
-                // A part of a module, without the name of its instance.
+            } else if [other.split('.').next(), other.rsplit('.').next()].contains(&Some(&folded)) {
+                // An instance of a module without one of its parts, or the other way round.
                 (1, name)
             } else {
                 (strsim::osa_distance(&folded, &other), name)

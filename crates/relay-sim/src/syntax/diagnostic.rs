@@ -124,6 +124,8 @@ pub(crate) struct Report<'a> {
     source: &'a str,
     files: &'a [SourceFile],
     written_out: Option<&'a WrittenOut>,
+    /// While a module is being written out: where the `use` that gave it its values is in the source.
+    pub used_at: Option<usize>,
     /// By start in `source`. A line in a module is reported once, however often the module is used.
     found: BTreeMap<usize, (usize, String, String)>,
     /// A bit for each byte of the source: whether a diagnostic that was not kept starts there.
@@ -147,6 +149,7 @@ impl<'a> Report<'a> {
             source: text,
             files,
             written_out: None,
+            used_at: None,
             found: BTreeMap::new(),
             omitted: Vec::new(),
             is_limit: false,
@@ -176,10 +179,15 @@ impl<'a> Report<'a> {
         self.files.get(after.checked_sub(1)?)
     }
 
+    /// Whether the file of `word` says that it is of format 1.
+    pub fn is_in_format_1(&self, word: &str) -> bool {
+        let file = self.file_at(self.place(word).0);
+        file.is_some_and(|file| file.version == Some(1))
+    }
+
     /// Reports `word` if its file says that it is of format 1, and says whether it does not.
     pub fn check_new(&mut self, word: &str) -> bool {
-        let file = self.file_at(self.place(word).0);
-        let is_old = file.is_some_and(|file| file.version == Some(1));
+        let is_old = self.is_in_format_1(word);
         if is_old {
             self.refuse_in_format_1(word);
         }
@@ -228,7 +236,13 @@ impl<'a> Report<'a> {
     pub fn error(&mut self, word: &str, message: impl Into<String>, hint: impl Into<String>) {
         if self.wants(word) {
             let (at, length) = self.place(word);
-            let entry = (length, printable(&message.into()), printable(&hint.into()));
+            let mut message = printable(&message.into());
+            let used_at =
+                (self.written_out).map_or(self.used_at, |text| text.used_at(self.offset(word)));
+            if let Some(used_at) = used_at.filter(|_| self.as_written(word).contains('{')) {
+                message += &format!(", with the values of {}", self.line_at(used_at, at));
+            }
+            let entry = (length, message, printable(&hint.into()));
             self.found.insert(at, entry);
         }
     }
@@ -246,11 +260,14 @@ impl<'a> Report<'a> {
 
     /// Names the line that `word` is on, for a message about `beside`: `line 3`, or `line 3 of a.relay`.
     pub fn line(&self, word: &str, beside: &str) -> String {
-        let at = self.place(word).0;
+        self.line_at(self.place(word).0, self.place(beside).0)
+    }
+
+    fn line_at(&self, at: usize, beside: usize) -> String {
         let start = |at| self.file_at(at).map_or(0, |file| file.bytes.start);
         let line = 1 + line_breaks(&self.source[start(at)..at]);
         match self.file_at(at).and_then(|file| file.path.as_ref()) {
-            _ if start(at) == start(self.place(beside).0) => format!("line {line}"),
+            _ if start(at) == start(beside) => format!("line {line}"),
             Some(path) => format!("line {line} of {}", path.display()),
             None => format!("line {line} of the main file"),
         }

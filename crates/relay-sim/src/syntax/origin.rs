@@ -17,6 +17,8 @@ pub(crate) struct SourceFile {
 pub(crate) struct WrittenOut {
     pub text: String,
     words: Vec<Word>,
+    /// Where each module starts in the text, and where the `use` that gave it its values is in the files.
+    modules: Vec<(usize, Option<usize>)>,
 }
 
 /// A word that starts at `at` comes from `length` bytes at `source`.
@@ -33,6 +35,17 @@ impl WrittenOut {
         let at = self.text.len();
         self.words.push(Word { at, source, length });
         self.text.extend([word, " "]);
+    }
+
+    /// Starts a module, whose values come from the `use` at this byte of the files, or are its defaults.
+    pub fn begin_module(&mut self, used_at: Option<usize>) {
+        self.modules.push((self.text.len(), used_at));
+    }
+
+    /// The `use` that gave its values to the module at this byte of the text.
+    pub fn used_at(&self, at: usize) -> Option<usize> {
+        let after = self.modules.partition_point(|module| module.0 <= at);
+        self.modules[after.checked_sub(1)?].1
     }
 
     /// The start and the length of the words in the files that gave these bytes of the text.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use relay_sim::{Circuit, Diagnostics, RunError, Script, Simulation, Spice};
+use relay_sim::{Circuit, Diagnostic, Diagnostics, RunError, Script, Simulation, Spice};
 
 use crate::run;
 
@@ -51,11 +51,24 @@ fn names_of_format_1_keep_their_meaning() {
     for head in ["", "format 1;"] {
         let old = circuit(&format!("{head}{lines}"));
         assert_eq!(old.parts().len(), 7);
+        let is_of_bus = |warning: &Diagnostic| warning.message() == "\"D{0..7}\" is one part";
+        assert_eq!(old.warnings().iter().any(is_of_bus), head.is_empty());
         run(
             &old,
             "format 1; press K1; press D{0..7}; press until; expect repeat.include off; press K1/2; expect repeat.include on",
         );
     }
+}
+
+#[test]
+fn a_failed_expect_of_a_position_says_where_the_switch_stands() {
+    let selector = circuit("selector M positions=hand,auto");
+    let script = Script::parse("expect M auto", &selector).unwrap();
+    let error = Simulation::new(&selector).run(&script).unwrap_err();
+    assert!(
+        error.to_string().ends_with("; it stands at hand"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -181,7 +194,20 @@ fn each_mistake_gets_one_error_at_its_own_word() {
             "format 2; module m t=1; relay K a b ohms={t}; end; use m X t=1s",
             3,
             "{t}",
-            "\"1s\"",
+            "\"1s\", with the values of line 5",
+        ),
+        (
+            "format 2; module m n=1; button B{2/n}; end; use m X; use m Y n=0",
+            3,
+            "B{2/n}",
+            "with the values of line 6",
+        ),
+        ("button K; no K/13-14 a b", 2, "K/13-14", "one whole number"),
+        (
+            "module m; button B; end; use m X; no X a b",
+            5,
+            "X",
+            "did you mean \"X.B\"",
         ),
         (
             "format 2; module m t=1; end; use m X tt=1",
@@ -335,7 +361,12 @@ fn repeats_and_pulses_are_written_out() {
         ),
         (
             "repeat 2; pulse A; expect T off; end",
-            "line 2: this pulse begins just as",
+            "line 2: this pulse touches",
+        ),
+        ("pulse A; wait 0; press A", "line 1: this pulse touches"),
+        (
+            "press A; press S; wait 1; release A; release S; pulse A",
+            "line 6: this pulse touches",
         ),
         ("wait until", "line 1: cannot read this \"wait\""),
     ] {

@@ -36,7 +36,7 @@ fn a_latch_follows_one_coil_alone() {
     assert_eq!(
         why(&set, "K"),
         "K is on: its first coil has no current; its nearest way from a supply is open at no A; \
-         its coil K.reset has no current; its nearest way from a supply is open at no B; \
+         the coil K.reset has no current; its nearest way from a supply is open at no B; \
          it stays where it was put"
     );
     run(

@@ -227,10 +227,14 @@ impl<'a, 'c> Desk<'a, 'c> {
             PartKind::Button | PartKind::Switch => Some(Step::Press(part)),
             PartKind::Selector => {
                 let at = positions.iter().position(|&position| run.is_on(position));
-                let by = if shift { positions.len() - 1 } else { 1 };
-                Some(Step::Press(
-                    positions[(at.unwrap_or(0) + by) % positions.len()],
-                ))
+                let next = at.and_then(|at| at.checked_add_signed(if shift { -1 } else { 1 }));
+                let Some(&position) = next.and_then(|next| positions.get(next)) else {
+                    self.notice = Some(
+                        "it turns no further; its key turns it on, and with Shift back".into(),
+                    );
+                    return;
+                };
+                Some(Step::Press(position))
             }
             _ => {
                 self.asked = Some(part);

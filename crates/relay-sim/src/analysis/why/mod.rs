@@ -106,7 +106,7 @@ impl fmt::Display for Why {
             PartKind::Stepper => write!(f, "{stands}, and its magnet is {}", word("on", "off"))?,
             PartKind::Fuse if *on => return write!(f, "{name} has blown"),
             PartKind::Fuse => write!(f, "{name} is intact")?,
-            PartKind::Winding => write!(f, "its coil {name}")?,
+            PartKind::Winding => write!(f, "the coil {name}")?,
             _ if kind.is_manual() => {
                 return write!(f, "{name} is {} by hand", word("pressed", "released"));
             }

@@ -8,6 +8,8 @@ use crate::model::{fold, suggest};
 use crate::syntax::is_blank;
 use crate::syntax::quantity::Misread;
 
+pub(super) const BRACES_HINT: &str = "braces are worked out only after the line \"format 2\"";
+
 const LONGEST_RANGE: i64 = 1_000_000;
 /// In bytes. This also bounds the depth of brackets.
 const LONGEST_SUM: usize = 200;

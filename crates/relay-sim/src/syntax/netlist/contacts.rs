@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::braces::BRACES_HINT;
 use super::expand::{Declared, Expansion};
 use super::names::qualified;
 use crate::model::{Contact, NetId, PartId, PartKind, fold, suggest};
@@ -141,7 +142,12 @@ impl<'a> Expansion<'_, 'a> {
     /// What may have been meant by a contact of no part.
     fn hint_for(&self, instance: u32, name: &str) -> String {
         if name.contains('{') {
-            return "braces are worked out only after the line \"format 2\"".into();
+            return BRACES_HINT.into();
+        }
+        if let Some((stem, _)) = name.rsplit_once('/')
+            && self.look_up(instance, stem).is_some()
+        {
+            return format!("a contact's number is one whole number, as in \"{stem}/13\"");
         }
         let prefix = qualified(&self.instances.spellings[instance as usize], "");
         // The parts with contacts, by the names that they have at this place.

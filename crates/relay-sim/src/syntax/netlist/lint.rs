@@ -2,6 +2,7 @@
 
 use std::iter::zip;
 
+use super::braces::BRACES_HINT;
 use super::expand::Places;
 use crate::model::{NetId, Part, PartKind, Spec, Wiring, suggest};
 use crate::syntax::Report;
@@ -16,8 +17,7 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
             let others = (0..ends.len())
                 .filter(|&other| other != net)
                 .map(|other| wiring.nets[other].as_str());
-            let braces = "braces are worked out only after the line \"format 2\"";
-            let hint = (name.contains('{').then(|| braces.into()))
+            let hint = (name.contains('{').then(|| BRACES_HINT.into()))
                 .or_else(|| suggest(name, others))
                 .unwrap_or_else(|| "wire it to something, or remove what ends there".into());
             report.error(
@@ -25,6 +25,13 @@ pub(super) fn warn(wiring: &Wiring, places: &Places<'_>, report: &mut Report<'_>
                 format!("net \"{name}\" has only one end"),
                 hint,
             );
+        }
+    }
+
+    for (part, &place) in zip(&wiring.parts, &places.parts) {
+        let is_bus = part.name.contains('{') && part.name.contains("..");
+        if is_bus && !report.is_in_format_1(place) {
+            report.error(place, format!("\"{place}\" is one part"), BRACES_HINT);
         }
     }
 

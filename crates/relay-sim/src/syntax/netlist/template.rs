@@ -27,6 +27,8 @@ struct Variant {
     name: String,
     /// By folded key.
     values: Vec<(String, String)>,
+    /// Where the first `use` with these values is in the files.
+    used_at: Option<usize>,
     depth: usize,
 }
 
@@ -49,6 +51,7 @@ pub(super) fn write_out<'a>(sources: &'a Sources<'_>, report: &mut Report<'a>) -
         module,
         name: name.into(),
         values: Vec::new(),
+        used_at: None,
         depth: 0,
     };
     let keys = |module: &Block<'a>| {
@@ -326,6 +329,7 @@ impl<'a> Writer<'_, 'a> {
             module,
             name: name.clone(),
             values: key.1.clone(),
+            used_at: Some(self.report.offset(place)),
             depth: self.depth + 1,
         });
         self.variants.insert(key, name.clone());
@@ -343,6 +347,8 @@ impl<'a> Writer<'_, 'a> {
             _ => (&words[..], &[][..]),
         };
         self.depth = variant.depth;
+        self.report.used_at = variant.used_at;
+        self.out.begin_module(variant.used_at);
         let mut scope = Scope::default();
         for pair in split_pairs(tail, |word| word) {
             let filled = self.fill(pair, Some(&scope))?;

@@ -93,18 +93,24 @@ impl<'a> Reader<'a> {
         Some(())
     }
 
-    /// Two pulses of a button with no time between them would be one long press to any relay.
+    /// A pulse with no time between it and another press of its button would be one long press to any relay.
     fn check_pulses(&mut self) {
-        let mut just_released = None;
+        let mut just_released = HashMap::new();
         for (line, step) in self.script.numbered() {
-            match (step, self.pulses.get(&line)) {
-                (Step::Release(part), Some(_)) => just_released = Some(part),
-                (Step::Press(part), Some(pulse)) if just_released == Some(part) => {
-                    let message = "this pulse begins just as the last one ends, so the two are one";
-                    let hint = "put a wait between them, such as \"wait 100ms\"";
-                    self.report.error(pulse, message, hint);
+            let pulse = self.pulses.get(&line);
+            match step {
+                Step::Release(part) => drop(just_released.insert(part, pulse)),
+                Step::Press(part) => {
+                    let before = just_released.remove(&part);
+                    if let Some(pulse) = before.and_then(|before| pulse.or(before)) {
+                        let message =
+                            "this pulse touches another press of its button, so the two are one";
+                        let hint = "put a wait between them, such as \"wait 100ms\"";
+                        self.report.error(pulse, message, hint);
+                    }
                 }
-                (Step::Wait(_) | Step::Until(..), _) => just_released = None,
+                Step::Wait(time) if time.is_zero() => {}
+                Step::Wait(_) | Step::Until(..) => just_released = HashMap::new(),
                 _ => {}
             }
         }
