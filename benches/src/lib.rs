@@ -78,8 +78,11 @@ pub fn peer(name: &str) -> Option<PathBuf> {
     path
 }
 
-/// Builds the release binary of `fsm-lab` and gives its path.
+/// Builds the release binary of `fsm-lab` and gives its path, unless `FSM_LAB` names a binary.
 pub fn fsm_lab() -> io::Result<PathBuf> {
+    if let Some(path) = std::env::var_os("FSM_LAB") {
+        return std::path::absolute(path);
+    }
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     time(
         Command::new(env!("CARGO"))

@@ -3,7 +3,7 @@
 //! `WORDLE_LISTS=folder SELBY=path/to/wordle cargo bench -p benches --bench optimal_words [-- all]`
 //!
 //! The folder holds `answers.txt` and `allowed.txt`. With `all`, it also proves the optimum over all
-//! openings, which takes minutes. `FSM_LAB` names a binary to time in place of the release build.
+//! openings, which takes minutes.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -34,7 +34,7 @@ fn main() -> Fallible<()> {
     let Some(folder) = benches::peer("WORDLE_LISTS") else {
         return Ok(());
     };
-    let lab = std::env::var_os("FSM_LAB").map_or_else(benches::fsm_lab, |path| Ok(path.into()))?;
+    let lab = benches::fsm_lab()?;
     let (selby, scratch) = (benches::peer("SELBY"), tempfile::tempdir()?);
     let file = scratch.path().join("strategy.json");
     let full = Lists {

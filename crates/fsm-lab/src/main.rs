@@ -57,7 +57,7 @@ enum Command {
     /// The relay machine that bluffs
     #[command(subcommand)]
     Bluff(bluff::Command),
-    /// Break codes in Bulls and Cows and in Mastermind
+    /// Break codes in Bulls and Cows, Mastermind and Wordle
     #[command(subcommand)]
     Bulls(bulls::Command),
     /// Print a script that makes a shell complete these commands

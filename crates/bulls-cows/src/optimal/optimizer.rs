@@ -149,7 +149,7 @@ impl<'a> Optimizer<'a> {
     /// another board, other clues, another opening, or a guess that `candidates_only` forbids.
     /// In hard mode the opening must heed the clues. An opponent must play the same game, or it is
     /// [`Error::DifferentBoards`]. Duels and the games that are not classic have the limits
-    /// [`Error::TooManyToList`] and [`Error::TooDeep`].
+    /// [`Error::TooManyGuesses`] and [`Error::TooDeep`].
     /// Being stopped is no error: see [`Outcome::verdict`].
     pub fn search(&self, candidates: &Candidates) -> Result<Outcome, Error> {
         if candidates.is_won() {

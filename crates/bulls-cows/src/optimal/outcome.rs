@@ -111,9 +111,14 @@ impl Progress {
         self.best
     }
 
-    /// In a search for a duel: the score of the best reply so far, and one that no reply passes.
-    /// A search for the strongest strategy starts them afresh for each strategy that it tries.
-    pub fn scores(&self) -> Option<(Fraction, Fraction)> {
-        self.scores
+    /// In a search for a duel: the score of the best reply so far. A search for the strongest
+    /// strategy starts afresh for each strategy that it tries.
+    pub fn score(&self) -> Option<Fraction> {
+        self.scores.map(|(best, _)| best)
+    }
+
+    /// Whenever there is a [`score`](Self::score): one that no reply passes.
+    pub fn score_bound(&self) -> Option<Fraction> {
+        self.scores.map(|(_, bound)| bound)
     }
 }

@@ -271,7 +271,8 @@ impl BoardBuilder {
         }
         let guesses = (symbols as u64).pow(length as u32);
         if board.any_guess && guesses > Board::MAX_CODES as u64 {
-            return Err(Error::TooManyGuesses { guesses });
+            let limit = Board::MAX_CODES;
+            return Err(Error::TooManyGuesses { guesses, limit });
         }
         Ok(board)
     }

@@ -145,20 +145,11 @@ pub enum Error {
     #[error("{reason}")]
     #[non_exhaustive]
     Incompatible { reason: &'static str },
-    /// A board on which any guess is allowed, and that has more than [`Board::MAX_CODES`] of them.
-    #[error(
-        "with any guess allowed there are {guesses} guesses, past the limit of {}",
-        Board::MAX_CODES
-    )]
+    /// A board with more guesses than [`Board::MAX_CODES`], or than [`Words::MAX_WORDS`] where they
+    /// must be listed: for replies that are not by counts, and for some exact searches.
+    #[error("this board has {guesses} guesses, past the limit of {limit}{}", if *.limit == Words::MAX_WORDS { " for work that needs a list of them" } else { "" })]
     #[non_exhaustive]
-    TooManyGuesses { guesses: u64 },
-    /// A board whose guesses must be listed, and are more than [`Words::MAX_WORDS`].
-    #[error(
-        "this needs a list of the board's {guesses} guesses, past the limit of {}",
-        Words::MAX_WORDS
-    )]
-    #[non_exhaustive]
-    TooManyToList { guesses: usize },
+    TooManyGuesses { guesses: u64, limit: usize },
     /// More than [`Words::MAX_WORDS`] words.
     #[error("the number of words is past the limit of {}", Words::MAX_WORDS)]
     TooManyWords,
@@ -203,9 +194,13 @@ pub enum Error {
     #[non_exhaustive]
     BadWord { line: usize, word: String },
     /// A weight that is not a number above 0.
-    #[error("line {line}: {text:?} is not a weight; write one number above 0, with no mark for thousands, as in 1200 or 0.25{}", header_hint(*.line))]
+    #[error("line {line}: {text:?} is not a weight; a line has one word, and after it at most one number above 0, as in 1200 or 0.25{}", header_hint(*.line))]
     #[non_exhaustive]
     BadWeight { line: usize, text: String },
+    /// A weight such as `1,234`, in a list that does not show whether the mark is for thousands.
+    #[error("line {line}: {text:?} may be a fraction or have a mark for thousands; write {text}0 or {}", .text.replace(['.', ','], ""))]
+    #[non_exhaustive]
+    AmbiguousWeight { line: usize, text: String },
     /// A repeated word with another weight than it had before.
     #[error("line {line}: {word:?} has another weight on line {first}")]
     #[non_exhaustive]
@@ -252,7 +247,6 @@ impl Error {
                 | Self::TooManySymbols { .. }
                 | Self::TooManyCodes { .. }
                 | Self::TooManyGuesses { .. }
-                | Self::TooManyToList { .. }
                 | Self::TooManyWords
                 | Self::TooManyLetters
                 | Self::WordTooLong { .. }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::MAX_LENGTH;
 use super::words::MAX_LETTERS;
 
-/// The rule by which a guess is answered.
+/// The rule by which a guess is answered. It is shown as `counts`, `places` or `custom`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Replies {
@@ -21,8 +21,7 @@ pub enum Replies {
 }
 
 impl Replies {
-    /// `counts`, `places` or `custom`.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Counts => "counts",
             Self::Places => "places",

@@ -1,5 +1,6 @@
 //! `bulls assist`: the program suggests, the person brings the replies.
 
+use std::cmp::Reverse;
 use std::io::Write;
 
 use bulls_cows::game::{Assistant, Explanation};
@@ -132,6 +133,22 @@ impl Session<'_> {
             };
             match Request::parse(board, &line) {
                 Ok(Request::Quit) => break,
+                Ok(request @ Request::Try(_)) => {
+                    // Where B and W are symbols, a guess can be meant as pegs.
+                    let pegs = (board.parse_reply(&line).ok())
+                        .filter(|_| line.chars().all(char::is_alphabetic));
+                    let meant = self
+                        .at_prompt
+                        .zip(pegs)
+                        .map(|(guess, reply)| Clue::new(guess, reply));
+                    self.serve(request)?;
+                    if let Some(clue) = meant.map(|clue| board.spell_clue(clue)) {
+                        writeln!(
+                            self.dialogue.out,
+                            "{DIM}If that was a reply in pegs, type {clue}.{DIM:#}"
+                        )?;
+                    }
+                }
                 Ok(request) => self.serve(request)?,
                 Err(reason) => self.dialogue.object(reason)?,
             }
@@ -285,6 +302,35 @@ impl Session<'_> {
             }
             show::write_sample(out, "This is", choice.sample())?;
             self.weigh("Play", choice.guess(), choice.partition())?;
+            self.offer_likelier(&choice)?;
+        }
+        Ok(())
+    }
+
+    /// The strategies break ties by the order of the words, and not by their weights.
+    fn offer_likelier(&mut self, choice: &Choice) -> Result<(), Failure> {
+        let (board, candidates) = (self.setup.board(), self.assistant.candidates());
+        if !board.is_weighted() || candidates.len() > FEW || self.assistant.node().is_some() {
+            return Ok(());
+        }
+        let bits = choice.partition().bits() - 1e-9;
+        let tells_as_much = |&code: &Code| {
+            candidates
+                .partition(code)
+                .is_ok_and(|split| split.bits() >= bits)
+        };
+        let to_beat = u64::from(choice.partition().can_win()) * board.weight(choice.guess());
+        let likelier = candidates
+            .iter()
+            .filter(|&code| board.weight(code) > to_beat);
+        let best = likelier
+            .filter(tells_as_much)
+            .min_by_key(|&code| Reverse(board.weight(code)));
+        if let Some(word) = best.map(|code| board.spell(code)) {
+            writeln!(
+                self.dialogue.out,
+                "{GOOD}{word}{GOOD:#} tells as much, and is likelier to win: try {word}"
+            )?;
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use bulls_cows::{
     Backend, Board, BoardBuilder, Candidates, Code, Replies, Solver, Strategy, Tree, Words, file,
 };
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use fsm_core::support::plural;
 use itertools::Itertools;
 
 use super::show;
@@ -86,11 +87,16 @@ impl BoardFlags {
                  --candidates-only",
             ));
         }
+        if self.guesses.is_some() && self.words.is_none() && !base.has_words() {
+            return Err(Failure::bad_input(
+                "--guesses needs --words, the list of secrets",
+            ));
+        }
         let mut builder = match &self.words {
-            Some(path) => self.shape(Board::builder().words(words(path)?)),
+            Some(path) => self.on_words(words(path)?)?,
             None if base.has_words() && self.preset.is_none() => {
                 let weighted = |code| (base.spell(code), base.weight(code) as f64);
-                self.shape(Board::builder().words(Words::weighted(base.codes().map(weighted))?))
+                self.on_words(Words::weighted(base.codes().map(weighted))?)?
             }
             None => self.codes(base),
         };
@@ -107,19 +113,23 @@ impl BoardFlags {
     }
 
     /// Passes on the flags that were given, for the builder to hold against its words.
-    fn shape(&self, mut builder: BoardBuilder) -> BoardBuilder {
-        if let Some(length) = self.length {
-            builder = builder.length(length);
+    fn on_words(&self, words: Words) -> Result<BoardBuilder, Failure> {
+        if let Some(length) = self.length.filter(|&length| length != words.length()) {
+            let letters = plural(words.length(), "letter");
+            return Err(Failure::bad_input(format_args!(
+                "--length is {length}, but the words have {letters}"
+            )));
         }
+        let mut builder = Board::builder().words(words);
         if let Some(symbols) = self.symbols {
             builder = builder.symbols(symbols);
         }
         if let Some(alphabet) = &self.alphabet {
             builder = builder.alphabet(alphabet);
         }
-        builder
+        Ok(builder
             .repeats(self.repeats)
-            .leading_zero(!self.no_leading_zero)
+            .leading_zero(!self.no_leading_zero))
     }
 
     fn codes(&self, base: &Board) -> BoardBuilder {

@@ -74,10 +74,9 @@ struct Unit {
 
 impl Unit {
     fn of(args: &Args, candidates: &Candidates) -> Self {
-        let board = candidates.board();
-        let weights = || candidates.iter().map(|secret| board.weight(secret)).sum();
+        let is_weighted = candidates.board().is_weighted() && !args.is_duel();
         Self {
-            weight: (board.is_weighted() && !args.is_duel()).then(weights),
+            weight: is_weighted.then(|| candidates.weight()),
         }
     }
 
@@ -97,7 +96,7 @@ impl Display for Bounds {
         let Some(now) = *self.0.lock().unwrap_or_else(PoisonError::into_inner) else {
             return Ok(());
         };
-        if let Some((best, bound)) = now.scores() {
+        if let Some((best, bound)) = now.score().zip(now.score_bound()) {
             let (best, bound) = (best.to_f64(), bound.to_f64());
             return write!(
                 f,

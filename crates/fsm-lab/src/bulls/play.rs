@@ -92,7 +92,7 @@ pub fn run(args: Args, context: &Context) -> Outcome {
     }
     let mut dialogue = Dialogue::new(context);
     introduce(&setup, &mut dialogue)?;
-    while !game.is_won() && take_turn(&setup, &mut game, &mut dialogue)? {}
+    while !game.is_won() && take_turn(&setup, &mut game, &mut dialogue, false)? {}
 
     let reviews = busy("reviewing the game", || game.review(&setup.solver))?;
     let assistant = setup.assistant(&setup.start)?;
@@ -164,6 +164,7 @@ pub fn take_turn(
     setup: &Setup,
     game: &mut Challenge,
     dialogue: &mut Dialogue,
+    is_duel: bool,
 ) -> Result<bool, Failure> {
     let (board, number) = (setup.board(), game.candidates().clues().len() + 1);
     while game.candidates().clues().len() < number {
@@ -197,6 +198,9 @@ pub fn take_turn(
         };
         match guess {
             Ok(guess) => reply(game, guess, dialogue)?,
+            Err(_) if word == "fix" && is_duel => {
+                dialogue.object("guess first, and fix a reply when I ask for the next")?;
+            }
             Err(_) if word == "undo" => dialogue.object("a guess cannot be taken back")?,
             Err(_) if dialogue::symbols_in(board, &line) == 0 => dialogue.object(format_args!(
                 "a guess is {}; type help for the commands",

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use bulls_cows::game::Conflict;
-use bulls_cows::{Board, Candidates, Clue, Replies};
+use bulls_cows::{Board, Candidates, Clue, Code, Replies};
 use fsm_core::support::plural;
 
 use super::json::Contradiction;
@@ -73,6 +73,9 @@ pub fn write_conflict(
         let clue = board.spell_clue(clues[index]);
         writeln!(out, "  {noun} {}: {clue}", index + 1)?;
     }
+    if board.has_words() {
+        write_missing_secrets(out, board, clues)?;
+    }
     if conflict.corrections().is_empty() {
         return writeln!(
             out,
@@ -107,4 +110,27 @@ pub fn write_conflict(
         0 => Ok(()),
         more => writeln!(out, "  {DIM}and {more} more{DIM:#}"),
     }
+}
+
+/// A list may lack the secret, and then no reply is wrong.
+fn write_missing_secrets(out: &mut dyn Write, board: &Board, clues: &[Clue]) -> io::Result<()> {
+    let fits = |&word: &Code| {
+        (clues.iter()).all(|clue| board.score(word, clue.guess()) == Ok(clue.reply()))
+    };
+    let mut words = board.guesses().filter(fits).map(|word| board.spell(word));
+    let first = Vec::from_iter(words.by_ref().take(MOST_CORRECTIONS));
+    if first.is_empty() {
+        return writeln!(
+            out,
+            "Either the secret is missing from the list, or a reply is wrong."
+        );
+    }
+    writeln!(
+        out,
+        "The secret may be missing from --words. These further guesses fit every reply:"
+    )?;
+    show::write_words(
+        out,
+        first.into_iter().chain(words.next().map(|_| "…".into())),
+    )
 }

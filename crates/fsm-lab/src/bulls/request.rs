@@ -72,6 +72,11 @@ impl Request {
             ("undo" | "u", "") => Self::Undo,
             ("help" | "h" | "?", "") => Self::Help,
             ("quit" | "exit" | "q", "") => Self::Quit,
+            ("fix", _) if rest.contains('=') && board.parse_clue(line).is_err() => {
+                return Err(
+                    "fix changes only a reply, as in: fix N REPLY; undo takes back a guess".into(),
+                );
+            }
             _ if line.contains('=') => Self::Clue(board.parse_clue(line).map_err(text)?),
             ("top" | "rank", _) => Self::Top(number(5)?.min(1000)),
             ("list", _) => Self::List(number(100)?),
@@ -142,9 +147,11 @@ fn resembles_a_code(board: &Board, line: &str) -> bool {
     symbols >= 2 && !line.contains(',') && symbols.abs_diff(board.length()) <= 1
 }
 
+/// Whether all of `line` but one character are colours, with `w` for white among them.
 fn resembles_colours(line: &str) -> bool {
-    line.chars()
-        .all(|letter| "bygBYG012-._ ⬛⬜🟨🟩".contains(letter))
+    let (colours, others): (Vec<char>, Vec<char>) =
+        (line.chars()).partition(|&letter| "bygwBYGW012-._ ⬛⬜🟨🟩".contains(letter));
+    others.len() <= usize::from(colours.len() > 2)
 }
 
 fn text(error: Error) -> String {

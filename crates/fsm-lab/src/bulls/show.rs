@@ -26,6 +26,9 @@ pub fn fault(error: &Error) -> String {
             format!("{error}; --any-guess allows it as a guess")
         }
         Error::UnknownWord { .. } => format!("{error}; --guesses FILE allows more guesses"),
+        Error::WrongReplyForm { advice, .. } if advice.contains("replies by places") => {
+            format!("{error}; for colours, add --replies places")
+        }
         _ => error.to_string(),
     }
 }

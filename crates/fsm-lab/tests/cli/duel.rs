@@ -117,7 +117,8 @@ fn a_duel_on_the_terminal_ends_with_the_round_in_which_a_side_wins() {
 #[test]
 fn a_wrong_reply_in_a_duel_is_found_and_can_be_mended() {
     let line = "bulls play --duel --length 1 --symbols 3 --strategy first --secret 2 --json";
-    let run = lab_with(line, &[], "0\n00\n1\n00\n2\n00\nfix 1 10\n");
+    let run = lab_with(line, &[], "0\n00\nfix 1 10\n1\n00\n2\n00\nfix 1 10\n");
+    assert!(run.stderr.contains("guess first"), "{run:?}");
     assert!(run.stderr.contains("contradict"), "{run:?}");
     assert_eq!(run.json(0)["result"], "loss");
 }

@@ -115,7 +115,13 @@ fn faults_name_their_file_and_their_remedy() {
         .wordle("rank crane=bbbbb", "")
         .assert_refused(2, "not in the word list");
     let by_counts = lists.run("rank batch=bgggg --words @secrets.txt", "");
-    by_counts.assert_refused(2, "need replies by places");
+    by_counts.assert_refused(2, "add --replies places");
+    lists
+        .run("rank --guesses @more.txt", "")
+        .assert_refused(2, "needs --words");
+    lists
+        .wordle("rank --length 6", "")
+        .assert_refused(2, "the words have 5 letters");
     lab("bulls tree --hard").assert_refused(2, "--replies places");
     lab("bulls rank 1122=10").assert_refused(2, "--any-guess");
     lab("bulls solve 1122 --any-guess").assert_refused(2, "cannot be the secret");
@@ -132,6 +138,31 @@ fn assist_mends_a_wrong_colour() {
     let run = Lists::new(RHYMES).wordle("assist --json", "bbbyy\nfix 1 bbbby\nggggg\n");
     assert!(run.stderr.contains("fix 1 bbbby"), "{run:?}");
     assert_eq!(run.json(0)["clues"], json!(["blimp=bbbby", "patch=ggggg"]));
+}
+
+#[test]
+fn assist_tells_what_a_line_may_have_meant() {
+    let run = Lists::new(RHYMES).wordle("assist", "bbybv\nfix 1 clamp=bbbbb\nggggg\n");
+    for said in [
+        "\"bbybv\" is not a reply",
+        "fix changes only a reply",
+        "fit every reply:\n  blimp\n",
+    ] {
+        assert!(run.stdout.contains(said), "{said}: {run:?}");
+    }
+    let run = lab_with(
+        "bulls assist --preset mastermind --alphabet RGBYOW --opening RRGG",
+        &[],
+        "WWBB\n",
+    );
+    assert!(run.stdout.contains("in pegs, type RRGG=2,2"), "{run:?}");
+}
+
+#[test]
+fn assist_points_out_a_likelier_word_that_tells_as_much() {
+    let said = |secrets| Lists::new(secrets).wordle("assist", "").stdout;
+    assert!(said("aback,1\nabase,99\n").contains("likelier to win: try abase"));
+    assert!(!said("aback,99\nabase,1\n").contains("likelier"));
 }
 
 #[test]

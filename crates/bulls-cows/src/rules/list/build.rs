@@ -64,8 +64,8 @@ impl List {
     /// `board` has no list of its own.
     pub(in crate::rules) fn of_board(board: &Board, scoring: Scoring) -> Result<Self, Error> {
         if board.guess_count() > Words::MAX_WORDS {
-            let guesses = board.guess_count();
-            return Err(Error::TooManyToList { guesses });
+            let (guesses, limit) = (board.guess_count() as u64, Words::MAX_WORDS);
+            return Err(Error::TooManyGuesses { guesses, limit });
         }
         let codes: Vec<Code> = board.guesses().collect();
         let symbols = board.alphabet().iter().map(|c| c.to_string().into());

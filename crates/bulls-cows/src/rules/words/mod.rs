@@ -2,6 +2,7 @@
 
 mod read;
 mod store;
+mod weight;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -161,7 +162,8 @@ pub(super) fn normalise(text: &str) -> Cow<'_, str> {
     // Byte order marks, soft hyphens, spaces of no width, and marks of the direction of writing.
     const UNSEEN: &str = "\u{feff}\u{ad}\u{200b}\u{2060}\u{200e}\u{200f}";
     let is_seen = |&c: &char| !is_presentation_selector(c) && !UNSEEN.contains(c);
-    let lower = text.to_lowercase();
+    // The lower case of the Turkish İ comes with a second dot, which nobody types.
+    let lower = text.to_lowercase().replace("i\u{307}", "i");
     lower.chars().filter(is_seen).nfc().collect()
 }
 

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 
 use itertools::Itertools;
 
+use super::weight::{Marks, is_doubtful, number};
 use super::{Store, Words, letters, normalise};
 use crate::rules::Error;
 use crate::rules::notation::{excerpt, is_blank};
@@ -25,12 +26,14 @@ impl Words {
     ///
     /// Blank lines and lines that start with `#` are skipped, and so are quotes around a field, and
     /// a header such as `word,count`. A lone heading that is as long as the words, such as `guess`,
-    /// is a word, unless it stands above words with weights, or above many that are in order.
+    /// is a word, unless it stands above words with weights, or above many that are in order
+    /// or that lack its capitals.
+    /// A last line `total`, with the sum of three or more weights above it, is skipped too.
     /// [`fsm_core::text::decode`] gets `text` from a file's bytes.
     ///
     /// # Errors
     ///
-    /// As [`weighted`](Self::weighted), with the line.
+    /// As [`weighted`](Self::weighted), with the line, and [`Error::AmbiguousWeight`].
     pub fn parse(text: &str) -> Result<Self, Error> {
         let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..);
         let entries = lines
@@ -39,23 +42,31 @@ impl Words {
         let top = Vec::from_iter(entries.clone().take(SAMPLE).map(|(fields, _)| fields));
         let headers = (1..top.len()).take_while(|&at| is_header(top[at - 1], at == 1, &top[at..]));
         let entries = entries.skip(headers.count());
-        let has_comma = LazyCell::new({
-            let mut entries = entries.clone();
-            move || entries.any(|((_, weight), _)| weight.contains(','))
+        let marks = LazyCell::new({
+            let entries = entries.clone();
+            move || Marks::of(entries.map(|((_, weight), _)| weight))
         });
-        let mut store = Store::default();
-        for ((word, text), line) in entries {
-            // Where other weights have a decimal comma, `4.000` is likely four thousand.
-            let is_clear = |_: &f64| !(may_be_thousands(text, '.') && *has_comma);
-            let weight = (!text.is_empty()).then(|| {
-                weight(text)
-                    .filter(is_clear)
-                    .ok_or_else(|| Error::BadWeight {
-                        line,
-                        text: excerpt(text),
-                    })
-            });
-            store.push(word, weight.transpose()?, line)?;
+        let (mut store, mut sum, mut weights) = (Store::default(), 0.0, 0);
+        let mut entries = entries.peekable();
+        while let Some(((word, text), line)) = entries.next() {
+            if text.is_empty() {
+                store.push(word, None, line)?;
+                continue;
+            }
+            let Some(weight) = number(text) else {
+                let text = excerpt(text);
+                return Err(Error::BadWeight { line, text });
+            };
+            if is_doubtful(text) && !marks.read_as_decimal() {
+                let text = excerpt(text);
+                return Err(Error::AmbiguousWeight { line, text });
+            }
+            let is_sum = weights > 2 && (weight - sum).abs() <= sum * 1e-9;
+            if is_sum && entries.peek().is_none() && word.eq_ignore_ascii_case("total") {
+                break;
+            }
+            (sum, weights) = (sum + weight, weights + 1);
+            store.push(word, Some(weight), line)?;
         }
         Self::of(store)
     }
@@ -84,21 +95,6 @@ fn fields(line: &str) -> Fields<'_> {
         return (unquoted(&line[..end]), rest);
     }
     (unquoted(&line[..end]), unquoted(weight))
-}
-
-/// Whether `text` is like `1,234`, which may be a thousand or a little over one.
-fn may_be_thousands(text: &str, mark: char) -> bool {
-    let parts = text.split_once(mark);
-    parts.is_some_and(|(whole, fraction)| fraction.len() == 3 && whole != "0")
-}
-
-fn weight(text: &str) -> Option<f64> {
-    let number: f64 = match text.split_once(',') {
-        Some((whole, _)) if whole.is_empty() || may_be_thousands(text, ',') => return None,
-        Some((whole, fraction)) => format!("{whole}.{fraction}").parse().ok()?,
-        None => text.parse().ok()?,
-    };
-    (number.is_finite() && number > 0.0).then_some(number)
 }
 
 fn has_heading(text: &str) -> bool {
@@ -130,6 +126,12 @@ fn is_header((word, rest): Fields, is_first: bool, below: &[Fields]) -> bool {
         let words = below.iter().map(|fields| normalise(fields.0)).collect_vec();
         words.len() >= SAMPLE / 2 && words.is_sorted() && normalise(word) > words[words.len() - 1]
     };
-    let stands_out = || below.iter().all(|fields| !fields.1.is_empty()) || is_out_of_order();
+    let has_capital = |word: &str| word.contains(char::is_uppercase);
+    let alone_has_capital = || {
+        below.len() >= SAMPLE / 2 && has_capital(word) && !below.iter().any(|f| has_capital(f.0))
+    };
+    let stands_out = || {
+        below.iter().all(|fields| !fields.1.is_empty()) || is_out_of_order() || alone_has_capital()
+    };
     has_heading(word) && (is_odd || word.contains([':', '=']) || (is_first && stands_out()))
 }

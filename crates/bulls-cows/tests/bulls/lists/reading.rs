@@ -41,6 +41,11 @@ fn weights_follow_any_separator() {
         "sep=;\nentry;score\ncrane ; 12\nslate; 5;\nabbey;1\n",
         "token\tweight\ncrane\t1.2e-7\nslate\t5E-8\nabbey\t0.00000001\n",
         "My favourites\nitem,n\n\"crane\",\"1,2\"\nslate, .5\nabbey,+0.1\n",
+        "word,count\ncrane,12\nslate,5\nabbey,1\nTotal,18\n",
+        "crane;12 %\nslate;0,05\nabbey;1%\n",
+        "crane;1,500\nslate;0,625\nabbey;0,125\n",
+        "crane 12.000\nslate 5.000\nabbey 1.000\n",
+        "crane 1.500\nslate 0.625\nabbey 0.125\n",
         "words\ncrane\t\t12\nslate   5\nabbey 1\n",
     ] {
         assert_eq!(entries(text), clean, "{text:?}");
@@ -53,6 +58,16 @@ fn a_heading_that_could_be_a_word_is_one_unless_the_list_shows_otherwise() {
     let sorted: String = ('a'..='z').map(|last| format!("abbe{last}\n")).collect();
     assert_eq!(board(&format!("Words\n{sorted}")), board(&sorted));
     assert_eq!(board(&format!("zebra\n{sorted}")).code_count(), 27);
+    assert_eq!(board(&format!("Words\nzebra\n{sorted}")).code_count(), 27);
+    assert_eq!(board(&format!("words\nzebra\n{sorted}")).code_count(), 28);
+}
+
+#[test]
+fn total_is_a_word_unless_it_ends_the_list_with_the_sum() {
+    let words = "abbey,1\ncrane,2\nslate,3\n";
+    assert_eq!(board(&format!("{words}total,6\n")).code_count(), 3);
+    assert_eq!(board(&format!("{words}total,5\n")).code_count(), 4);
+    assert_eq!(board(&format!("{words}total,6\nzebra,1\n")).code_count(), 5);
 }
 
 #[test]
@@ -75,8 +90,13 @@ fn a_fault_is_named_with_its_line() {
         ("crane,1\nslate,0\n", r#"line 2: "0" is not a weight"#),
         ("crane,1\nslate,NaN\n", r#"line 2: "NaN" is not a weight"#),
         ("crane,1\nslate,1e999\n", r#"line 2: "1e999" is not a"#),
-        ("crane;1\nslate;1,234\n", r#"line 2: "1,234" is not a"#),
-        ("crane;4.000\nslate;1,5\n", r#"line 1: "4.000" is not a"#),
+        ("crane;1\nslate;1,234\n", r#"line 2: "1,234" may be a"#),
+        ("crane;4.000\nslate;1,5\n", r#"line 1: "4.000" may be a"#),
+        ("crane;4.000\nslate;1,500\n", r#"line 1: "4.000" may be a"#),
+        (
+            "crane;427\nslate;1.267\n",
+            r#"line 2: "1.267" may be a fraction or have a mark for thousands; write 1.2670 or 1267"#,
+        ),
         ("ice cream,2\nslate,1\n", r#"line 1: "cream,2" is not a"#),
         ("word\nice cream\nslate\n", r#"line 2: "cream" is not a"#),
         ("crane,1\nslate,1,5\n", r#"line 2: ",1,5" is not a weight"#),
@@ -101,6 +121,7 @@ fn a_fault_is_named_with_its_line() {
 
 #[test]
 fn a_letter_is_what_a_reader_sees() {
+    assert_eq!(board("KİTAP\nkitap\nkalem"), board("kalem\nkitap"));
     assert_eq!(board("E\u{301}TE\u{301}\nile"), board("ile\n\u{e9}t\u{e9}"));
     assert_eq!(entries("ΟΔΟΣ")[0].0, "οδος");
     for (text, length) in [

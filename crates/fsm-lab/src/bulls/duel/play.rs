@@ -73,7 +73,7 @@ pub fn run(setup: &Setup, mut game: Challenge, secret: Option<&str>, context: &C
     )?;
     let mut finished = false;
     while !finished
-        && play::take_turn(setup, &mut game, &mut dialogue)?
+        && play::take_turn(setup, &mut game, &mut dialogue, true)?
         && rival.take_turn(game.candidates().clues().len(), &mut dialogue)?
     {
         writeln!(dialogue.out)?;
@@ -152,6 +152,9 @@ impl Rival<'_> {
                 },
                 Ok(Request::Moves) => dialogue.moves(&board, self.assistant.clues())?,
                 Ok(Request::Help) => dialogue.help(HELP)?,
+                Ok(Request::Undo) => {
+                    dialogue.object("a guess cannot be taken back; fix N REPLY changes a reply")?
+                }
                 Ok(_) => dialogue.object("type the reply to my guess, or help")?,
                 Err(reason) => dialogue.object(reason)?,
             }
