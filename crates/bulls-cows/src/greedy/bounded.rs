@@ -114,7 +114,7 @@ impl BoundScratch {
         self.score_queue(position, slices, estimator, false, best);
     }
 
-    /// Bounds every family, and queues those below `cutoff`, lowest first.
+    /// Queues the families that symmetry keeps and that may go below `cutoff`, lowest bound first.
     fn line_up(&mut self, position: &Position<'_>, estimator: Estimator, cutoff: u64) {
         let (guesses, cost) = (position.guesses, position.cost);
         self.bounds.clear();
@@ -128,11 +128,13 @@ impl BoundScratch {
         }
         self.queue.truncate(kept);
         for shared in 0..=position.length {
-            let sizes = self.sizes.of_class(shared);
-            for &index in &self.queue {
-                let (total, size) = (&mut self.bounds[index as usize], sizes[index as usize]);
-                *total = cost.join(*total, cost.bound(shared, size));
-            }
+            let class = (shared, self.sizes.of_class(shared));
+            cost.join_bounds(
+                class,
+                position.candidates.len(),
+                &self.queue,
+                &mut self.bounds,
+            );
         }
         self.queue.retain_mut(|key| {
             let bound = self.bounds[*key as usize];

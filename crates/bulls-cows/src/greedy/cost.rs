@@ -133,6 +133,25 @@ impl Cost {
         }
     }
 
+    /// For each family that is `listed`, joins the lower bound of its class of `shared` symbols to
+    /// its total. Where that is quicker, the other totals are changed too.
+    #[inline(always)]
+    pub fn join_bounds(
+        &self,
+        (shared, sizes): (usize, &[u32]),
+        candidates: usize,
+        listed: &[u64],
+        totals: &mut [u64],
+    ) {
+        if candidates < TABULATED && self.kind != Kind::Largest {
+            let (table, pairs) = (&self.bounds[shared], totals.iter_mut().zip(sizes));
+            return pairs.for_each(|(total, &size)| *total += table[size as usize % TABULATED]);
+        }
+        for family in listed.iter().map(|&family| family as usize) {
+            totals[family] = self.join(totals[family], self.bound(shared, sizes[family]));
+        }
+    }
+
     /// The cost of two sets of parts together.
     #[inline(always)]
     pub fn join(&self, a: u64, b: u64) -> u64 {
@@ -160,6 +179,16 @@ impl Cost {
             1
         } else {
             candidates as u64 * self.part(1)
+        }
+    }
+
+    /// What a split into so many pairs, and single candidates, costs more than a perfect one.
+    #[inline(always)]
+    pub fn of_pairs(&self, pairs: usize) -> u64 {
+        if self.kind == Kind::Largest {
+            pairs.min(1) as u64
+        } else {
+            pairs as u64 * (self.part(2) - 2 * self.part(1))
         }
     }
 

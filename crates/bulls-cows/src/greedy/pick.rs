@@ -143,18 +143,30 @@ impl Pick<'_> {
 #[inline(always)]
 fn try_candidates(packer: Packer, cost: &Cost, candidates: &[Entry], best: &mut Best) {
     let mut sizes = [0u8; Reply::COUNT.next_power_of_two()];
+    let perfect = cost.perfect(candidates.len());
     for &guess in candidates {
         let preference = Preference {
             cannot_win: false,
             guess: guess.code,
         };
-        if cost.perfect(candidates.len()) >= best.cutoff_after(preference) {
+        let cutoff = best.cutoff_after(preference);
+        if perfect >= cutoff {
             continue;
         }
-        let mut replies = [0u8; TRIED_FIRST];
+        let (mut replies, mut seen) = ([0u8; TRIED_FIRST], 0u128);
         for (reply, &secret) in replies.iter_mut().zip(candidates) {
             *reply = packer.score(secret, guess).index() as u8;
-            sizes[usize::from(*reply) % sizes.len()] += 1;
+            seen |= 1 << (*reply % 128);
+        }
+        // No partition with so many parts costs less than one of pairs and single candidates.
+        let collisions = candidates.len() - seen.count_ones() as usize;
+        let least = perfect + cost.of_pairs(collisions);
+        if collisions <= 1 || least >= cutoff {
+            best.offer(least, preference);
+            continue;
+        }
+        for &reply in &replies[..candidates.len()] {
+            sizes[usize::from(reply) % sizes.len()] += 1;
         }
         // Taking a size leaves 0, so each part is counted once.
         let total = replies[..candidates.len()].iter().fold(0, |total, &reply| {
