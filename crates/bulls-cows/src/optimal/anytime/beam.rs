@@ -27,8 +27,15 @@ const SHARED: usize = 600;
 
 /// How far behind the best a guess may be, in units of the square root of the size of the set: by
 /// its forecast to start a race, and by its value to stay in it.
-const REACH: f64 = 0.3;
-const LAG: f64 = 0.15;
+const REACH: f64 = 1.0;
+const LAG: f64 = 0.4;
+
+/// What is added to those for each secret. Early in a game the parts of a guess are alike in more
+/// than their sizes, so their errors share a sign: on 5 × 8 with repeats, the best opening has a
+/// forecast almost 600 guesses behind. The reach grows so only from [`EARLY`] secrets on.
+const REACH_BIAS: f64 = 0.02;
+const LAG_BIAS: f64 = 0.005;
+const EARLY: usize = 1000;
 
 /// How many guesses start a race at `level`.
 pub(super) fn width(level: u8) -> usize {
@@ -242,10 +249,12 @@ impl Searcher<'_> {
         level: u8,
         first: Value,
     ) -> Result<Value, Stopped> {
-        // The errors of the parts are nearly independent, so their sum grows as a square root.
-        let noise = (set.len() as f64).sqrt() * (1.0 + f64::from(level) / 4.0);
+        let size = set.len() as f64;
+        // Errors that are independent add up as a square root.
+        let noise = size.sqrt() * (1.0 + f64::from(level) / 4.0);
         let weight = 2 + 2 * i64::from(level);
-        let reach = REACH * noise + 2.0 * f64::from(first.score.late);
+        let bias = if set.len() < EARLY { 0.0 } else { REACH_BIAS };
+        let reach = REACH * noise + bias * size + 2.0 * f64::from(first.score.late);
         let cutoff = first.forecast + (reach.min(first.slack.into()) * GUESS as f64) as u64;
         let listed = self.shortlist(set, at, width(level), cutoff)?;
         let mut runners: Vec<Code> = listed.iter().map(|&(_, guess)| guess).collect();
@@ -272,7 +281,8 @@ impl Searcher<'_> {
                 }
             }
             sort_by_number(&mut values, |value| value.score.weighed(weight) as u64);
-            let last = values[0].score.weighed(weight) + (LAG * noise) as i64;
+            let lag = LAG * noise + LAG_BIAS * size / f64::from(1 + round);
+            let last = values[0].score.weighed(weight) + lag as i64;
             values.retain(|value| !value.settled);
             settled &= values.is_empty();
             round += 1;

@@ -196,7 +196,9 @@ impl<'a> Improver<'a> {
         let open = (search.depths.iter().enumerate())
             .skip(self.job.options.opening.is_some().into())
             .filter(|(_, depth)| !depth.settled);
-        let next = open.max_by(|a, b| rate(a.1).total_cmp(&rate(b.1)));
+        // No rate is known before the first race at a depth. Those go from the root down.
+        let untried = (open.clone()).find(|(_, depth)| depth.level <= 1 && score.late == 0);
+        let next = untried.or_else(|| open.max_by(|a, b| rate(a.1).total_cmp(&rate(b.1))));
         let is_due = score.late == 0 && search.greedy_work < search.beam.work();
         let next = next.map(|(depth, _)| depth);
         if (next.is_none() || is_due || search.greedy_work < search.beam.work() / 8)
@@ -206,7 +208,17 @@ impl<'a> Improver<'a> {
             self.offer(&self.job.greedy(strategy, opening, true)?);
             return Ok(true);
         }
-        next.map_or(Ok(false), |depth| self.step(depth).map(|()| true))
+        let Some(depth) = next else {
+            return Ok(false);
+        };
+        // Work on the second guesses is lost if the opening changes, so that is challenged first.
+        let (root, own) = (search.depths[0], search.depths[depth]);
+        let is_open = self.job.options.opening.is_none() && !root.settled;
+        let (before, work) = (*score, search.beam.work());
+        if depth == 1 && is_open && root.level <= own.level && before.late == 0 {
+            self.step(0, before, work)?;
+        }
+        self.step(depth, before, work).map(|()| true)
     }
 
     /// Fits the forecast to the best greedy tree, plays the forecast's own, and lists the others.
@@ -250,12 +262,13 @@ impl<'a> Improver<'a> {
         Ok(())
     }
 
-    /// Challenges the nodes at `depth`. What it has found is kept even if it is stopped.
-    fn step(&mut self, depth: usize) -> Result<(), Stopped> {
+    /// Challenges the nodes at `depth`. What it has found is kept even if it is stopped. The
+    /// depth is credited with all since the score was `since` and the beam's work was `work`.
+    fn step(&mut self, depth: usize, since: Score, work: u64) -> Result<(), Stopped> {
         let (job, root) = (self.job, self.root);
         let search = self.search.as_mut().expect("the search has begun");
         let (tree, before) = self.best.as_ref().expect("greedy trees come first");
-        let (beam, before, work) = (&search.beam, *before, search.beam.work());
+        let (beam, before) = (&search.beam, *before);
         let level = search.depths[depth].level;
         let below = search.depths[depth + 1..].iter();
         let levels: Vec<u8> = below.map(|depth| depth.level.saturating_sub(1)).collect();
@@ -293,7 +306,7 @@ impl<'a> Improver<'a> {
         let (after, settled) = *lock(&tally);
         let record = &mut search.depths[depth];
         record.level += 1;
-        record.gain = record.gain / 2.0 + (before - after).weighed(64).max(0) as f64;
+        record.gain = record.gain / 4.0 + (since - after).weighed(64).max(0) as f64;
         record.work = beam.work() - work;
         record.settled =
             settled.unwrap_or(false) || width(level) > 9 * job.candidates.board().code_count();

@@ -84,6 +84,22 @@ fn a_start_for_another_question_is_refused() {
 mod large {
     use super::*;
 
+    /// The opening `00123` has the better forecast, and no strategy after it was seen to go so low.
+    #[test]
+    #[ignore = "a large search"]
+    fn an_opening_with_a_poor_forecast_gets_its_chance() {
+        let (candidates, reached) = (all(5, 8, true), AtomicBool::new(false));
+        let optimizer = Optimizer::new()
+            .candidates_only(true)
+            .time_limit(Duration::from_secs(120))
+            .cancel_on(&reached)
+            .on_progress(|now| reached.store(now.best().is_some_and(|n| n <= 180_020), Relaxed));
+        let outcome = optimizer.search(&candidates).unwrap();
+        assert_eq!(outcome.verdict(), Verdict::Cancelled);
+        let opening = outcome.tree().unwrap().root().guess();
+        assert_eq!(opening, candidates.board().parse_code("00112").unwrap());
+    }
+
     /// The search is cancelled by its total, so the time limit only ends a failure.
     #[test]
     #[ignore = "a large search"]
