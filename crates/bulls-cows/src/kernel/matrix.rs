@@ -87,24 +87,25 @@ pub(crate) fn score<S: Simd>(
     }
 }
 
-/// The replies of a small set of codes to each other. It keeps its memory from one set to the next.
+/// The replies of a set of codes to each other. It keeps its memory from one set to the next.
 #[derive(Default)]
 pub(crate) struct Square {
     /// A row for each place with the codes' symbols, and then one for each mark with 1 for a code
     /// that has it.
     features: Vec<u8>,
     marks: Vec<[u8; MAX_LENGTH]>,
+    length: usize,
     /// [`ReplyNumber`]s, in rows of `width` bytes. The last code fills the spare columns.
     pub replies: Vec<u8>,
     pub width: usize,
 }
 
 impl Square {
+    /// Takes the codes, and scores nothing yet.
     #[inline(always)]
-    pub fn score<S: Simd>(&mut self, simd: S, packer: Packer, codes: &[Entry]) {
-        let (lanes, length) = (S::u8s::LEN, packer.length);
-        let width = codes.len().next_multiple_of(lanes);
-        self.width = width;
+    pub fn fill<S: Simd>(&mut self, _: S, packer: Packer, codes: &[Entry]) {
+        let (length, width) = (packer.length, codes.len().next_multiple_of(S::u8s::LEN));
+        (self.length, self.width) = (length, width);
         self.marks.clear();
         self.features.clear();
         (self.features).resize((length + packer.mark_count()) * width, 0);
@@ -122,24 +123,58 @@ impl Square {
             symbols[place * width..][last..width].fill(codes[last].code.symbol(place));
             holders[usize::from(mark) * width..][last..width].fill(1);
         }
+    }
 
-        let (zero, triangle) = (S::u8s::splat(simd, 0), lookup(simd, TRIANGLE));
-        let highest = S::u8s::splat(simd, ReplyNumber::count(length) as u8 - 1);
-        self.replies
-            .resize(self.replies.len().max(codes.len() * width), 0);
-        for (row, marks) in self.marks.iter().enumerate() {
-            for at in (0..width).step_by(lanes) {
-                let (mut bulls, mut shared) = (zero, zero);
-                for (symbols, &mark) in symbols.chunks_exact(width).zip(marks) {
-                    let guessed = S::u8s::from_slice(simd, &symbols[at..][..lanes]);
-                    bulls = count_equal::<S>(bulls, guessed, S::u8s::splat(simd, symbols[row]));
-                    let holders = &holders[usize::from(mark) * width + at..][..lanes];
-                    shared += S::u8s::from_slice(simd, holders);
-                }
-                let index = triangle.swizzle_dyn_within_blocks(shared) + bulls;
-                (highest.saturating_sub(index))
-                    .store_slice(&mut self.replies[row * width + at..][..lanes]);
+    /// Writes all [`replies`](Self::replies).
+    #[inline(always)]
+    pub fn score<S: Simd>(&mut self, simd: S) {
+        let (rows, width) = (self.marks.len(), self.width);
+        self.replies.resize(self.replies.len().max(rows * width), 0);
+        for row in 0..rows {
+            for at in (0..width).step_by(S::u8s::LEN) {
+                let replies = self.vector(simd, row, at);
+                replies.store_slice(&mut self.replies[row * width + at..][..S::u8s::LEN]);
             }
         }
+    }
+
+    /// Adds to `sizes`, by [`ReplyNumber`], how the code in `row` splits them all.
+    #[inline(always)]
+    pub fn count<S: Simd>(&self, simd: S, row: usize, sizes: &mut [u32]) {
+        const ABREAST: usize = 4;
+        let (lanes, codes) = (S::u8s::LEN, self.marks.len());
+        for first in (0..codes).step_by(ABREAST * lanes) {
+            let mut vectors = [S::u8s::splat(simd, u8::MAX); ABREAST];
+            for (vector, at) in vectors.iter_mut().zip((first..codes).step_by(lanes)) {
+                *vector = self.vector(simd, row, at);
+            }
+            if first + ABREAST * lanes >= codes {
+                let last = vectors[(codes - 1 - first) / lanes][(codes - 1) % lanes];
+                let size = &mut sizes[usize::from(last)];
+                *size = size.wrapping_sub((self.width - codes) as u32);
+            }
+            for (number, size) in sizes.iter_mut().enumerate() {
+                for vector in vectors {
+                    let equal = vector.simd_eq(number as u8).to_bitmask();
+                    *size = size.wrapping_add(equal.count_ones());
+                }
+            }
+        }
+    }
+
+    /// The replies of the code in `row` to a vector of codes from `at` on.
+    #[inline(always)]
+    fn vector<S: Simd>(&self, simd: S, row: usize, at: usize) -> S::u8s {
+        let (lanes, width, zero) = (S::u8s::LEN, self.width, S::u8s::splat(simd, 0));
+        let (symbols, holders) = self.features.split_at(self.length * width);
+        let (mut bulls, mut shared) = (zero, zero);
+        for (place, &mark) in self.marks[row][..self.length].iter().enumerate() {
+            let guessed = S::u8s::from_slice(simd, &symbols[place * width + at..][..lanes]);
+            let own = S::u8s::splat(simd, symbols[place * width + row]);
+            bulls = count_equal::<S>(bulls, guessed, own);
+            shared += S::u8s::from_slice(simd, &holders[usize::from(mark) * width + at..][..lanes]);
+        }
+        let index = lookup(simd, TRIANGLE).swizzle_dyn_within_blocks(shared) + bulls;
+        S::u8s::splat(simd, ReplyNumber::count(self.length) as u8 - 1).saturating_sub(index)
     }
 }

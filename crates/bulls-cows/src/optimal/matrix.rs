@@ -7,7 +7,7 @@ use super::budget::{Stopped, WorkMeter};
 use super::scan::{BLOCK, HOPELESS, Rows, Summary, find, scan};
 use crate::kernel::matrix::{ReplyNumber, Square, score};
 use crate::kernel::{Backend, Entry, Packer, dispatch};
-use crate::rules::{Board, Code};
+use crate::rules::{Board, Code, Reply};
 
 /// How many guesses are scored between two polls of the stop condition.
 const STRIP: usize = 16 * BLOCK;
@@ -158,12 +158,25 @@ impl<'a> ReplyMatrix<'a> {
         }
     }
 
+    /// Fills `square` with the secrets of `set`.
+    pub fn lay_out(&self, set: &[u32], (square, entries): &mut (Square, Vec<Entry>)) {
+        entries.clear();
+        entries.extend(set.iter().map(|&secret| self.entry(secret)));
+        dispatch!(self.backend, simd => square.fill(simd, self.packer, entries));
+    }
+
+    /// Adds to `sizes` how the secret in `row` of `square` splits them all.
+    pub fn count_among(&self, square: &Square, row: usize, sizes: &mut [u32; Reply::COUNT]) {
+        let sizes = &mut sizes[..self.reply_count()];
+        dispatch!(self.backend, simd => square.count(simd, row, sizes));
+    }
+
     /// As [`scan`](Self::scan) with sizes, where the guesses are the secrets of `set` themselves.
     pub fn scan_among(
         &self,
         set: &[u32],
         limits: SearchLimits,
-        (square, entries): &mut (Square, Vec<Entry>),
+        buffers: &mut (Square, Vec<Entry>),
         penalties: &mut Vec<u8>,
     ) -> Summary {
         const IN_ORDER: [u32; 256] = {
@@ -174,9 +187,9 @@ impl<'a> ReplyMatrix<'a> {
             }
             rows
         };
-        entries.clear();
-        entries.extend(set.iter().map(|&secret| self.entry(secret)));
-        dispatch!(self.backend, simd => square.score(simd, self.packer, entries));
+        self.lay_out(set, buffers);
+        let square = &mut buffers.0;
+        dispatch!(self.backend, simd => square.score(simd));
         penalties.resize(square.width, 0);
         let rows = Rows {
             bytes: &square.replies,

@@ -17,6 +17,9 @@ use crate::symmetry::OrbitFilter;
 /// From this size on, it pays to sort a set's guesses before trying any.
 pub(super) const LARGE: usize = 64;
 
+/// The sizes of the sets whose own secrets, as guesses, are scored in vectors.
+const SQUARED: Range<usize> = 40..1 << 16;
+
 /// A bound for a set and, if that is below the cutoff, the guess that attains it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BestGuess {
@@ -153,7 +156,12 @@ impl Worker<'_> {
         let (search, matrix) = (self.search, &self.search.matrix);
         let (mut others, mut widest) = (NEVER, 0);
         let mut guesses: Vec<u32> = Vec::new();
+        let is_squared = search.candidates_only && SQUARED.contains(&set.len());
         if set.len() > usize::from(u8::MAX) {
+            if is_squared {
+                self.meter.spend(16 * set.len())?;
+                matrix.lay_out(set, &mut self.square);
+            }
             match search.candidates_only {
                 true => guesses.extend(set),
                 false => guesses.extend(0..matrix.guesses.len() as u32),
@@ -198,9 +206,15 @@ impl Worker<'_> {
                 continue;
             }
             let mut sizes = [0u32; Reply::COUNT];
-            for set in set.chunks(4096) {
-                self.meter.spend(50 + set.len() * matrix.effort())?;
-                matrix.replies(set, guess, |reply| sizes[reply.index()] += 1);
+            if is_squared {
+                self.meter.spend(100 + set.len() / 2)?;
+                let row = set.partition_point(|&secret| secret < guess);
+                matrix.count_among(&self.square.0, row, &mut sizes);
+            } else {
+                for set in set.chunks(4096) {
+                    self.meter.spend(50 + set.len() * matrix.effort())?;
+                    matrix.replies(set, guess, |reply| sizes[reply.index()] += 1);
+                }
             }
             let mut spread = 2 * std::mem::take(&mut sizes[ReplyNumber::WIN.index()]);
             let (mut bound, mut estimate) = (set.len() as Cost, 0);

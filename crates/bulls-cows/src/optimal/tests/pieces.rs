@@ -4,6 +4,7 @@ use proptest::prelude::*;
 
 use super::{config, sets};
 use crate::kernel::Backend;
+use crate::kernel::matrix::ReplyNumber;
 use crate::optimal::bounds::{Bound, SearchLimits};
 use crate::optimal::budget::Budget;
 use crate::optimal::matrix::ReplyMatrix;
@@ -56,6 +57,24 @@ proptest! {
             let summary = matrix.scan_among(&set, limits, &mut Default::default(), &mut penalties);
             prop_assert_eq!(Some(summary.spread), figures.iter().map(|f| f.0).max());
             prop_assert!(penalties.iter().zip(&figures).all(|(&penalty, f)| penalty == f.1[1]), "{}", backend);
+        }
+    }
+
+    #[test]
+    fn every_back_end_splits_a_set_by_its_own_secrets((board, secrets) in sets(3200, 600)) {
+        let set: Vec<u32> = (0..secrets.len() as u32).collect();
+        let (budget, mut square) = (Budget::new(Default::default()), Default::default());
+        for backend in Backend::available() {
+            let matrix = ReplyMatrix::new(&board, &secrets, true, 0, backend, &mut budget.meter()).unwrap();
+            matrix.lay_out(&set, &mut square);
+            for (row, &guess) in secrets.iter().enumerate().rev().step_by(17) {
+                let (mut sizes, mut plain) = ([0; Reply::COUNT], [0; Reply::COUNT]);
+                matrix.count_among(&square.0, row, &mut sizes);
+                for secret in &secrets {
+                    plain[ReplyNumber::of(secret.score(guess), board.length()).index()] += 1;
+                }
+                prop_assert_eq!(sizes, plain, "{}", backend);
+            }
         }
     }
 
