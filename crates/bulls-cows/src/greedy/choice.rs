@@ -33,6 +33,7 @@ pub struct Sample {
     pub(crate) guesses: usize,
     pub(crate) candidates: usize,
     pub(crate) seed: u64,
+    pub(crate) is_timed: bool,
 }
 
 impl Sample {
@@ -46,9 +47,14 @@ impl Sample {
         self.candidates
     }
 
-    /// The seed that repeats the sample.
+    /// The seed that repeats the sample, unless it [`is_timed`](Self::is_timed).
     pub fn seed(self) -> u64 {
         self.seed
+    }
+
+    /// Whether the sample depends on the clock, under [`move_time`](crate::Solver::move_time).
+    pub fn is_timed(self) -> bool {
+        self.is_timed
     }
 }
 

@@ -251,6 +251,7 @@ impl Greedy<'_> {
             guesses: guesses.as_ref().map_or(guess_count, Vec::len),
             candidates: secrets,
             seed: options.seed,
+            is_timed: false,
         };
         Plan {
             candidates: some_candidates(secrets, &mut random),

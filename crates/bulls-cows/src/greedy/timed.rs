@@ -118,6 +118,7 @@ impl<'a> Timed<'a> {
             guesses,
             candidates,
             seed: self.search.options.seed,
+            is_timed: true,
         }
     }
 

@@ -168,12 +168,15 @@ pub fn ranking(board: &Board, choices: &[Choice]) -> Table {
 /// Says that a guess came from a sample, if it did.
 pub fn write_sample(out: &mut dyn Write, subject: &str, sample: Option<Sample>) -> io::Result<()> {
     sample.map_or(Ok(()), |sample| {
+        let cause = match sample.is_timed() {
+            true => "--move-time".to_owned(),
+            false => format!("--seed {}", sample.seed()),
+        };
         writeln!(
             out,
-            "{DIM}{subject} from a sample of {} and {} (--seed {}).{DIM:#}",
+            "{DIM}{subject} from a sample of {} and {} ({cause}).{DIM:#}",
             plural(sample.guesses(), "guess"),
             plural(sample.candidates(), "candidate"),
-            sample.seed()
         )
     })
 }

@@ -117,6 +117,16 @@ fn a_sampled_move_says_so_and_repeats_from_its_seed() {
 }
 
 #[test]
+fn a_move_that_time_cuts_short_names_no_seed_to_repeat_it() {
+    let line = "bulls solve 9081726 --length 7 --move-time 1ms";
+    assert_says(
+        &lab(line),
+        0,
+        &["candidates (--move-time)", "found 9081726"],
+    );
+}
+
+#[test]
 fn tree_obeys_clues_and_strategy_flags() {
     let report = bulls("tree");
     assert_eq!(

@@ -58,6 +58,7 @@ impl ListSolver<'_> {
             guesses: 1,
             candidates: 1,
             seed: self.options.seed,
+            is_timed: self.options.move_time.is_some(),
         })
     }
 
@@ -232,6 +233,7 @@ impl ListSolver<'_> {
                 guesses: affordable,
                 candidates: secrets.len(),
                 seed,
+                is_timed: self.options.move_time.is_some(),
             };
             let top = (asked.top as u64).min(budget / count as u64).max(1);
             (self.picker().best(&sampled, top as usize), Some(sample))

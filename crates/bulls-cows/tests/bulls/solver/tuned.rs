@@ -154,7 +154,7 @@ proptest! {
         let hurried = solver(rule).move_time(Duration::ZERO);
         let (choice, ranking) = (hurried.choose(&position).unwrap(), hurried.rank(&position, 5));
         prop_assert!(choice.partition().can_win() || (!rule.candidates_only && choice.partition().part_count() > 1));
-        prop_assert!(choice.sample().is_some() || choice == solver(rule).choose(&position).unwrap());
+        prop_assert!(choice.sample().is_some_and(|sample| sample.is_timed()) || choice == solver(rule).choose(&position).unwrap());
         prop_assert!(!ranking.is_empty());
         for choice in ranking.iter().chain([&choice]) {
             prop_assert_eq!(choice.partition(), &position.partition(choice.guess()).unwrap());
