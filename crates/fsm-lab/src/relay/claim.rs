@@ -132,6 +132,10 @@ pub fn obstacle(circuit: &Circuit, decision: &Decision) -> Option<String> {
             "it depends on {}, which cannot be translated exactly, and no script was found that shows it",
             names(circuit, parts.iter().copied())
         ),
+        Obstacle::Buzz(parts) => format!(
+            "it is met only by way of a buzz of {}, and no script was found in which it stays so",
+            names(circuit, parts.iter().copied())
+        ),
         _ => "every way to it ends in a short".into(),
     })
 }
@@ -141,7 +145,7 @@ pub fn warnings(circuit: &Circuit, survey: &Survey) -> Vec<String> {
     let mut warnings = Vec::new();
     if let buzzers @ [_, ..] = survey.buzzers() {
         warnings.push(format!(
-            "The circuit can run on without ever settling. States counted as lasting while only {} moved.",
+            "The circuit can buzz for ever, shaking {}. No state lasts meanwhile, so a condition also fails if a run keeps it true there.",
             names(circuit, buzzers.iter().copied())
         ));
     }

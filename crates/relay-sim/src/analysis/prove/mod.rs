@@ -394,12 +394,7 @@ impl<'a> Prover<'a> {
             clauses: findings.invariant.len(),
             ..self.survey(findings.stop_reason)
         };
-        let decision = |answer: Answer| Decision {
-            holds: answer.holds,
-            counterexample: answer.failure,
-            obstacle: answer.obstacle,
-            depth: answer.pdr.depth(),
-        };
-        Ok((findings.answers.into_iter().map(decision).collect(), survey))
+        let decisions = findings.answers.into_iter().map(Answer::into_decision);
+        Ok((decisions.collect(), survey))
     }
 }

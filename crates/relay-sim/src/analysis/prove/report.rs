@@ -61,9 +61,12 @@ impl Counterexample {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Obstacle {
-    /// It fails if these parts do all that their over-approximation allows, or buzz at will, and
-    /// no script was found that shows it.
+    /// It fails if these parts do all that their over-approximation allows, and no
+    /// script was found that shows it.
     Approximation(Vec<PartId>),
+    /// It is met while these parts buzz, or by a hand that moves meanwhile, and no script was found
+    /// in which it stays so.
+    Buzz(Vec<PartId>),
     /// Every way to it ends at a short first.
     Short,
 }
@@ -134,7 +137,9 @@ impl Survey {
         &self.approximated
     }
 
-    /// Parts that were seen never to settle. States counted as lasting while only these moved.
+    /// Parts that were seen never to settle. A condition fails if a script keeps it true meanwhile.
+    ///
+    /// Proofs cover such states if the circuit buzzes from the start, and else only runs look at them.
     pub fn buzzers(&self) -> &[PartId] {
         &self.buzzers
     }

@@ -237,6 +237,8 @@ fn a_circuit_that_never_settles_gets_no_empty_proof() {
         );
         script(&buzzing, &proof);
         assert_eq!(prove(&buzzing, "K & M").verdict(), Holds);
+        let buzzer = Obstacle::Buzz(vec![buzzing.find("Z").unwrap()]);
+        assert_eq!(prove(&buzzing, "Z").decision().obstacle(), Some(&buzzer));
     }
     // A buzzer's pulses keep both relays up, though one of them is always about to drop.
     let held = circuit(

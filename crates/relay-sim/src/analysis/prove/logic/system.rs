@@ -117,10 +117,12 @@ impl System {
         cone
     }
 
-    /// Lets states last although this variable is pending. That only adds steps.
-    pub fn loosen(&mut self, var: VarId) {
-        let var = &mut self.vars[var as usize];
-        (var.urgent, var.is_exact) = (Lit::FALSE, false);
+    /// Lets states last although these variables are pending. That only adds steps.
+    pub fn loosen(&mut self, vars: &[VarId]) {
+        for &var in vars {
+            let var = &mut self.vars[var as usize];
+            (var.urgent, var.is_exact) = (Lit::FALSE, false);
+        }
     }
 }
 

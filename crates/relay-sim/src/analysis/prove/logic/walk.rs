@@ -197,7 +197,11 @@ impl<'a> Walk<'a> {
     pub fn begin(&mut self) -> Result<(), Halt> {
         self.observe()?;
         self.calm()?;
-        if self.now > 0 { self.await_tick() } else { Ok(()) }
+        if self.now > 0 {
+            self.await_tick()
+        } else {
+            Ok(())
+        }
     }
 
     pub fn act(&mut self, action: Action) -> Result<(), Halt> {

@@ -15,6 +15,7 @@ use super::{MOST_RECIPES, PATIENT_ROUND, Question, Search};
 use crate::analysis::prove::logic::{Action, Goal, Halt, Move, VarId};
 use crate::analysis::prove::{Counterexample, Obstacle};
 use crate::analysis::waits::waiting;
+use crate::model::PartId;
 use crate::syntax::{Script, Step};
 
 const BLIND_RUNS: usize = 48;
@@ -42,9 +43,43 @@ impl Search<'_, '_> {
             if recipes.len() < MOST_RECIPES && !recipes.contains(&recipe) {
                 recipes.push(recipe);
             }
-            if let Some(Ok(failure)) = judgement {
-                self.accept_failure(hit.goal, failure);
+            match judgement {
+                Some(Ok(failure)) => self.accept_failure(hit.goal, failure),
+                Some(Err(doubts)) => {
+                    let buzzers = self.owners(&doubts, true);
+                    let answer = &mut self.findings.answers[hit.goal as usize];
+                    if answer.buzzers.is_empty() && !buzzers.is_empty() {
+                        answer.buzzers = buzzers;
+                        if answer.is_proved {
+                            answer.last_round = Some(PATIENT_ROUND.max(self.round + 1));
+                        }
+                    }
+                }
+                None => {}
             }
+        }
+    }
+
+    /// The parts of those `doubts` that come of a buzz, or else of the others.
+    fn owners(&self, doubts: &[VarId], buzz: bool) -> Vec<PartId> {
+        let vars = doubts
+            .iter()
+            .filter(|&&var| self.translation.system.var(var).is_exact == buzz);
+        vars.map(|&var| self.translation.owners[var as usize])
+            .sorted()
+            .dedup()
+            .collect()
+    }
+
+    /// Why steps of the system that depend on `doubts` are no failure.
+    pub(super) fn obstacle(&self, doubts: &[VarId]) -> Obstacle {
+        let parts = self
+            .owners(doubts, false)
+            .into_iter()
+            .chain(self.translation.unknown_short);
+        match parts.sorted().dedup().collect_vec() {
+            parts if parts.is_empty() => Obstacle::Buzz(self.owners(doubts, true)),
+            parts => Obstacle::Approximation(parts),
         }
     }
 
@@ -69,7 +104,7 @@ impl Search<'_, '_> {
         let recipe = shrink(&self.root, hit, self.setting.stop);
         let answer = self.findings.answers.get(hit.goal as usize);
         let is_new = !self.recipes[hit.goal as usize].contains(&recipe);
-        let is_wanted = is_new && answer.is_some_and(|answer| answer.wants_script());
+        let is_wanted = is_new && answer.is_some_and(|answer| answer.lacks_script());
         let judgement = is_wanted.then(|| self.replay(hit.goal, &recipe)).flatten();
         (recipe, judgement)
     }

@@ -7,9 +7,11 @@
 
 mod failures;
 mod proofs;
+mod question;
 mod runs;
 mod witness;
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use fsm_core::StopReason;
@@ -17,13 +19,13 @@ use fsm_core::support::{Control, StopCondition, mix};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub(super) use self::question::{Answer, Claim, Question};
 use self::runs::{Guide, Recipe, Task};
-use super::logic::{Clause, Goal, Lit, Pdr, System, Terrain, Transition, VarId, Walk};
+use super::logic::{Clause, Goal, Lit, System, Terrain, Transition, VarId, Walk};
 use super::translate::Translation;
-use super::{Counterexample, Obstacle, Progress, ProveError};
+use super::{Progress, ProveError};
 use crate::engine::Simulation;
-use crate::model::PartId;
-use crate::syntax::{Expression, Step};
+use crate::syntax::Step;
 
 /// Hands move at multiples of this, unless a slow delay is shorter.
 const TICK: Duration = Duration::from_millis(100);
@@ -34,107 +36,6 @@ const MOST_RECIPES: usize = 12;
 /// Runs go on up to this round after a failure that no script shows yet.
 const PATIENT_ROUND: u32 = 3;
 
-/// What should never be so.
-#[derive(Clone, Debug)]
-pub(super) enum Claim {
-    Any(Vec<Expression>),
-    /// The parts all have these values.
-    All(Vec<(PartId, bool)>),
-    /// A supply is shorted, or one of these fuses has blown.
-    Short(Vec<PartId>),
-}
-
-impl Claim {
-    pub fn parts(&self) -> Vec<PartId> {
-        match self {
-            Self::Any(conditions) => conditions
-                .iter()
-                .flat_map(Expression::parts)
-                .sorted()
-                .dedup()
-                .collect(),
-            Self::All(values) => values.iter().map(|&(part, _)| part).collect(),
-            Self::Short(fuses) => fuses.clone(),
-        }
-    }
-
-    fn is_met(&self, run: &Simulation<'_>) -> bool {
-        match self {
-            Self::Any(conditions) => conditions.iter().any(|it| it.holds(|part| run.is_on(part))),
-            Self::All(values) => values.iter().all(|&(part, on)| run.is_on(part) == on),
-            Self::Short(fuses) => fuses.iter().any(|&fuse| run.is_on(fuse)),
-        }
-    }
-
-    pub fn goal(&self, translation: &mut Translation, transients: bool) -> Goal {
-        let lit = match self {
-            Self::Any(conditions) => {
-                let lits = conditions
-                    .iter()
-                    .map(|it| translation.expression(it))
-                    .collect_vec();
-                translation.system.aig.any(&lits)
-            }
-            Self::All(values) => {
-                let lits = values
-                    .iter()
-                    .map(|&(part, on)| translation.value(part).is(on));
-                let lits = lits.collect_vec();
-                translation.system.aig.all(&lits)
-            }
-            Self::Short(fuses) => {
-                let blown = fuses.iter().map(|&fuse| translation.value(fuse));
-                let faults = blown.chain([translation.system.short]).collect_vec();
-                return Goal::Ever(translation.system.aig.any(&faults));
-            }
-        };
-        if transients {
-            Goal::Passing(lit)
-        } else {
-            Goal::Lasting(lit)
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Question {
-    pub claim: Claim,
-    pub goal: Goal,
-    /// Whether the search goes on until this is decided. Others only help, or explain.
-    pub is_asked: bool,
-    /// Earlier questions that are parts of this one.
-    pub atoms: Vec<u32>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(super) struct Answer {
-    pub holds: bool,
-    pub failure: Option<Counterexample>,
-    /// Why PDR has given up.
-    pub obstacle: Option<Obstacle>,
-    pub pdr: Pdr,
-    /// The last round in which runs look for a script, once a proof is out of the question.
-    last_round: Option<u32>,
-}
-
-impl Answer {
-    fn wants_proof(&self) -> bool {
-        !self.holds && self.failure.is_none() && self.obstacle.is_none()
-    }
-
-    fn wants_script(&self) -> bool {
-        !self.holds
-            && !self
-                .failure
-                .as_ref()
-                .is_some_and(Counterexample::is_reproduced)
-    }
-
-    fn is_open(&self, round: u32) -> bool {
-        self.wants_script() && self.last_round.is_none_or(|last| round <= last)
-    }
-}
-
 /// What a search has found so far.
 #[derive(Debug)]
 pub(super) struct Findings {
@@ -142,8 +43,10 @@ pub(super) struct Findings {
     pub answers: Vec<Answer>,
     /// Checked to be inductive.
     pub invariant: Vec<Clause>,
-    /// Variables that can flip for ever. States last although these are pending.
-    pub buzzers: Vec<VarId>,
+    /// Variables that can flip for ever.
+    pub buzzers: BTreeSet<VarId>,
+    /// Those that do so from the start. States last although these are pending.
+    pub loose: Vec<VarId>,
     pub runs: u64,
     pub stop_reason: Option<StopReason>,
 }
@@ -175,7 +78,8 @@ impl Setting<'_, '_> {
         let mut findings = Findings {
             answers: vec![Answer::default(); self.questions.len()],
             invariant: Vec::new(),
-            buzzers: Vec::new(),
+            buzzers: BTreeSet::new(),
+            loose: Vec::new(),
             runs: 0,
             stop_reason: None,
         };
@@ -184,10 +88,7 @@ impl Setting<'_, '_> {
             Err(Break::Error(error)) => return Err(error),
             Err(Break::Stopped(reason)) => findings.stop_reason = Some(reason),
         }
-        findings
-            .buzzers
-            .iter()
-            .for_each(|&var| translation.system.loosen(var));
+        translation.system.loosen(&findings.loose);
         Ok(findings)
     }
 
@@ -212,12 +113,17 @@ impl Setting<'_, '_> {
         let recipes = vec![Vec::new(); goals.len()];
         let terrain = Terrain::new(system, goals, tick);
         let start = Walk::new(&terrain);
+        let (mut root, mut loosened) = (start.clone(), system.clone());
+        let is_shorted = root.begin().is_err();
+        loosened.loosen(&root.buzzers);
+        findings.loose.clone_from(&root.buzzers);
+        findings.buzzers.extend(&root.buzzers);
         let mut search = Search {
             setting: self,
             translation,
-            loosened: system.clone(),
-            transition: Transition::new(system),
-            root: start.clone(),
+            transition: Transition::new(&loosened),
+            loosened,
+            root,
             start,
             hands: cone.iter().copied().filter(is_free_hand).collect(),
             moved,
@@ -225,14 +131,14 @@ impl Setting<'_, '_> {
             findings,
             round: 0,
         };
-        search.run()
+        search.run(is_shorted)
     }
 }
 
 struct Search<'a, 'c> {
     setting: &'a Setting<'a, 'c>,
     translation: &'a Translation,
-    /// What proofs are about: the system in which states last although a buzzer is pending.
+    /// What proofs are about: the system in which states last although a loose variable is pending.
     loosened: System,
     transition: Transition,
     /// At the start, and once that has settled.
@@ -247,11 +153,9 @@ struct Search<'a, 'c> {
 }
 
 impl Search<'_, '_> {
-    fn run(&mut self) -> Result<(), Break> {
-        let begun = self.root.begin();
-        self.loosen(self.root.buzzers.clone());
+    fn run(&mut self, is_shorted: bool) -> Result<(), Break> {
         self.accept_start();
-        if begun.is_err() {
+        if is_shorted {
             let is_decided = self.open().iter().all(|&it| !self.question(it).is_asked);
             return if is_decided {
                 Ok(())
@@ -302,7 +206,7 @@ impl Search<'_, '_> {
             .map(|(_, answer)| answer);
         self.setting.control.report(&Progress {
             claims: asked.clone().count(),
-            holding: asked.clone().filter(|it| it.holds).count(),
+            holding: asked.clone().filter(|it| it.holds()).count(),
             failing: asked.filter(|it| it.failure.is_some()).count(),
             runs: self.findings.runs,
             clauses: self.findings.invariant.len(),
@@ -316,26 +220,6 @@ impl Search<'_, '_> {
         let stride = all.len().div_ceil(BATCH);
         let tasks = all.step_by(stride).cycle().take(BATCH).collect_vec();
         self.batch(&tasks, 4, true, &[])
-    }
-
-    /// A proof may have counted on the settling of new buzzers, so only the failures stand.
-    fn loosen(&mut self, mut buzzers: Vec<VarId>) {
-        buzzers.retain(|var| !self.findings.buzzers.contains(var));
-        if buzzers.is_empty() {
-            return;
-        }
-        buzzers.iter().for_each(|&var| self.loosened.loosen(var));
-        self.transition = Transition::new(&self.loosened);
-        self.findings.buzzers.extend(buzzers.into_iter().unique());
-        self.findings.invariant.clear();
-        for answer in self
-            .findings
-            .answers
-            .iter_mut()
-            .filter(|it| it.failure.is_none())
-        {
-            *answer = Answer::default();
-        }
     }
 
     /// Looks for more ways to the atoms of the open questions.
@@ -363,7 +247,9 @@ impl Search<'_, '_> {
             // A pair is not met before both of its parts are.
             let is_due = |&it: &u32| {
                 let is_pair = matches!(self.question(it).claim, Claim::All(_));
-                let is_met = |&atom: &u32| self.answer(atom).failure.is_some();
+                let is_met = |&atom: &u32| {
+                    !self.recipes[atom as usize].is_empty() || self.answer(atom).failure.is_some()
+                };
                 self.answer(it).is_open(self.round)
                     && (!is_pair || self.question(it).atoms.iter().all(is_met))
             };
@@ -394,10 +280,7 @@ impl Search<'_, '_> {
             {
                 [true; 2]
             }
-            Some(answer) => [
-                answer.wants_script(),
-                !answer.holds && answer.failure.is_none(),
-            ],
+            Some(answer) => [answer.lacks_script(), answer.failure.is_none()],
             None => [self.recipes[goal].is_empty(); 2],
         });
         let guide = Guide {
@@ -426,7 +309,7 @@ impl Search<'_, '_> {
             .collect();
         self.findings.runs += harvests.iter().map(|it| it.runs).sum::<u64>();
         let buzzers = harvests.iter().flat_map(|it| &it.buzzers).copied();
-        self.loosen(buzzers.collect());
+        self.findings.buzzers.extend(buzzers);
         self.accept_hits(harvests.into_iter().flat_map(|it| it.hits).collect());
         Ok(self.report()?)
     }

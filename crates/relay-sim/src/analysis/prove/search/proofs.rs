@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::{BATCH, Break, Search};
+use super::{BATCH, Break, PATIENT_ROUND, Search};
 use crate::analysis::prove::logic::{
     Checker, Clause, Outcome, StateSolver, Terrain, Walk, constants,
 };
@@ -50,7 +50,15 @@ impl Search<'_, '_> {
         };
         questions.par_chunks(CHUNK).try_for_each(check)?;
         for &question in questions {
-            self.findings.answers[question as usize].holds = true;
+            let answer = &mut self.findings.answers[question as usize];
+            answer.is_proved = true;
+            // The proof says nothing of states in a buzz, so runs go on looking there.
+            answer.last_round = match (self.findings.buzzers.is_empty(), answer.buzzers.is_empty())
+            {
+                (true, _) => None,
+                (_, true) => Some(self.round),
+                _ => Some(PATIENT_ROUND.max(self.round + 1)),
+            };
         }
         Ok(self.report()?)
     }
@@ -63,7 +71,7 @@ impl Search<'_, '_> {
 
     /// Proves what follows from the invariant in a single state.
     pub(super) fn exclude(&mut self) -> Result<(), Break> {
-        if self.findings.invariant.is_empty() {
+        if self.round == 0 {
             self.extend_invariant(constants(&self.loosened))?;
         }
         let stop = self.setting.stop;
@@ -107,8 +115,9 @@ impl Search<'_, '_> {
                 (pdr, outcome)
             };
             let attempts: Vec<_> = batch.par_iter().map(attempt).collect();
-            let (mut proved, mut lemmas, mut buzzers) = (Vec::new(), Vec::new(), Vec::new());
+            let (mut proved, mut lemmas) = (Vec::new(), Vec::new());
             for (&question, (pdr, outcome)) in batch.iter().zip(attempts) {
+                self.findings.buzzers.extend(&pdr.buzzers);
                 self.findings.answers[question as usize].pdr = pdr;
                 match outcome {
                     Outcome::Proved(clauses) => {
@@ -120,23 +129,15 @@ impl Search<'_, '_> {
                         .or_else(|doubts| self.stumble(question).ok_or(doubts))
                     {
                         Ok(failure) => self.accept_failure(question, failure),
-                        Err(vars) => {
-                            let parts = vars
-                                .iter()
-                                .map(|&var| self.translation.owners[var as usize]);
-                            let parts =
-                                parts.chain(self.translation.unknown_short).sorted().dedup();
-                            self.give_up(question, Obstacle::Approximation(parts.collect()));
-                        }
+                        Err(doubts) => self.give_up(question, self.obstacle(&doubts)),
                     },
                     Outcome::Shorted => self.give_up(question, Obstacle::Short),
-                    Outcome::Buzz(vars) => buzzers.extend(vars),
                     Outcome::Unfinished => {}
                 }
             }
             self.extend_invariant(lemmas)?;
             self.accept_proofs(&proved)?;
-            self.loosen(buzzers);
+            self.explore(&proved, 48)?;
         }
         Ok(())
     }

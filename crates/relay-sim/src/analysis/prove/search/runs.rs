@@ -121,7 +121,13 @@ impl Explorer<'_> {
             }
             _ => {
                 let first = self.rng.random_range(0..task.atoms.len().max(1));
-                for &atom in task.atoms.iter().cycle().skip(first).take(task.atoms.len().min(3)) {
+                for &atom in task
+                    .atoms
+                    .iter()
+                    .cycle()
+                    .skip(first)
+                    .take(task.atoms.len().min(3))
+                {
                     self.follow(atom)?;
                 }
             }

@@ -139,7 +139,6 @@ fn pdr_alone_agrees_with_an_explicit_search() {
                 }
                 Outcome::Reached(..) => assert!(is_met),
                 Outcome::Shorted => assert!(!is_met),
-                Outcome::Buzz(_) => {}
                 Outcome::Unfinished => panic!("there is no limit"),
             }
         }

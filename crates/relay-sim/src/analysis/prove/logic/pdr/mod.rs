@@ -4,8 +4,6 @@
 //! value in each step, and a state counts as lasting once no kept variable is urgent. A
 //! counterexample is replayed on the whole system. Where it needs a value of the frontier that is
 //! not there, that variable is kept too; the frames stay true, since keeping only removes steps.
-//!
-//! So a proof uses nothing outside the goal's cone of influence, and cannot rest on a buzzer there.
 
 mod step_solver;
 
@@ -33,8 +31,6 @@ pub(crate) enum Outcome {
     Reached(Vec<Move>, Vec<VarId>),
     /// Every way to the goal ends at a short.
     Shorted,
-    /// On the way to the goal these variables never settle.
-    Buzz(Vec<VarId>),
     /// The budget is spent, or the search must stop.
     Unfinished,
 }
@@ -47,6 +43,8 @@ pub(crate) struct Pdr {
     frames: Vec<Vec<Cube>>,
     /// Proofs ignore that a short ends a run, until a counterexample has met one.
     avoids_shorts: bool,
+    /// Variables that never settled in the replay of a counterexample.
+    pub buzzers: Vec<VarId>,
 }
 
 impl Pdr {
@@ -110,7 +108,10 @@ impl Pdr {
             Err(Halt::Arrived) => {
                 return Some(Outcome::Reached(walk.log.unwrap_or_default(), walk.doubts));
             }
-            Err(Halt::Buzz(vars)) => return Some(Outcome::Buzz(vars)),
+            Err(Halt::Buzz(vars)) => {
+                self.buzzers.extend(&vars);
+                vars
+            }
             Err(Halt::Short) => {
                 self.avoids_shorts = true;
                 let causes = justify(system, vec![system.short], |lit| walk.value(lit));
