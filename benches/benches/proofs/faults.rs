@@ -1,5 +1,6 @@
 //! Bridges one contact in each of 20 copies of Progman, and sets the timed simulator against every
-//! pair that the copy's table says can never be on together.
+//! pair that the copy's table says can never be on together. As a control it is also set against the
+//! sound plant's table, which is wrong for a copy whose fault matters.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -133,11 +134,21 @@ pub fn run(folder: &Path, limit: u32) {
             .filter_map(|(_, it)| Some(it.counterexample()?.script().clone()))
             .collect()
     };
-    let mut scripts = scripts_of(&original, true);
-    scripts.extend(copies.iter().flat_map(|copy| scripts_of(&copy.2, false)));
-    let (mut changed, mut open) = (0, 0);
-    for (contact, plant, table, time) in &copies {
-        let seen = brought_about(plant, signals, &scripts, &mut rng);
+    let known = scripts_of(&original, true);
+    let novel: Vec<_> = copies
+        .iter()
+        .map(|copy| scripts_of(&copy.2, false))
+        .collect();
+    let (mut changed, mut caught, mut open) = (0, 0, 0);
+    for (index, (contact, plant, table, time)) in copies.iter().enumerate() {
+        // A prover that misses a failure gives no script for it, so the control does without those.
+        let others = novel.iter().enumerate().filter(|it| it.0 != index);
+        let others = others.flat_map(|it| it.1);
+        let scripts: Vec<_> = known.iter().chain(others).cloned().collect();
+        let mut seen = brought_about(plant, signals, &scripts, &mut rng);
+        let exposed = seen.iter().filter(|&&pair| was(pair) == Verdict::Holds);
+        let exposed = exposed.count();
+        seen.extend(brought_about(plant, signals, &novel[index], &mut rng));
         for &[a, b] in &seen {
             assert_ne!(
                 table.get(a, b).unwrap().verdict(),
@@ -157,14 +168,18 @@ pub fn run(folder: &Path, limit: u32) {
         );
         println!(
             "{contact}: {lost} pairs no longer hold, {gained} newly hold, {} undecided, in {time:.1} s; \
-             the simulator brought about {}",
+             the simulator brought about {} of {}, and {exposed} that the sound table excludes",
             table.count(Verdict::Undecided),
-            seen.len()
+            seen.len(),
+            table.count(Verdict::Fails),
         );
         changed += usize::from(lost + gained > 0);
+        caught += usize::from(exposed > 0);
         open += table.count(Verdict::Undecided);
     }
+    assert!(caught > 0, "the check lets a wrong table pass");
     println!(
-        "no false \"holds\"; {changed} of 20 faults change the table; {open} pairs undecided in all, at {limit} s a copy"
+        "no false \"holds\"; {changed} of 20 faults change the table, and the control finds {caught}; \
+         {open} pairs undecided in all, at {limit} s a copy"
     );
 }

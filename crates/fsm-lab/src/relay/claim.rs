@@ -1,6 +1,7 @@
 //! What `prove`, `conflicts` and the export to AIGER share: the flags that frame a claim, and the
 //! notes on what its search assumed.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
@@ -26,7 +27,7 @@ pub struct ClaimFlags {
     hold: Vec<String>,
     /// Look at every state, however brief, and not only at those that last
     #[arg(long)]
-    pub transients: bool,
+    transients: bool,
     /// The delay from which a part counts as slow [default: 100ms]
     #[arg(long, value_name = "TIME", value_parser = super::verify::delay)]
     slow: Option<Duration>,
@@ -46,9 +47,16 @@ impl ClaimFlags {
         let prover = Prover::new(circuit).transients(self.transients);
         let prover = self.slow.into_iter().fold(prover, Prover::slow);
         let mut prover = script.into_iter().fold(prover, Prover::after);
+        let mut held = HashMap::new();
         for text in &self.hold {
-            let (part, on) = hold(circuit, text)
-                .map_err(|why| Failure::bad_input(format_args!("--hold \"{text}\": {why}")))?;
+            let refuse = |why| Failure::bad_input(format_args!("--hold \"{text}\": {why}"));
+            let (part, on) = hold(circuit, text).map_err(refuse)?;
+            let switch = circuit.whole(part).unwrap_or(part);
+            if let Some((earlier, value)) = held.insert(switch, (text, (part, on)))
+                && value != (part, on)
+            {
+                return Err(refuse(format!("it contradicts --hold \"{earlier}\"")));
+            }
             prover = prover.hold(part, on);
         }
         never.iter().try_fold(prover, |prover, condition| {
@@ -145,8 +153,14 @@ pub fn warnings(circuit: &Circuit, survey: &Survey) -> Vec<String> {
     let mut warnings = Vec::new();
     if let buzzers @ [_, ..] = survey.buzzers() {
         warnings.push(format!(
-            "The circuit can buzz for ever, shaking {}. No state lasts meanwhile, so a condition also fails if a run keeps it true there.",
+            "The circuit can buzz for ever, shaking {}. No state lasts meanwhile, so only runs looked at what happens then.",
             names(circuit, buzzers.iter().copied())
+        ));
+    }
+    if let timers @ [_, ..] = survey.outlasted() {
+        warnings.push(format!(
+            "A chain of quick parts can outlast {}. Proofs take timers to wait, so only runs looked at what follows; a lower --slow covers it.",
+            names(circuit, timers.iter().copied())
         ));
     }
     let by_cause = survey
@@ -180,7 +194,7 @@ pub fn print_survey(
     circuit: &Circuit,
     survey: &Survey,
     script: Option<&Path>,
-    counts_every_state: bool,
+    asks_for_shorts: bool,
 ) -> io::Result<()> {
     for warning in warnings(circuit, survey) {
         writeln!(out, "{WARN}{}{WARN:#}", wrap(&warning, ""))?;
@@ -204,33 +218,33 @@ pub fn print_survey(
             format!(", holding {}", all.format(", "))
         }
     };
-    let states = match counts_every_state {
-        true => "and every state counts",
-        false => "and only such states count",
+    let waits = |slow| {
+        format!("Timers, and one hand at a time, move only when no delay under {slow:?} is pending")
     };
-    let scope = format!(
-        "Searched from {start}{held}. One hand moves at a time, when no delay under {:?} is pending, {states}.",
-        survey.slow(),
-    );
+    let meaning = match (survey.slow(), asks_for_shorts || survey.transients()) {
+        (Duration::ZERO, _) => "Parts and hands move at any time, and every state counts".into(),
+        (slow, true) => waits(slow) + ", and every state counts",
+        (slow, false) => waits(slow) + ", and only such states count",
+    };
+    let scope = format!("Searched from {start}{held}. {meaning}.");
     writeln!(out, "{DIM}{}{DIM:#}", wrap(&scope, ""))
 }
 
 #[derive(Serialize)]
-pub struct DecisionJson<'a> {
+pub struct DecisionJson {
     verdict: String,
     script: Option<String>,
     reproduced: Option<bool>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    order: Vec<Vec<&'a str>>,
+    order: Vec<Values>,
     #[serde(skip_serializing_if = "Option::is_none")]
     depth: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     obstacle: Option<String>,
 }
 
-pub fn decision_json<'a>(circuit: &'a Circuit, decision: &Decision) -> DecisionJson<'a> {
+pub fn decision_json(circuit: &Circuit, decision: &Decision) -> DecisionJson {
     let found = decision.counterexample();
-    let step = |parts: &Vec<PartId>| parts.iter().map(|&part| circuit.name(part)).collect();
     DecisionJson {
         verdict: decision.verdict().to_string(),
         script: found.map(|found| found.script().to_text(circuit)),
@@ -238,7 +252,7 @@ pub fn decision_json<'a>(circuit: &'a Circuit, decision: &Decision) -> DecisionJ
         order: found
             .iter()
             .flat_map(|found| found.order())
-            .map(step)
+            .map(|step| values_json(circuit, step))
             .collect(),
         depth: decision.depth(),
         obstacle: obstacle(circuit, decision),
@@ -261,30 +275,25 @@ pub struct SurveyJson<'a> {
     held: Values,
     approximated: Values,
     buzzers: Vec<&'a str>,
+    outlasted: Vec<&'a str>,
     short: Option<String>,
     runs: u64,
     clauses: usize,
     limit: Option<String>,
 }
 
-pub fn survey_json<'a>(
-    circuit: &'a Circuit,
-    survey: &Survey,
-    flags: &ClaimFlags,
-) -> SurveyJson<'a> {
+pub fn survey_json<'a>(circuit: &'a Circuit, survey: &Survey) -> SurveyJson<'a> {
+    let names = |parts: &[PartId]| parts.iter().map(|&part| circuit.name(part)).collect();
     let approximated = survey.approximated().iter();
     SurveyJson {
         slow: seconds(survey.slow()),
-        transients: flags.transients,
+        transients: survey.transients(),
         held: values_json(circuit, survey.held()),
         approximated: approximated
             .map(|&(part, cause)| (circuit.name(part).into(), cause.into()))
             .collect(),
-        buzzers: survey
-            .buzzers()
-            .iter()
-            .map(|&part| circuit.name(part))
-            .collect(),
+        buzzers: names(survey.buzzers()),
+        outlasted: names(survey.outlasted()),
         short: survey.short().map(|short| short.script().to_text(circuit)),
         runs: survey.runs(),
         clauses: survey.clauses(),

@@ -51,11 +51,11 @@ struct Report<'a> {
 struct Entry<'a> {
     parts: Vec<&'a str>,
     #[serde(flatten)]
-    decision: claim::DecisionJson<'a>,
+    decision: claim::DecisionJson,
 }
 
 pub fn run(args: &Args, context: &Context) -> Outcome {
-    let circuit = super::load(&args.file)?;
+    let circuit = super::source::load_briefly(&args.file)?;
     let script = claim::load_script(&args.file, args.script.as_deref(), &circuit)?;
     let mut parts = Vec::new();
     for list in &args.parts {
@@ -92,7 +92,7 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
                 .alone()
                 .map(|(part, decision)| entry(&[part], decision))
                 .collect(),
-            survey: claim::survey_json(&circuit, table.survey(), &args.claim),
+            survey: claim::survey_json(&circuit, table.survey()),
         },
         |out| print(out, &circuit, &table, args),
     )?;
@@ -153,6 +153,12 @@ fn print(out: &mut dyn Write, circuit: &Circuit, table: &Conflicts, args: &Args)
     print_table(out, circuit, table)?;
     writeln!(out, "{}", counts(&|verdict| table.count(verdict)))?;
     let mut notes = Vec::new();
+    let failures = table.pairs().filter_map(|(_, it)| it.counterexample());
+    if let count @ 1.. = failures.filter(|found| !found.is_reproduced()).count() {
+        notes.push(format!(
+            "Of those that can be, {count} only with other timing."
+        ));
+    }
     for (verdict, what) in [
         (Verdict::Holds, "Never on at all"),
         (Verdict::Undecided, "Not seen on in any run"),
@@ -181,11 +187,5 @@ fn print(out: &mut dyn Write, circuit: &Circuit, table: &Conflicts, args: &Args)
         writeln!(out, "{WARN}{}{WARN:#}", wrap(&note, ""))?;
     }
     writeln!(out)?;
-    claim::print_survey(
-        out,
-        circuit,
-        table.survey(),
-        args.script.as_deref(),
-        args.claim.transients,
-    )
+    claim::print_survey(out, circuit, table.survey(), args.script.as_deref(), false)
 }

@@ -10,7 +10,7 @@ use super::{json, source};
 use crate::context::Context;
 use crate::failure::{Exit, Failure, Outcome};
 use crate::files;
-use crate::stop::StopFlags;
+use crate::stop::{self, StopFlags};
 use crate::terminal::busy;
 
 #[derive(Debug, clap::Args)]
@@ -44,10 +44,9 @@ enum Format {
 }
 
 pub fn run(args: &Args, context: &Context) -> Outcome {
-    let circuit = source::load(&args.file)?;
     match args.format {
-        Format::Spice => spice(args, &circuit, context)?,
-        Format::Aiger => aiger(args, &circuit, context)?,
+        Format::Spice => spice(args, &source::load(&args.file)?, context)?,
+        Format::Aiger => aiger(args, &source::load_briefly(&args.file)?, context)?,
     }
     Ok(Exit::Done)
 }
@@ -61,6 +60,9 @@ fn spice(args: &Args, circuit: &Circuit, context: &Context) -> Result<(), Failur
     let script = source::load_script(&args.file, args.script.as_deref(), circuit)?;
     let path = args.out.as_deref().filter(|path| !files::is_stdout(path));
     path.map(files::reserve).transpose()?;
+    if path.and_then(Path::extension).is_some_and(|it| it == "aig") {
+        source::warn("this is a deck for ngspice; for AIGER, add --format aiger");
+    }
     let deck = script.iter().fold(Spice::new(circuit), Spice::script);
     let warnings = busy("looking for ties", || deck.warnings());
     warnings.iter().for_each(source::warn);
@@ -86,14 +88,13 @@ fn aiger(args: &Args, circuit: &Circuit, context: &Context) -> Result<(), Failur
     }
     files::reserve(path)?;
     let prover = args.claim.prover(circuit, script.as_ref(), &args.never)?;
-    let prover = prover.time_limit(args.stop.limit());
+    let prover = prover
+        .time_limit(args.stop.limit())
+        .cancel_on(stop::interrupted());
     let aiger = busy("translating", || prover.aiger())?;
     claim::warnings(circuit, aiger.survey())
         .iter()
         .for_each(source::warn);
     files::write(path, |out| out.write_all(aiger.bytes()))?;
-    context.report(
-        || claim::survey_json(circuit, aiger.survey(), &args.claim),
-        |_| Ok(()),
-    )
+    context.report(|| claim::survey_json(circuit, aiger.survey()), |_| Ok(()))
 }

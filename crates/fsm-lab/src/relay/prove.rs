@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use fsm_core::support::plural;
 use itertools::Itertools;
-use relay_sim::prove::{Proof, Verdict};
-use relay_sim::{Circuit, PartKind};
+use relay_sim::prove::{Counterexample, Proof, Verdict};
+use relay_sim::{Circuit, PartId, PartKind};
 use serde::Serialize;
 
 use super::claim::{self, ClaimFlags};
@@ -41,15 +41,18 @@ pub struct Args {
 #[derive(Serialize)]
 struct Report<'a> {
     #[serde(flatten)]
-    decision: claim::DecisionJson<'a>,
+    decision: claim::DecisionJson,
+    met: &'a [String],
+    contradictory: &'a [String],
     stuck: claim::Values,
     unseen: claim::Values,
+    passing: Option<String>,
     #[serde(flatten)]
     survey: claim::SurveyJson<'a>,
 }
 
 pub fn run(args: &Args, context: &Context) -> Outcome {
-    let circuit = super::load(&args.file)?;
+    let circuit = super::source::load_briefly(&args.file)?;
     let script = claim::load_script(&args.file, args.script.as_deref(), &circuit)?;
     args.out.as_deref().map(files::reserve).transpose()?;
     let proof = {
@@ -67,17 +70,29 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
         });
         prover.run()?
     };
-    if let Some((path, found)) = args.out.as_ref().zip(proof.counterexample()) {
-        files::write(path, |out| {
+    match (&args.out, proof.counterexample()) {
+        (Some(path), Some(found)) => files::write(path, |out| {
+            let caveat = wrap(&caveat(&circuit, found).join(" "), "");
+            for line in caveat.lines() {
+                writeln!(out, "# {line}")?;
+            }
             out.write_all(found.script().to_text(&circuit).as_bytes())
-        })?;
+        })?,
+        (Some(path), None) if !files::is_stdout(path) => super::source::warn(format_args!(
+            "there is no failure to show, so {} was not written",
+            path.display()
+        )),
+        _ => {}
     }
     context.report(
         || Report {
             decision: claim::decision_json(&circuit, proof.decision()),
+            met: proof.met(),
+            contradictory: proof.contradictory(),
             stuck: claim::values_json(&circuit, proof.stuck()),
             unseen: claim::values_json(&circuit, proof.unseen()),
-            survey: claim::survey_json(&circuit, proof.survey(), &args.claim),
+            passing: proof.passing().map(|it| it.script().to_text(&circuit)),
+            survey: claim::survey_json(&circuit, proof.survey()),
         },
         |out| print(out, &circuit, &proof, args),
     )?;
@@ -88,97 +103,111 @@ pub fn run(args: &Args, context: &Context) -> Outcome {
     })
 }
 
-/// The claim, and its opposite.
-fn sentences(circuit: &Circuit, args: &Args) -> [String; 2] {
-    let condition = args.never.iter().map(|text| text.trim()).join(" | ");
-    let has_fuses = circuit
-        .parts()
-        .any(|part| circuit.kind(part) == PartKind::Fuse);
-    match (args.never.is_empty(), has_fuses, args.claim.transients) {
-        (true, false, _) => {
-            ["no supply is ever shorted", "a supply can be shorted"].map(String::from)
-        }
-        (true, true, _) => [
-            "no supply is ever shorted, and no fuse blows".into(),
-            "a supply can be shorted, or a fuse can blow".into(),
-        ],
-        (false, _, false) => [
-            format!("{condition} never lasts"),
-            format!("{condition} can last"),
-        ],
-        (false, _, true) => [
-            format!("{condition} is never met"),
-            format!("{condition} can be met"),
-        ],
+/// The claim, and its opposite as far as the proof shows it.
+fn sentences(circuit: &Circuit, proof: &Proof, args: &Args) -> [String; 2] {
+    let blown = proof.counterexample().map(Counterexample::values);
+    if args.never.is_empty() {
+        let is_fuse = |part| circuit.kind(part) == PartKind::Fuse;
+        let (claim, opposite) = ("no supply is ever shorted", "a supply can be shorted");
+        return match (circuit.parts().any(is_fuse), blown) {
+            (false, _) | (_, Some([])) => [claim.into(), opposite.into()],
+            (_, blown) => [
+                format!("{claim}, and no fuse blows"),
+                blown.map_or(format!("{opposite}, or a fuse can blow"), |fuses| {
+                    let fuses = claim::names(circuit, fuses.iter().map(|fuse| fuse.0));
+                    format!("{fuses} can blow")
+                }),
+            ],
+        };
     }
+    let conditions = match proof.met() {
+        [] => &args.never,
+        met => met,
+    };
+    let condition = conditions.iter().map(|text| text.trim()).join(" | ");
+    match proof.survey().transients() {
+        true => ["is never met", "can be met"],
+        false => ["never lasts", "can last"],
+    }
+    .map(|verb| format!("{condition} {verb}"))
+}
+
+/// What a reader has to know of a script that does not show its failure, a sentence each.
+fn caveat(circuit: &Circuit, found: &Counterexample) -> Vec<String> {
+    if found.is_reproduced() {
+        return Vec::new();
+    }
+    let skipped = found.order().len().saturating_sub(MOST_STEPS);
+    let describe = |&(part, on): &(PartId, bool)| circuit.describe(part, on.into());
+    let steps = found.order()[skipped..].iter();
+    let mut steps = steps.map(|step| step.iter().map(describe).join(" with "));
+    let cut = if skipped > 0 { "…, " } else { "" };
+    vec![
+        "Not reproduced with the parts' own timing: it needs a faster or slower part, or other waits.".into(),
+        format!("The parts move in this order: {cut}{}.", steps.join(", ")),
+    ]
+}
+
+/// Why a claim that holds may say less than it seems to, a sentence each.
+fn doubts(circuit: &Circuit, proof: &Proof, args: &Args) -> Vec<String> {
+    let contradictory = proof.contradictory().iter();
+    let mut doubts = contradictory
+        .map(|text| format!("{} contradicts itself, in any circuit.", text.trim()))
+        .collect_vec();
+    let hint = match (&args.script, proof.survey().held()) {
+        (_, [_, ..]) => " That may come of --hold.",
+        (None, _) => " If the circuit must be started up first, give a --script.",
+        _ => "",
+    };
+    for (values, why) in [
+        (proof.stuck(), "nothing can change"),
+        (proof.unseen(), "no run was found that changes"),
+    ] {
+        if !values.is_empty() {
+            let values = claim::values(circuit, values);
+            doubts.push(format!(
+                "It may hold only because {why} this: {values}.{hint}"
+            ));
+        }
+    }
+    doubts.extend(proof.passing().map(|found| {
+        let verb = match found.is_reproduced() {
+            true => "is met",
+            false => "can be met with other timing",
+        };
+        format!("It {verb}, but only until a quick part moves; --transients shows how.")
+    }));
+    doubts
 }
 
 fn print(out: &mut dyn Write, circuit: &Circuit, proof: &Proof, args: &Args) -> io::Result<()> {
-    let [claim, opposite] = sentences(circuit, args);
-    let note =
-        |out: &mut dyn Write, text: &str| writeln!(out, "{WARN}{}{WARN:#}", wrap(text, "  "));
-    if let Some(found) = proof.counterexample() {
+    let [claim, opposite] = sentences(circuit, proof, args);
+    let notes = if let Some(found) = proof.counterexample() {
         writeln!(out, "{BAD}fails{BAD:#}: {opposite}")?;
         claim::print_script(out, circuit, found)?;
-        if !found.is_reproduced() {
-            let skipped = found.order().len().saturating_sub(MOST_STEPS);
-            let steps = found.order()[skipped..].iter();
-            let mut steps =
-                steps.map(|parts| parts.iter().map(|&part| circuit.name(part)).join("+"));
-            let cut = if skipped > 0 { "…, " } else { "" };
-            note(
-                out,
-                "Not reproduced with the parts' own timing: it needs a faster or slower part, or other waits.",
-            )?;
-            writeln!(
-                out,
-                "{}",
-                wrap(
-                    &format!("The parts move in this order: {cut}{}.", steps.join(", ")),
-                    "  "
-                )
-            )?;
-        }
+        caveat(circuit, found)
     } else if let Some(depth) = proof.decision().depth() {
         writeln!(out, "{WARN}undecided{WARN:#} whether {opposite}")?;
-        let limit = proof.stop_reason().map(|reason| reason.to_string());
-        if let Some(cause) = claim::obstacle(circuit, proof.decision()).or(limit) {
-            note(out, &format!("Why: {cause}."))?;
-        }
         let runs = plural(proof.survey().runs(), "random run");
         match depth {
             0 => writeln!(out, "  {runs} did not show it.")?,
-            _ => writeln!(out, "  {runs} did not show it, and no run of under {} does.", plural(depth, "step"))?,
+            _ => writeln!(
+                out,
+                "  {runs} did not show it, and no run of under {} does.",
+                plural(depth, "step")
+            )?,
         }
+        let limit = proof.stop_reason().map(|reason| reason.to_string());
+        let cause = claim::obstacle(circuit, proof.decision()).or(limit);
+        Vec::from_iter(cause.map(|cause| format!("Why: {cause}.")))
     } else {
         writeln!(out, "{GOOD}holds{GOOD:#}: {claim}")?;
-        let hint = match args.script {
-            None => " If the circuit must be started up first, give a --script.",
-            Some(_) => "",
-        };
-        if !proof.stuck().is_empty() {
-            let values = claim::values(circuit, proof.stuck());
-            note(
-                out,
-                &format!("It may hold only because nothing can change this: {values}.{hint}"),
-            )?;
-        }
-        if !proof.unseen().is_empty() {
-            let values = claim::values(circuit, proof.unseen());
-            note(
-                out,
-                &format!(
-                    "It may hold only because no run was found that changes this: {values}.{hint}"
-                ),
-            )?;
-        }
+        doubts(circuit, proof, args)
+    };
+    for note in notes {
+        writeln!(out, "{WARN}{}{WARN:#}", wrap(&note, "  "))?;
     }
     writeln!(out)?;
-    claim::print_survey(
-        out,
-        circuit,
-        proof.survey(),
-        args.script.as_deref(),
-        args.claim.transients || args.never.is_empty(),
-    )
+    let script = args.script.as_deref();
+    claim::print_survey(out, circuit, proof.survey(), script, args.never.is_empty())
 }

@@ -24,7 +24,10 @@ fn each_verdict_has_its_exit_code_and_a_failure_has_a_script_that_run_takes() {
         (&report["held"], &report["stuck"]),
         (&json!({"R": false}), &json!({"REV": false}))
     );
-    relay("prove --json --never FWD&!F", TWO_RELAYS, &[]).json(0);
+    let report = relay("prove --json --never FWD&!F", TWO_RELAYS, &[]).json(0);
+    assert!(report["passing"].as_str().unwrap().contains("release F"));
+    let report = relay("prove --json --never FWD&!F --never REV", TWO_RELAYS, &[]).json(1);
+    assert_eq!(report["met"], json!(["REV"]));
     relay("prove --json --never FWD&!F --transients", TWO_RELAYS, &[]).json(1);
 
     let report = relay("prove --json --never FWD --time-limit 0", TWO_RELAYS, &[]).json(3);
@@ -42,6 +45,7 @@ fn bad_questions_are_refused_with_the_cause() {
         ("prove --never FWD&RVE", "did you mean \"REV\""),
         ("prove --hold F", "NAME=on"),
         ("prove --hold F=up", "NAME=on"),
+        ("prove --hold F=on --hold f=off", "contradicts"),
         ("prove --hold G=on", "no part is named \"G\""),
         ("prove --hold FWD=on", "no hand can hold"),
         ("conflicts --parts FWD,X*", "no part is named \"X*\""),

@@ -24,8 +24,8 @@ impl Aiger {
         &self.bytes
     }
 
-    /// What the file assumes. If parts are approximated or buzz, a checker's proof stands, but its
-    /// counterexample may not.
+    /// What the file assumes. If parts are approximated, a checker's counterexample may be none of
+    /// the circuit's. Its proof says nothing of what follows a buzz or an outlasted timer.
     pub fn survey(&self) -> &Survey {
         &self.survey
     }

@@ -1,6 +1,7 @@
 //! Draws a conflict table.
 
 use std::fmt::Write;
+use std::time::Duration;
 
 use fsm_draw::support::{COLUMN, columns, line, xml};
 use itertools::Itertools;
@@ -49,7 +50,32 @@ fn width(text: &str) -> usize {
 }
 
 impl Conflicts {
-    /// The table as an SVG file. Its diagonal shows whether each part can be on at all.
+    /// What a reader of the picture alone has to know, a line each.
+    fn notes(&self, circuit: &Circuit) -> Vec<String> {
+        let survey = self.survey();
+        let mut notes = vec!["The grey diagonal is each part alone.".to_owned()];
+        notes.push(match survey.slow() {
+            Duration::ZERO => "Any part may move at any time.".into(),
+            slow => format!("Hands and timers wait for delays under {slow:?}."),
+        });
+        notes.push(match survey.transients() || survey.slow().is_zero() {
+            true => "Every state counts.".into(),
+            false => "Only states that last count.".into(),
+        });
+        let held = survey.held().iter();
+        notes.extend(
+            held.map(|&(part, on)| format!("Held: {}.", circuit.describe(part, on.into()))),
+        );
+        for (parts, what) in [
+            (survey.buzzers(), "a buzz"),
+            (survey.outlasted(), "a timer that does not wait"),
+        ] {
+            notes.extend((!parts.is_empty()).then(|| format!("Only runs looked beyond {what}.")));
+        }
+        notes
+    }
+
+    /// The table as an SVG file, with what the search assumed. Its diagonal shows whether each part can be on at all.
     ///
     /// # Panics
     ///
@@ -118,6 +144,11 @@ impl Conflicts {
                 y + 15
             );
             (right, y) = (right.max(x + width(&text)), y + CELL + 4);
+        }
+        for note in self.notes(circuit).iter().map(|note| line(note)) {
+            y += FONT + 5;
+            let _ = writeln!(body, "<text x=\"{MARGIN}\" y=\"{y}\">{}</text>", xml(&note));
+            right = right.max(MARGIN + width(&note));
         }
         let (width, height) = (right + MARGIN, y + MARGIN);
         format!(

@@ -21,6 +21,10 @@
 //! All else is *quick*. Pending quick parts move in any order, alone or together. A state *lasts*
 //! if no quick part is pending, and only then may one hand move, or any pending slow parts.
 //!
+//! A circuit leaves this meaning if it [buzzes](Survey::buzzers), or if a chain of quick parts
+//! [outlasts](Survey::outlasted) a slow one. Runs follow it there, and a claim also fails if the
+//! simulator shows that.
+//!
 //! Guided random runs find what can happen, and induction over a SAT solver (IC3) proves the rest.
 //! The search runs on rayon's current pool, and gives the same answers on any number of threads.
 
@@ -44,6 +48,7 @@ pub use self::report::{
 };
 use self::search::{Answer, Claim, Question, Setting};
 pub(crate) use self::translate::Translation;
+use self::translate::is_contradictory;
 use crate::compile::Circuit;
 use crate::engine::{RunError, Simulation};
 use crate::model::{PartId, PartKind};
@@ -59,6 +64,8 @@ const UNDECIDED: Decision = Decision {
 };
 
 /// A question to a circuit. The [module](self) has an example.
+///
+/// A [`PartId`] or a [`Script`] of another circuit names the wrong parts, and may make a method panic.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Prover<'a> {
@@ -118,7 +125,7 @@ impl<'a> Prover<'a> {
     }
 
     /// Puts a button or a switch on or off at the start of the search, and keeps it so. A selector
-    /// is kept at the position that is held on.
+    /// is kept at the position that is held on. Of two calls for one switch, the later counts.
     pub fn hold(mut self, part: PartId, on: bool) -> Self {
         let switch = |part| self.circuit.whole(part).unwrap_or(part);
         self.held.retain(|held| switch(held.0) != switch(part));
@@ -162,15 +169,17 @@ impl<'a> Prover<'a> {
     ///
     /// If the search cannot start, or the circuit cannot be translated: see [`ProveError`].
     pub fn run(&self) -> Result<Proof, ProveError> {
+        let undecided = |survey| Proof {
+            decision: UNDECIDED,
+            met: Vec::new(),
+            contradictory: Vec::new(),
+            stuck: Vec::new(),
+            unseen: Vec::new(),
+            passing: None,
+            survey,
+        };
         let mut start = match self.start(self.never.is_empty()) {
-            Err(ProveError::Stopped(reason)) => {
-                return Ok(Proof {
-                    decision: UNDECIDED,
-                    stuck: Vec::new(),
-                    unseen: Vec::new(),
-                    survey: self.survey(Some(reason)),
-                });
-            }
+            Err(ProveError::Stopped(reason)) => return Ok(undecided(self.survey(Some(reason)))),
             start => start?,
         };
         let claim = self.claim(&start);
@@ -179,28 +188,38 @@ impl<'a> Prover<'a> {
         let values = parts
             .map(|part| (part, start.run.is_on(part)))
             .collect_vec();
+
+        // First whether each part can move at all, then the claim, and then the claim of every state.
+        let (translation, atoms) = (&mut start.translation, 0..values.len() as u32);
         let moves = values
             .iter()
-            .map(|&(part, on)| (Claim::All(vec![(part, !on)]), false, Vec::new()));
-        let whole = (claim, true, (0..values.len() as u32).collect());
-        let (mut decisions, survey) = self.decide(&mut start, moves.chain([whole]).collect())?;
-        let decision = decisions.pop().expect("the claim comes last");
-        let with = |verdict| {
-            let found = values
-                .iter()
-                .zip(&decisions)
-                .filter(|(_, it)| it.verdict() == verdict);
-            found
-                .map(|(&value, _)| value)
-                .filter(|_| decision.holds)
-                .collect()
-        };
-        Ok(Proof {
-            stuck: with(Verdict::Holds),
-            unseen: with(Verdict::Undecided),
-            decision,
-            survey,
-        })
+            .map(|&(part, on)| Claim::All(vec![(part, !on)]));
+        let mut questions = moves
+            .map(|claim| Question::new(claim, translation, self.transients))
+            .collect_vec();
+        let whole = Question::new(claim.clone(), translation, self.transients);
+        questions.push(whole.made_of(atoms.clone()).asked());
+        if !self.never.is_empty() && !self.transients {
+            questions.push(Question::new(claim, translation, true).made_of(atoms));
+        }
+        let (mut moves, survey) = self.decide(&mut start, questions)?;
+        let mut wholes = moves.split_off(values.len()).into_iter();
+
+        let mut proof = undecided(survey);
+        proof.decision = wholes.next().expect("the claim was asked");
+        proof.contradictory = self.conditions(|it| is_contradictory(it, start.stop));
+        if let Some(found) = proof.counterexample() {
+            let is_on = |part| found.values.binary_search(&(part, true)).is_ok();
+            proof.met = self.conditions(|it| it.holds(is_on));
+        } else if proof.decision.holds {
+            [proof.stuck, proof.unseen] = [Verdict::Holds, Verdict::Undecided].map(|verdict| {
+                let found = std::iter::zip(&values, &moves);
+                let found = found.filter(|(_, it)| it.verdict() == verdict);
+                found.map(|(&value, _)| value).collect()
+            });
+            proof.passing = wholes.next().and_then(|it| it.counterexample);
+        }
+        Ok(proof)
     }
 
     /// Decides for each pair of `parts` whether both can be on together. That is far quicker than
@@ -220,26 +239,29 @@ impl<'a> Prover<'a> {
         if !(2..=MOST_IN_TABLE).contains(&parts.len()) {
             return Err(ProveError::TableSize(parts.len()));
         }
-        let on = |places: &[u32]| {
-            Claim::All(
-                places
-                    .iter()
-                    .map(|&at| (parts[at as usize], true))
-                    .collect(),
-            )
-        };
         let places = 0..parts.len() as u32;
-        let alone = places
-            .clone()
-            .map(|place| (on(&[place]), false, Vec::new()));
+        let alone = places.clone().map(|place| vec![place]);
         let pairs = places.flat_map(|high| (0..high).map(move |low| vec![low, high]));
-        let claims = alone.chain(pairs.map(|pair| (on(&pair), true, pair)));
+        let cells = alone.chain(pairs);
         let (decisions, survey) = match self.start(false) {
             Err(ProveError::Stopped(reason)) => (
-                claims.map(|_| UNDECIDED).collect(),
+                cells.map(|_| UNDECIDED).collect(),
                 self.survey(Some(reason)),
             ),
-            start => self.decide(&mut start?, claims.collect())?,
+            start => {
+                let mut start = start?;
+                let questions = cells.map(|places| {
+                    let on = places.iter().map(|&at| (parts[at as usize], true));
+                    let claim = Claim::All(on.collect());
+                    let question = Question::new(claim, &mut start.translation, self.transients);
+                    match places.len() {
+                        1 => question,
+                        _ => question.made_of(places).asked(),
+                    }
+                });
+                let questions = questions.collect();
+                self.decide(&mut start, questions)?
+            }
         };
         Ok(Conflicts {
             parts,
@@ -251,13 +273,19 @@ impl<'a> Prover<'a> {
     /// The translation and the goal of the claim, after the first runs have looked for buzzers.
     pub(crate) fn translate(&self) -> Result<(Translation, Goal, Survey), ProveError> {
         let mut start = self.start(self.never.is_empty())?;
-        let claim = self.claim(&start);
-        let goal = claim.goal(&mut start.translation, self.transients);
-        let (_, survey) = self.decide(&mut start, vec![(claim, false, Vec::new())])?;
+        let question = Question::new(self.claim(&start), &mut start.translation, self.transients);
+        let goal = question.goal;
+        let (_, survey) = self.decide(&mut start, vec![question])?;
         match survey.stop_reason {
             Some(reason) => Err(ProveError::Stopped(reason)),
             None => Ok((start.translation, goal, survey)),
         }
+    }
+
+    /// The texts of some of the conditions.
+    fn conditions(&self, keep: impl Fn(&Expression) -> bool) -> Vec<String> {
+        let kept = self.never.iter().filter(|it| keep(it));
+        kept.map(|it| it.text.clone()).collect()
     }
 
     fn is_hand(&self, part: PartId) -> bool {
@@ -279,9 +307,11 @@ impl<'a> Prover<'a> {
     fn survey(&self, stop_reason: Option<StopReason>) -> Survey {
         Survey {
             slow: self.slow,
+            transients: self.transients,
             held: self.held.clone(),
             approximated: Vec::new(),
             buzzers: Vec::new(),
+            outlasted: Vec::new(),
             short: None,
             runs: 0,
             clauses: 0,
@@ -351,40 +381,34 @@ impl<'a> Prover<'a> {
         })
     }
 
-    /// Each claim comes with whether it is asked, and with the places of those that are its parts.
     fn decide(
         &self,
         start: &mut Start<'a>,
-        mut claims: Vec<(Claim, bool, Vec<u32>)>,
+        mut questions: Vec<Question>,
     ) -> Result<(Vec<Decision>, Survey), ProveError> {
         let translation = &mut start.translation;
-        let given = claims.len();
-        let asks_for_shorts = matches!(claims.last(), Some((Claim::Short(_), ..)));
+        let given = questions.len();
+        let asks_for_shorts = (questions.iter()).any(|it| matches!(it.claim, Claim::Short(_)));
         if translation.system.short != Lit::FALSE && !asks_for_shorts {
-            claims.push((Claim::Short(Vec::new()), false, Vec::new()));
+            questions.push(Question::new(Claim::Short(Vec::new()), translation, true));
         }
-        let questions = claims.into_iter().map(|(claim, is_asked, atoms)| Question {
-            goal: claim.goal(translation, self.transients),
-            claim,
-            is_asked,
-            atoms,
-        });
         let setting = Setting {
             start: &start.run,
             prefix: &start.prefix,
-            questions: &questions.collect_vec(),
+            questions: &questions,
             slow: self.slow,
             control: &self.control,
             stop: start.stop,
         };
         let mut findings = setting.search(translation)?;
-        let buzzers = findings
-            .buzzers
-            .iter()
-            .map(|&var| translation.owners[var as usize]);
+        let [buzzers, outlasted] = [&findings.buzzers, &findings.outlasted].map(|vars| {
+            let owners = vars.iter().map(|&var| translation.owners[var as usize]);
+            owners.sorted().dedup().collect()
+        });
         let survey = Survey {
             approximated: translation.approximated.clone(),
-            buzzers: buzzers.sorted().dedup().collect(),
+            buzzers,
+            outlasted,
             short: findings
                 .answers
                 .drain(given..)

@@ -9,6 +9,9 @@ use crate::engine::ScriptError;
 use crate::model::PartId;
 use crate::syntax::Script;
 
+/// Parts, each with whether it is on.
+pub(super) type Values = Vec<(PartId, bool)>;
+
 /// The answer to "can this never happen?". It prints as its name in lower case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Verdict {
@@ -34,7 +37,8 @@ impl fmt::Display for Verdict {
 #[derive(Clone, Debug)]
 pub struct Counterexample {
     pub(super) script: Script,
-    pub(super) order: Option<Vec<Vec<PartId>>>,
+    pub(super) values: Values,
+    pub(super) order: Option<Vec<Values>>,
 }
 
 impl Counterexample {
@@ -51,8 +55,15 @@ impl Counterexample {
         self.order.is_none()
     }
 
-    /// Unless it is reproduced: the parts that move in each step from the start of the search.
-    pub fn order(&self) -> &[Vec<PartId>] {
+    /// The parts of the condition, each with whether it is on in the end. For the claim on shorts,
+    /// the fuses that have blown, of which a short needs none.
+    pub fn values(&self) -> &[(PartId, bool)] {
+        &self.values
+    }
+
+    /// Unless it is reproduced: the parts that move in each step from the start of the search, each
+    /// with whether it comes on.
+    pub fn order(&self) -> &[Vec<(PartId, bool)>] {
         self.order.as_deref().unwrap_or_default()
     }
 }
@@ -61,8 +72,8 @@ impl Counterexample {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Obstacle {
-    /// It fails if these parts do all that their over-approximation allows, and no
-    /// script was found that shows it.
+    /// It fails if these parts do all that their over-approximation allows, and no script was
+    /// found that shows it.
     Approximation(Vec<PartId>),
     /// It is met while these parts buzz, or by a hand that moves meanwhile, and no script was found
     /// in which it stays so.
@@ -112,9 +123,11 @@ impl Decision {
 #[derive(Clone, Debug)]
 pub struct Survey {
     pub(super) slow: Duration,
-    pub(super) held: Vec<(PartId, bool)>,
+    pub(super) transients: bool,
+    pub(super) held: Values,
     pub(super) approximated: Vec<(PartId, &'static str)>,
     pub(super) buzzers: Vec<PartId>,
+    pub(super) outlasted: Vec<PartId>,
     pub(super) short: Option<Counterexample>,
     pub(super) runs: u64,
     pub(super) clauses: usize,
@@ -125,6 +138,11 @@ impl Survey {
     /// The delay from which a part counted as slow.
     pub fn slow(&self) -> Duration {
         self.slow
+    }
+
+    /// Whether conditions counted in every state, and not only in those that last.
+    pub fn transients(&self) -> bool {
+        self.transients
     }
 
     /// The buttons and switches that were kept still, each with its value.
@@ -142,6 +160,13 @@ impl Survey {
     /// Proofs cover such states if the circuit buzzes from the start, and else only runs look at them.
     pub fn buzzers(&self) -> &[PartId] {
         &self.buzzers
+    }
+
+    /// Slow parts that were seen to run out, with the stated times, before the quick moves that
+    /// started them were over. Proofs take them to wait, so only runs look at what follows. A
+    /// condition fails if a script shows it there.
+    pub fn outlasted(&self) -> &[PartId] {
+        &self.outlasted
     }
 
     /// A way to a short that was met on the side. No run goes on from a short.
@@ -169,8 +194,11 @@ impl Survey {
 #[derive(Clone, Debug)]
 pub struct Proof {
     pub(super) decision: Decision,
-    pub(super) stuck: Vec<(PartId, bool)>,
-    pub(super) unseen: Vec<(PartId, bool)>,
+    pub(super) met: Vec<String>,
+    pub(super) contradictory: Vec<String>,
+    pub(super) stuck: Values,
+    pub(super) unseen: Values,
+    pub(super) passing: Option<Counterexample>,
     pub(super) survey: Survey,
 }
 
@@ -190,8 +218,18 @@ impl Proof {
         &self.decision
     }
 
-    /// Parts of the condition that are proved always to have this value. A claim may hold for
-    /// that reason alone, as it does of a signal that can never clear.
+    /// If it fails: the conditions that the counterexample meets, as they were given.
+    pub fn met(&self) -> &[String] {
+        &self.met
+    }
+
+    /// The conditions that no circuit could meet, such as `UP & !UP`.
+    pub fn contradictory(&self) -> &[String] {
+        &self.contradictory
+    }
+
+    /// If it holds: parts of the condition that are proved always to have this value. It may hold
+    /// for that reason alone, as it does of a signal that can never clear.
     pub fn stuck(&self) -> &[(PartId, bool)] {
         &self.stuck
     }
@@ -199,6 +237,12 @@ impl Proof {
     /// Other parts of the condition that no run was found to move from this value.
     pub fn unseen(&self) -> &[(PartId, bool)] {
         &self.unseen
+    }
+
+    /// If it holds: a way to meet the condition until a quick part moves, if the search came across
+    /// one. Only [`transients`](super::Prover::transients) proves that there is none.
+    pub fn passing(&self) -> Option<&Counterexample> {
+        self.passing.as_ref()
     }
 
     /// What the search assumed and came across.

@@ -1,5 +1,6 @@
 //! The prover on circuits whose answers are known. Its unit tests hold it to an explicit search.
 
+mod empty;
 mod parts;
 mod tools;
 
@@ -9,8 +10,8 @@ use std::time::Duration;
 use fsm_core::StopReason;
 use itertools::Itertools;
 use relay_sim::prove::Verdict::{Fails, Holds, Undecided};
-use relay_sim::prove::{Conflicts, Obstacle, Proof, ProveError, Prover};
-use relay_sim::{Circuit, PartId, RunError, Script, Simulation, library};
+use relay_sim::prove::{Conflicts, Proof, ProveError, Prover};
+use relay_sim::{Circuit, PartId, Script, Simulation, library};
 
 /// A circuit on 24 V, from lines parted by commas.
 fn circuit(lines: &str) -> Circuit {
@@ -129,11 +130,12 @@ fn a_watchdog_does_not_race_a_quick_relay_unless_it_counts_as_quick() {
     );
     let found = proof.counterexample().unwrap();
     assert!(!found.is_reproduced());
+    assert_eq!(proof.met(), ["ALARM"]);
     assert!(
         found
             .order()
             .concat()
-            .contains(&watchdog.find("WD").unwrap())
+            .contains(&(watchdog.find("WD").unwrap(), true))
     );
     Simulation::new(&watchdog).run(found.script()).unwrap();
 }
@@ -148,7 +150,8 @@ fn five_seconds_of_two_contactors_last_and_five_milliseconds_do_not() {
     let (long, brief) = (clash("5s"), clash("20ms"));
     let steps = script(&long, &prove(&long, "FWD & REV"));
     assert_eq!(steps, "press RUN, wait 100ms, expect FWD on, expect REV on");
-    assert_eq!(prove(&brief, "FWD & REV").verdict(), Holds);
+    let proof = prove(&brief, "FWD & REV");
+    assert!(proof.verdict() == Holds && proof.passing().unwrap().is_reproduced());
     script(
         &brief,
         &decide(&brief, Prover::new(&brief).transients(true), "FWD & REV"),
@@ -190,62 +193,6 @@ fn a_search_starts_where_its_script_ends_and_a_held_hand_keeps_still() {
         Prover::new(&circuit).after(&wrong).run(),
         Err(ProveError::Script(_))
     ));
-}
-
-#[test]
-fn a_short_has_a_script_and_makes_nothing_hold() {
-    let reversing = crate::circuit(library::get("reversing").unwrap().netlist());
-    assert_eq!(Prover::new(&reversing).run().unwrap().verdict(), Holds);
-
-    let faulty = circuit("button A, button B, no A plus k, relay K k gnd, no K plus x, no B x gnd");
-    let proof = Prover::new(&faulty).run().unwrap();
-    let stop = Simulation::new(&faulty)
-        .run(proof.counterexample().unwrap().script())
-        .unwrap_err();
-    assert!(matches!(stop.stop(), Some(RunError::Short(_))));
-    let proof = prove(&faulty, "K & B");
-    assert_eq!(
-        (proof.verdict(), proof.decision().obstacle()),
-        (Undecided, Some(&Obstacle::Short))
-    );
-    assert!(proof.survey().short().is_some());
-
-    for dead in [
-        "button B, nc B plus gnd",
-        "button B, relay K plus gnd, no K plus gnd",
-    ] {
-        let dead = circuit(dead);
-        assert_eq!(Prover::new(&dead).run().unwrap().verdict(), Fails);
-        assert!(matches!(
-            Prover::new(&dead).never("B").unwrap().run(),
-            Err(ProveError::ShortAtStart)
-        ));
-    }
-}
-
-#[test]
-fn a_circuit_that_never_settles_gets_no_empty_proof() {
-    // No state lasts at all, or none once B is pressed.
-    for feed in ["plus", "b"] {
-        let buzzing = circuit(&format!(
-            "button B, no B plus b, relay K b gnd, nc Z {feed} z, relay Z z gnd, nc B plus m, relay M m gnd"
-        ));
-        let proof = prove(&buzzing, "K & B");
-        assert_eq!(
-            names(&buzzing, proof.survey().buzzers().iter().copied()),
-            "Z"
-        );
-        script(&buzzing, &proof);
-        assert_eq!(prove(&buzzing, "K & M").verdict(), Holds);
-        let buzzer = Obstacle::Buzz(vec![buzzing.find("Z").unwrap()]);
-        assert_eq!(prove(&buzzing, "Z").decision().obstacle(), Some(&buzzer));
-    }
-    // A buzzer's pulses keep both relays up, though one of them is always about to drop.
-    let held = circuit(
-        "nc Z plus z, relay Z z gnd, co Z plus a b, relay A a gnd operate=1ms release=50ms, \
-         relay B b gnd operate=1ms release=50ms",
-    );
-    script(&held, &prove(&held, "A & B"));
 }
 
 #[test]

@@ -122,6 +122,13 @@ fn what_cannot_be_translated_is_named_and_never_holds_for_that_reason() {
         (Undecided, "L0 L1 L2")
     );
 
+    // Only a doubler gives K enough, though a diode always joins it to the supply.
+    let doubler = circuit(&format!(
+        "switch UP, co UP y plus gnd, capacitor C x y farads=10m, diode D plus x, \
+         relay K x gnd volts=48, resistor R x feed ohms=100k, {lamps}"
+    ));
+    assert_eq!(prove(&doubler, "K").verdict(), Fails);
+
     let two_supplies = circuit(&format!(
         "supply AUX aux gnd, resistor R plus feed ohms=120, no S0 aux feed, {lamps}"
     ));

@@ -13,6 +13,6 @@ pub(crate) use aig::{Aig, Lit, Node};
 pub(crate) use certificate::Checker;
 pub(crate) use constants::constants;
 pub(crate) use pdr::{Outcome, Pdr};
-pub(crate) use state_solver::StateSolver;
+pub(crate) use state_solver::{StateSolver, can_be_true};
 pub(crate) use system::{Clause, Goal, System, Transition, Var, VarId};
 pub(crate) use walk::{Action, Halt, Move, Terrain, Walk};

@@ -4,7 +4,18 @@ use fsm_core::StopReason;
 use fsm_core::support::StopCondition;
 
 use super::sat::Sat;
-use super::{Clause, Goal, System};
+use super::{Aig, Clause, Goal, Lit, System};
+
+/// Whether some values of the inputs make `lit` true.
+pub(crate) fn can_be_true(
+    aig: &Aig,
+    lit: Lit,
+    stop: StopCondition<'_>,
+) -> Result<bool, StopReason> {
+    let mut sat = Sat::new(aig, stop);
+    let lit = sat.lit(lit);
+    sat.solve(&[lit])
+}
 
 pub(crate) struct StateSolver<'a> {
     system: &'a System,

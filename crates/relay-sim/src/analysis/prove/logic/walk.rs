@@ -1,8 +1,12 @@
-//! An event-driven simulator of a [`System`], which takes only steps that the system allows.
+//! An event-driven simulator of a [`System`].
 //!
 //! With the variables' own delays a walk follows the circuit's simulator, but for one thing: a slow
-//! timer that runs out while quick parts move has to wait for them. With shuffled delays it tries
-//! other orders. Variables that never settle are *loose*: they count as timers until they rest.
+//! timer that happens to run out while quick parts move has to wait for them. With shuffled delays
+//! it tries other orders.
+//!
+//! It leaves the system's steps in two ways, and notes both. Variables that never settle are
+//! *loose*: they count as timers until they rest. And a timer is *outlasted* if the very quick moves
+//! that started it are still going on when it is due: it then runs out, as it would every time.
 
 use fsm_core::support::mix;
 
@@ -34,8 +38,6 @@ pub(crate) enum Halt {
     /// It met the goal at which it was to stop.
     Arrived,
     Short,
-    /// These variables kept flipping, or were shaken by those that did.
-    Buzz(Vec<VarId>),
 }
 
 /// The variables that flipped in one step.
@@ -130,6 +132,10 @@ pub(crate) struct Walk<'a> {
     loose: Vec<VarId>,
     /// All variables that have been loose.
     pub buzzers: Vec<VarId>,
+    /// The timers that have started since the last state that lasted.
+    started: Vec<VarId>,
+    /// All timers that have been outlasted.
+    pub outlasted: Vec<VarId>,
     pub now: u64,
     /// The goals met so far, in order.
     pub met: Vec<u32>,
@@ -160,6 +166,8 @@ impl<'a> Walk<'a> {
             flips: vec![0; system.vars.len()],
             loose: Vec::new(),
             buzzers: Vec::new(),
+            started: Vec::new(),
+            outlasted: Vec::new(),
             now: 0,
             met: Vec::new(),
             stop_at: None,
@@ -246,19 +254,9 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Moves on to a state that lasts, if need be by loosening what buzzes.
+    /// Moves on to a state that lasts.
     fn calm(&mut self) -> Result<(), Halt> {
-        loop {
-            let vars = match self.settle(&|_| true) {
-                Err(Halt::Buzz(vars)) => vars,
-                other => return other,
-            };
-            self.loose.extend(&vars);
-            self.buzzers.extend(&vars);
-            self.doubts.extend(&vars);
-            vars.into_iter().for_each(|var| self.schedule(var));
-            self.observe()?;
-        }
+        self.settle(&|_| true, self.order == 0)
     }
 
     fn shuffle(&mut self, order: u32) {
@@ -280,19 +278,45 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
-    /// Moves the urgent variables that are `free` until none of them is urgent.
-    pub fn settle(&mut self, free: &dyn Fn(VarId) -> bool) -> Result<(), Halt> {
+    /// Moves the urgent variables that are `free` until none of them is urgent, if need be by
+    /// loosening those that buzz. Unless it `outlasts`, all timers wait.
+    pub fn settle(&mut self, free: &dyn Fn(VarId) -> bool, outlasts: bool) -> Result<(), Halt> {
+        while let Some(vars) = self.hurry(free, outlasts)? {
+            self.loose.extend(&vars);
+            self.buzzers.extend(&vars);
+            self.doubts.extend(&vars);
+            vars.into_iter().for_each(|var| self.schedule(var));
+            self.observe()?;
+        }
+        self.started.clear();
+        Ok(())
+    }
+
+    /// As [`settle`](Self::settle), but ends at a buzz. It then gives the variables that kept
+    /// flipping, or were shaken by those that did.
+    fn hurry(
+        &mut self,
+        free: &dyn Fn(VarId) -> bool,
+        outlasts: bool,
+    ) -> Result<Option<Vec<VarId>>, Halt> {
         let (mut movers, mut moved, mut most) = (Vec::new(), Vec::new(), 0);
         let (mut chance, mut shaken) = (u64::from(self.order), Vec::new());
         let result = loop {
             let urgent = self.urgent.iter().filter(|timer| free(timer.0));
             let Some(next) = urgent.clone().map(|timer| timer.1).min() else {
-                break Ok(());
+                break Ok(None);
             };
             movers.clear();
             if most < TIMED_FLIPS {
-                self.now = self.now.max(next);
+                let is_due = |timer: &&(VarId, u64)| {
+                    outlasts && timer.1 <= next && self.started.contains(&timer.0)
+                };
+                let due = self.timers.iter().filter(is_due);
+                let next = due.clone().fold(next, |next, timer| next.min(timer.1));
+                movers.extend(due.filter(|timer| timer.1 == next).map(|timer| timer.0));
+                self.outlasted.extend(&movers);
                 movers.extend(urgent.filter(|timer| timer.1 == next).map(|timer| timer.0));
+                self.now = self.now.max(next);
             } else if most < MOST_FLIPS {
                 self.is_timed = false;
                 chance = mix(chance.wrapping_add(1));
@@ -304,7 +328,7 @@ impl<'a> Walk<'a> {
             } else {
                 shaken.sort_unstable();
                 shaken.dedup();
-                break Err(Halt::Buzz(shaken));
+                break Ok(Some(shaken));
             };
             for &var in &movers {
                 let flips = &mut self.flips[var as usize];
@@ -387,6 +411,9 @@ impl<'a> Walk<'a> {
             Status::Idle => return,
             Status::Urgent => self.urgent.push(timer),
             Status::Timer => self.timers.push(timer),
+        }
+        if var.is_exact && !self.value(var.urgent) && !self.started.contains(&id) {
+            self.started.push(id);
         }
         if !var.is_exact && !self.doubts.contains(&id) {
             self.doubts.push(id);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
+use hashbrown::HashMap;
 use itertools::Itertools;
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
@@ -13,6 +14,7 @@ use super::runs::{Hit, Recipe, shrink};
 use super::witness::{MOST_TRIES, SETTLED, Witness};
 use super::{MOST_RECIPES, PATIENT_ROUND, Question, Search};
 use crate::analysis::prove::logic::{Action, Goal, Halt, Move, VarId};
+use crate::analysis::prove::report::Values;
 use crate::analysis::prove::{Counterexample, Obstacle};
 use crate::analysis::waits::waiting;
 use crate::model::PartId;
@@ -43,19 +45,22 @@ impl Search<'_, '_> {
             if recipes.len() < MOST_RECIPES && !recipes.contains(&recipe) {
                 recipes.push(recipe);
             }
-            match judgement {
-                Some(Ok(failure)) => self.accept_failure(hit.goal, failure),
-                Some(Err(doubts)) => {
-                    let buzzers = self.owners(&doubts, true);
-                    let answer = &mut self.findings.answers[hit.goal as usize];
-                    if answer.buzzers.is_empty() && !buzzers.is_empty() {
-                        answer.buzzers = buzzers;
-                        if answer.is_proved {
-                            answer.last_round = Some(PATIENT_ROUND.max(self.round + 1));
-                        }
-                    }
-                }
-                None => {}
+            if let Some(judgement) = judgement {
+                self.accept(hit.goal, judgement);
+            }
+        }
+    }
+
+    pub(super) fn accept(&mut self, question: u32, judgement: Judgement) {
+        let buzzers = match judgement {
+            Ok(failure) => return self.accept_failure(question, failure),
+            Err(doubts) => self.owners(&doubts, true),
+        };
+        let answer = &mut self.findings.answers[question as usize];
+        if answer.buzzers.is_empty() && !buzzers.is_empty() {
+            answer.buzzers = buzzers;
+            if answer.is_proved {
+                answer.last_round = Some(PATIENT_ROUND.max(self.round + 1));
             }
         }
     }
@@ -114,7 +119,12 @@ impl Search<'_, '_> {
         (walk.stop_at, walk.log) = (Some(question), Some(Vec::new()));
         let halt = (walk.begin()).and_then(|()| recipe.iter().try_for_each(|&it| walk.act(it)));
         let moves = walk.log.filter(|_| halt == Err(Halt::Arrived))?;
-        Some(self.judge(question, &moves, walk.doubts))
+        if walk.outlasted.is_empty() {
+            return Some(self.judge(question, &moves, walk.doubts));
+        }
+        // These are no steps of the system, so only the simulator can vouch for them.
+        let hands = self.hand_steps(&moves);
+        (self.reproduce(self.question(question), &hands, 0..MOST_TRIES)).map(Ok)
     }
 
     /// As [`judge`](Self::judge), for steps that PDR found. Its hands are first tried as a recipe.
@@ -181,8 +191,10 @@ impl Search<'_, '_> {
             slow: matches!(question.goal, Goal::Lasting(_)).then_some(self.setting.slow),
             stop: self.setting.stop,
         };
+        let (steps, values) = witness.find(hands, tries)?;
         Some(Counterexample {
-            script: self.script(witness.find(hands, tries)?),
+            script: self.script(steps),
+            values,
             order: None,
         })
     }
@@ -250,25 +262,54 @@ impl Search<'_, '_> {
         if !doubts.is_empty() || translation.unknown_short.is_some() {
             return Err(doubts);
         }
-        let owners = |step: &Move| {
-            let vars = step.vars.iter().filter(|&&var| matters[var as usize]);
-            vars.map(|&var| translation.owners[var as usize])
-                .sorted()
-                .collect_vec()
-        };
         let second = Duration::from_secs(1);
         let steps = hands.into_iter().flat_map(|(wait, hand)| {
             waiting(if wait < super::TICK { second } else { wait }).chain([hand])
         });
+        let (order, last) = self.order(moves, &matters);
+        let last = system.aig.evaluate(|var| last[var as usize]);
+        let is_on = |part| {
+            let lit = translation.value(part);
+            last[lit.node()] != lit.is_negated()
+        };
         Ok(Counterexample {
             script: self.script(steps.chain(waiting(second))),
-            order: Some(
-                moves
-                    .iter()
-                    .map(owners)
-                    .filter(|it| !it.is_empty())
-                    .collect(),
-            ),
+            values: question.claim.values(is_on),
+            order: Some(order),
         })
+    }
+
+    /// Where `moves` take the parts that matter, step by step, and the variables' last values.
+    fn order(&self, moves: &[Move], matters: &[bool]) -> (Vec<Values>, Vec<bool>) {
+        let (translation, system) = (self.translation, &self.translation.system);
+        let mut values = system.vars.iter().map(|var| var.start).collect_vec();
+        // A stepper has many variables, each flip of which is one move of its magnet.
+        let mut magnets = HashMap::new();
+        let mut flip = |&var: &VarId| {
+            values[var as usize] ^= true;
+            let part = translation.owners[var as usize];
+            let moved = if system.var(var).is_hand {
+                match translation.hand_step(var, &values)? {
+                    Step::Press(part) => (part, true),
+                    _ => (part, false),
+                }
+            } else {
+                let is_on = (magnets.entry(part)).or_insert(self.setting.start.is_on(part));
+                *is_on ^= true;
+                (part, *is_on)
+            };
+            matters[var as usize].then_some(moved)
+        };
+        let order = moves
+            .iter()
+            .map(|step| {
+                step.vars
+                    .iter()
+                    .filter_map(&mut flip)
+                    .sorted()
+                    .collect_vec()
+            })
+            .filter(|step| !step.is_empty());
+        (order.collect(), values)
     }
 }

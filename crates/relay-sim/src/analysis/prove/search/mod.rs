@@ -47,6 +47,8 @@ pub(super) struct Findings {
     pub buzzers: BTreeSet<VarId>,
     /// Those that do so from the start. States last although these are pending.
     pub loose: Vec<VarId>,
+    /// Timers that run out before the quick moves that started them are over.
+    pub outlasted: BTreeSet<VarId>,
     pub runs: u64,
     pub stop_reason: Option<StopReason>,
 }
@@ -80,6 +82,7 @@ impl Setting<'_, '_> {
             invariant: Vec::new(),
             buzzers: BTreeSet::new(),
             loose: Vec::new(),
+            outlasted: BTreeSet::new(),
             runs: 0,
             stop_reason: None,
         };
@@ -118,6 +121,7 @@ impl Setting<'_, '_> {
         loosened.loosen(&root.buzzers);
         findings.loose.clone_from(&root.buzzers);
         findings.buzzers.extend(&root.buzzers);
+        findings.outlasted.extend(&root.outlasted);
         let mut search = Search {
             setting: self,
             translation,
@@ -308,8 +312,10 @@ impl Search<'_, '_> {
             .map(|task| guide.explore(task))
             .collect();
         self.findings.runs += harvests.iter().map(|it| it.runs).sum::<u64>();
-        let buzzers = harvests.iter().flat_map(|it| &it.buzzers).copied();
-        self.findings.buzzers.extend(buzzers);
+        for harvest in &harvests {
+            self.findings.buzzers.extend(&harvest.buzzers);
+            self.findings.outlasted.extend(&harvest.outlasted);
+        }
         self.accept_hits(harvests.into_iter().flat_map(|it| it.hits).collect());
         Ok(self.report()?)
     }

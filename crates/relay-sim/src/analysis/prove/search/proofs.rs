@@ -49,12 +49,12 @@ impl Search<'_, '_> {
                 })
         };
         questions.par_chunks(CHUNK).try_for_each(check)?;
+        // A proof says nothing of a buzz or of an outlasted timer, so runs go on looking there.
+        let is_whole = self.findings.buzzers.is_empty() && self.findings.outlasted.is_empty();
         for &question in questions {
             let answer = &mut self.findings.answers[question as usize];
             answer.is_proved = true;
-            // The proof says nothing of states in a buzz, so runs go on looking there.
-            answer.last_round = match (self.findings.buzzers.is_empty(), answer.buzzers.is_empty())
-            {
+            answer.last_round = match (is_whole, answer.buzzers.is_empty()) {
                 (true, _) => None,
                 (_, true) => Some(self.round),
                 _ => Some(PATIENT_ROUND.max(self.round + 1)),
@@ -131,6 +131,9 @@ impl Search<'_, '_> {
                         Ok(failure) => self.accept_failure(question, failure),
                         Err(doubts) => self.give_up(question, self.obstacle(&doubts)),
                     },
+                    Outcome::Buzzed(moves, doubts) => {
+                        self.accept(question, self.judge_steps(question, &moves, doubts));
+                    }
                     Outcome::Shorted => self.give_up(question, Obstacle::Short),
                     Outcome::Unfinished => {}
                 }

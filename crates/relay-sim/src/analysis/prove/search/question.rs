@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::analysis::prove::logic::{Goal, Pdr};
+use crate::analysis::prove::report::Values;
 use crate::analysis::prove::{Counterexample, Decision, Obstacle, Translation};
 use crate::engine::Simulation;
 use crate::model::PartId;
@@ -32,6 +33,13 @@ impl Claim {
         }
     }
 
+    /// The parts that a failure names: those of the condition, or the fuses that have blown.
+    pub fn values(&self, is_on: impl Fn(PartId) -> bool) -> Values {
+        let values = self.parts().into_iter().map(|part| (part, is_on(part)));
+        let is_named = |&(_, on): &(PartId, bool)| on || !matches!(self, Self::Short(_));
+        values.filter(is_named).collect()
+    }
+
     pub fn is_met(&self, run: &Simulation<'_>) -> bool {
         match self {
             Self::Any(conditions) => conditions.iter().any(|it| it.holds(|part| run.is_on(part))),
@@ -40,7 +48,7 @@ impl Claim {
         }
     }
 
-    pub fn goal(&self, translation: &mut Translation, transients: bool) -> Goal {
+    fn goal(&self, translation: &mut Translation, transients: bool) -> Goal {
         let lit = match self {
             Self::Any(conditions) => {
                 let lits = conditions
@@ -78,6 +86,32 @@ pub(crate) struct Question {
     pub is_asked: bool,
     /// Earlier questions that are parts of this one.
     pub atoms: Vec<u32>,
+}
+
+impl Question {
+    /// One that only helps, and has no parts.
+    pub fn new(claim: Claim, translation: &mut Translation, transients: bool) -> Self {
+        Self {
+            goal: claim.goal(translation, transients),
+            claim,
+            is_asked: false,
+            atoms: Vec::new(),
+        }
+    }
+
+    pub fn asked(self) -> Self {
+        Self {
+            is_asked: true,
+            ..self
+        }
+    }
+
+    pub fn made_of(self, atoms: impl IntoIterator<Item = u32>) -> Self {
+        Self {
+            atoms: atoms.into_iter().collect(),
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -58,6 +58,8 @@ pub(super) struct Harvest {
     pub hits: Vec<Hit>,
     /// Variables that a run left flipping for ever.
     pub buzzers: Vec<VarId>,
+    /// Timers that ran out before the quick moves that started them were over.
+    pub outlasted: Vec<VarId>,
     pub runs: u64,
 }
 
@@ -93,8 +95,10 @@ impl Guide<'_> {
         };
         while explorer.harvest.runs < task.runs && self.stop.reason().is_none() {
             let halt = explorer.run(task);
-            explorer.harvest.runs += 1;
-            explorer.harvest.buzzers.append(&mut explorer.walk.buzzers);
+            let Explorer { harvest, walk, .. } = &mut explorer;
+            harvest.runs += 1;
+            harvest.buzzers.append(&mut walk.buzzers);
+            harvest.outlasted.append(&mut walk.outlasted);
             if halt == Err(Halt::Arrived) && explorer.walk.is_timed {
                 break;
             }

@@ -8,6 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
 use super::Claim;
+use crate::analysis::prove::report::Values;
 use crate::analysis::waits::{between, round_up, waiting};
 use crate::engine::{RunError, Simulation};
 use crate::model::{PartId, PartKind, Value};
@@ -22,6 +23,9 @@ pub(super) const SETTLED: usize = 1;
 /// Capacitors charge on after the last relay has moved.
 const SOAK: Duration = Duration::from_secs(60);
 
+/// The steps of a script, and the parts of the claim at its end.
+type Shown = (Vec<Step>, Values);
+
 pub(super) struct Witness<'a, 'c> {
     pub start: &'a Simulation<'c>,
     pub claim: &'a Claim,
@@ -31,8 +35,8 @@ pub(super) struct Witness<'a, 'c> {
 }
 
 impl<'c> Witness<'_, 'c> {
-    /// The steps of a script that shows the failure. Each hand comes with the wait to try first.
-    pub fn find(&self, hands: &[(Duration, Step)], tries: Range<usize>) -> Option<Vec<Step>> {
+    /// A script that shows the failure. Each hand comes with the wait to try first.
+    pub fn find(&self, hands: &[(Duration, Step)], tries: Range<usize>) -> Option<Shown> {
         let (mut rng, mut budget) = (Pcg64Mcg::seed_from_u64(0), BUDGET);
         for attempt in tries {
             // A run that was made in time gets its first try.
@@ -61,10 +65,10 @@ impl<'c> Witness<'_, 'c> {
             });
             let last = match taken {
                 Ok(()) => self.finish(run, &mut budget),
-                Err(error) => self.is_the_short(&error).then(Vec::new),
+                Err(error) => self.is_the_short(&error).then(Shown::default),
             };
-            if let Some(last) = last {
-                return Some([steps, last].concat());
+            if let Some((last, values)) = last {
+                return Some(([steps, last].concat(), values));
             }
             if budget == 0 || hands.is_empty() {
                 break;
@@ -113,7 +117,7 @@ impl<'c> Witness<'_, 'c> {
     }
 
     /// With the hands still, the last steps: a wait until the claim is met, and what to expect then.
-    fn finish(&self, mut run: Simulation<'c>, budget: &mut usize) -> Option<Vec<Step>> {
+    fn finish(&self, mut run: Simulation<'c>, budget: &mut usize) -> Option<Shown> {
         let start = run.now();
         let mut met_since = None;
         let mut result = run.wait(Duration::ZERO);
@@ -122,7 +126,7 @@ impl<'c> Witness<'_, 'c> {
             let now = run.now() - start;
             if let Err(error) = &result {
                 let wait = if now.is_zero() { now } else { round_up(now) };
-                return self.is_the_short(error).then(|| waiting(wait).collect());
+                return (self.is_the_short(error)).then(|| (waiting(wait).collect(), Vec::new()));
             }
             let due = run.next_due().map(|due| due - start);
             met_since = self.claim.is_met(&run).then(|| met_since.unwrap_or(now));
@@ -133,13 +137,13 @@ impl<'c> Witness<'_, 'c> {
             };
             if met_since.is_some_and(lasts) {
                 let wait = waiting(within(now, due.unwrap_or(Duration::MAX)));
-                let mut parts = self.claim.parts();
-                parts.retain(|&part| run.is_on(part) || !matches!(self.claim, Claim::Short(_)));
-                let values = parts.into_iter().map(|part| (part, run.value(part)));
+                let values = self.claim.values(|part| run.is_on(part));
                 let expects = values
+                    .iter()
+                    .map(|&(part, _)| (part, run.value(part)))
                     .filter(|(_, value)| !matches!(value, Value::Count(_)))
                     .map(|(part, value)| Step::Expect(part, value));
-                return Some(wait.chain(expects).collect());
+                return Some((wait.chain(expects).collect(), values));
             }
             result = run.wait(due? - now);
         }

@@ -12,7 +12,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use super::logic::{Checker, Clause, Goal, Lit, Outcome, Pdr, Terrain, Transition, Walk};
-use super::{Decision, Obstacle, ProveError, Prover, Translation, Verdict};
+use super::{Decision, Obstacle, ProveError, Prover, Survey, Translation, Verdict};
 use crate::compile::Circuit;
 use crate::engine::{RunError, Simulation};
 use crate::model::PartId;
@@ -138,6 +138,7 @@ fn pdr_alone_agrees_with_an_explicit_search() {
                     has_lemmas |= !clauses.is_empty();
                 }
                 Outcome::Reached(..) => assert!(is_met),
+                Outcome::Buzzed(..) => {}
                 Outcome::Shorted => assert!(!is_met),
                 Outcome::Unfinished => panic!("there is no limit"),
             }
@@ -159,6 +160,10 @@ mod large {
     }
 }
 
+fn leaves_the_meaning(survey: &Survey) -> bool {
+    !survey.buzzers().is_empty() || !survey.outlasted().is_empty()
+}
+
 fn compare_verdicts(cases: u32) {
     for_circuits(false, cases, |circuit, seed| {
         let expected = explicit::of_circuit(circuit, SLOW);
@@ -171,10 +176,10 @@ fn compare_verdicts(cases: u32) {
             .any(|fuse| expected.all.iter().any(|on| on[fuse.index()]));
         let shorts = prover.run().unwrap();
         match shorts.verdict() {
-            Verdict::Undecided => assert!(!shorts.survey().buzzers().is_empty()),
+            Verdict::Undecided => assert!(leaves_the_meaning(shorts.survey())),
             Verdict::Holds => assert!(!expected.has_short && !blows),
             Verdict::Fails => {
-                assert!(expected.has_short || blows || !shorts.survey().buzzers().is_empty())
+                assert!(expected.has_short || blows || leaves_the_meaning(shorts.survey()))
             }
         }
 
@@ -182,7 +187,7 @@ fn compare_verdicts(cases: u32) {
             Err(ProveError::ShortAtStart) if expected.has_short => return false,
             table => table.unwrap(),
         };
-        let buzzes = !table.survey().buzzers().is_empty();
+        let buzzes = leaves_the_meaning(table.survey());
         let states = if transients {
             &expected.all
         } else {

@@ -18,7 +18,7 @@ use hashbrown::HashMap;
 use itertools::Itertools;
 
 use super::ProveError;
-use super::logic::{Aig, Lit, System, Var, VarId};
+use super::logic::{Aig, Lit, System, Var, VarId, can_be_true};
 use crate::compile::{BlockId, Circuit};
 use crate::engine::State;
 use crate::model::{Element, PartId, PartKind, Spec};
@@ -95,6 +95,29 @@ fn siemens(spec: &Spec) -> f64 {
         Spec::Resistor { ohms } => ohms.recip(),
         _ => spec.coil().map_or(0.0, |coil| coil.ohms.recip()),
     }
+}
+
+fn formula(aig: &mut Aig, expression: &Expression, value: impl Fn(PartId) -> Lit) -> Lit {
+    let mut stack: Vec<Lit> = Vec::new();
+    for term in expression.terms() {
+        let mut pop = || stack.pop().expect("an operator has its operands");
+        let lit = match *term {
+            Term::Part(part) => value(part),
+            Term::Not => !pop(),
+            Term::And => aig.and(pop(), pop()),
+            _ => aig.or(pop(), pop()),
+        };
+        stack.push(lit);
+    }
+    stack[0]
+}
+
+/// Whether no values at all of its parts meet the expression.
+pub(super) fn is_contradictory(expression: &Expression, stop: StopCondition<'_>) -> bool {
+    let (mut aig, parts) = (Aig::new(), expression.parts().into_iter());
+    let inputs: HashMap<PartId, Lit> = parts.map(|part| (part, aig.input())).collect();
+    let lit = formula(&mut aig, expression, |part| inputs[&part]);
+    can_be_true(&aig, lit, stop) == Ok(false)
 }
 
 /// What one block comes to.
@@ -191,18 +214,10 @@ impl Translation {
     }
 
     pub fn expression(&mut self, expression: &Expression) -> Lit {
-        let mut stack: Vec<Lit> = Vec::new();
-        for term in expression.terms() {
-            let mut pop = || stack.pop().expect("an operator has its operands");
-            let lit = match *term {
-                Term::Part(part) => self.value(part),
-                Term::Not => !pop(),
-                Term::And => self.system.aig.and(pop(), pop()),
-                _ => self.system.aig.or(pop(), pop()),
-            };
-            stack.push(lit);
-        }
-        stack[0]
+        let values = &self.values;
+        formula(&mut self.system.aig, expression, |part| {
+            values[part.index()]
+        })
     }
 
     /// What a script says for the flip of a hand's variable, given the values after it.

@@ -254,7 +254,8 @@ pub(super) fn fused(
 }
 
 /// Over-approximates any block. On one supply, a load that is joined to both poles has the full
-/// voltage, and one that is cut off from all that could feed it has none. Any other may do anything.
+/// voltage or, behind a diode, what a capacitor adds to that. One that is cut off from all that could
+/// feed it has none. Any other may do anything.
 pub(super) fn bounds(translator: &mut Translator<'_>, block: BlockId) -> Result<Block, ProveError> {
     let loads = translator.circuit.loads(block);
     let Some(network) = Network::new(translator, block, &[]) else {
@@ -290,14 +291,21 @@ pub(super) fn bounds(translator: &mut Translator<'_>, block: BlockId) -> Result<
             *live = translator.aig().and(*live, either);
         }
     }
+    let circuit = translator.circuit;
+    let may_boost =
+        !network.capacitors.is_empty() && !circuit.layout().shape(block).diodes().is_empty();
     let drives = loads
         .iter()
         .zip(feeds.loads)
         .zip(live)
         .map(|((&load, fed), live)| {
             let known = network.drives(translator, load, fed);
+            let coil = circuit.coil(load).expect("a load has a coil");
             let aig = translator.aig();
-            let is_open = aig.all(&[live, !fed[0], !fed[1]]);
+            let is_open = match may_boost && coil.drive(network.volts) != Drive::On {
+                true => live,
+                false => aig.all(&[live, !fed[0], !fed[1]]),
+            };
             known.or_any(aig, is_open, TOO_WIDE)
         });
     Ok(Block {

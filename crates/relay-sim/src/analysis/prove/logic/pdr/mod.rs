@@ -4,6 +4,8 @@
 //! value in each step, and a state counts as lasting once no kept variable is urgent. A
 //! counterexample is replayed on the whole system. Where it needs a value of the frontier that is
 //! not there, that variable is kept too; the frames stay true, since keeping only removes steps.
+//!
+//! The replay goes on through a buzz, so that no proof rests unnoticed on a buzzer that is not kept.
 
 mod step_solver;
 
@@ -13,6 +15,7 @@ use std::collections::BinaryHeap;
 use fsm_core::StopReason;
 use fsm_core::support::StopCondition;
 use hashbrown::HashSet;
+use itertools::Itertools;
 
 use self::step_solver::StepSolver;
 use super::{Clause, Goal, Halt, Lit, Move, Node, System, VarId, Walk};
@@ -29,6 +32,8 @@ pub(crate) enum Outcome {
     Proved(Vec<Clause>),
     /// These steps reach the goal, and these inexact variables were pending on the way.
     Reached(Vec<Move>, Vec<VarId>),
+    /// As `Reached`, but by way of a buzz of variables that are now kept, so the search can go on.
+    Buzzed(Vec<Move>, Vec<VarId>),
     /// Every way to the goal ends at a short.
     Shorted,
     /// The budget is spent, or the search must stop.
@@ -97,20 +102,21 @@ impl Pdr {
         let mut rest = trace;
         while let (Ok(()), [step, later @ ..]) = (&halted, rest) {
             if step.must_last {
-                halted = walk.settle(&|var| !kept.contains(&var));
+                halted = walk.settle(&|var| !kept.contains(&var), false);
             }
             if halted.is_err() || step.frontier.iter().any(|&lit| !walk.value(lit)) {
                 break;
             }
             (halted, rest) = (walk.step(&step.movers), later);
         }
+        self.buzzers.extend(&walk.buzzers);
         let mut missing: Vec<VarId> = match halted {
-            Err(Halt::Arrived) => {
+            Err(Halt::Arrived) if walk.buzzers.is_empty() => {
                 return Some(Outcome::Reached(walk.log.unwrap_or_default(), walk.doubts));
             }
-            Err(Halt::Buzz(vars)) => {
-                self.buzzers.extend(&vars);
-                vars
+            Err(Halt::Arrived) => {
+                self.kept.extend(walk.buzzers.into_iter().unique());
+                return Some(Outcome::Buzzed(walk.log.unwrap_or_default(), walk.doubts));
             }
             Err(Halt::Short) => {
                 self.avoids_shorts = true;
