@@ -5,7 +5,7 @@
 //! counterexample is replayed on the whole system. Where it needs a value of the frontier that is
 //! not there, that variable is kept too; the frames stay true, since keeping only removes steps.
 //!
-//! So a proof uses nothing outside the goal's cone of influence, and cannot rest on a buzzer there.
+//! The replay goes on through a buzz, so that no proof rests unnoticed on a buzzer that is not kept.
 
 mod step_solver;
 
@@ -15,6 +15,7 @@ use std::collections::BinaryHeap;
 use fsm_core::StopReason;
 use fsm_core::support::StopCondition;
 use hashbrown::HashSet;
+use itertools::Itertools;
 
 use self::step_solver::StepSolver;
 use super::{Clause, Goal, Halt, Lit, Move, Node, System, VarId, Walk};
@@ -31,10 +32,10 @@ pub(crate) enum Outcome {
     Proved(Vec<Clause>),
     /// These steps reach the goal, and these inexact variables were pending on the way.
     Reached(Vec<Move>, Vec<VarId>),
+    /// As `Reached`, but by way of a buzz of variables that are now kept, so the search can go on.
+    Buzzed(Vec<Move>, Vec<VarId>),
     /// Every way to the goal ends at a short.
     Shorted,
-    /// On the way to the goal these variables never settle.
-    Buzz(Vec<VarId>),
     /// The budget is spent, or the search must stop.
     Unfinished,
 }
@@ -47,6 +48,8 @@ pub(crate) struct Pdr {
     frames: Vec<Vec<Cube>>,
     /// Proofs ignore that a short ends a run, until a counterexample has met one.
     avoids_shorts: bool,
+    /// Variables that never settled in the replay of a counterexample.
+    pub buzzers: Vec<VarId>,
 }
 
 impl Pdr {
@@ -99,18 +102,22 @@ impl Pdr {
         let mut rest = trace;
         while let (Ok(()), [step, later @ ..]) = (&halted, rest) {
             if step.must_last {
-                halted = walk.settle(&|var| !kept.contains(&var));
+                halted = walk.settle(&|var| !kept.contains(&var), false);
             }
             if halted.is_err() || step.frontier.iter().any(|&lit| !walk.value(lit)) {
                 break;
             }
             (halted, rest) = (walk.step(&step.movers), later);
         }
+        self.buzzers.extend(&walk.buzzers);
         let mut missing: Vec<VarId> = match halted {
-            Err(Halt::Arrived) => {
+            Err(Halt::Arrived) if walk.buzzers.is_empty() => {
                 return Some(Outcome::Reached(walk.log.unwrap_or_default(), walk.doubts));
             }
-            Err(Halt::Buzz(vars)) => return Some(Outcome::Buzz(vars)),
+            Err(Halt::Arrived) => {
+                self.kept.extend(walk.buzzers.into_iter().unique());
+                return Some(Outcome::Buzzed(walk.log.unwrap_or_default(), walk.doubts));
+            }
             Err(Halt::Short) => {
                 self.avoids_shorts = true;
                 let causes = justify(system, vec![system.short], |lit| walk.value(lit));
