@@ -1,4 +1,5 @@
 //! Proves Wordle's optima, has `bulls check` play each strategy, and times Selby's solver beside it.
+//! It also times the searches for duels.
 //!
 //! `WORDLE_LISTS=folder SELBY=path/to/wordle cargo bench -p benches --bench optimal_words [-- all]`
 //!
@@ -31,12 +32,13 @@ struct Lists {
 }
 
 fn main() -> Fallible<()> {
+    let (lab, scratch) = (benches::fsm_lab()?, tempfile::tempdir()?);
+    let file = scratch.path().join("strategy.json");
+    duels(&lab, &file)?;
     let Some(folder) = benches::peer("WORDLE_LISTS") else {
         return Ok(());
     };
-    let lab = benches::fsm_lab()?;
-    let (selby, scratch) = (benches::peer("SELBY"), tempfile::tempdir()?);
-    let file = scratch.path().join("strategy.json");
+    let selby = benches::peer("SELBY");
     let full = Lists {
         answers: folder.join("answers.txt"),
         allowed: folder.join("allowed.txt"),
@@ -50,7 +52,7 @@ fn main() -> Fallible<()> {
     println!("|---|--:|--:|--:|--:|--:|");
     for (opening, hard, total) in OPENINGS {
         let mut ours = optimal(&lab, &full, hard);
-        ours.args(["--threads", "1", "--opening", opening]);
+        ours.args(["--opening", opening]);
         let (time, megabytes) = prove(&lab, &mut ours, total, &file)?;
         let mut peer = "|".to_owned();
         if let Some(selby) = &selby {
@@ -69,7 +71,24 @@ fn main() -> Fallible<()> {
     }
     for (name, lists, hard, total) in questions {
         let (time, megabytes) = prove(&lab, &mut optimal(&lab, lists, hard), total, &file)?;
-        println!("| {name}, all cores | {total} | {time:.3} s | {megabytes} MB | | |");
+        println!("| {name} | {total} | {time:.3} s | {megabytes} MB | | |");
+    }
+    Ok(())
+}
+
+/// Finds the strongest strategy for 4 × 10, and then the best reply to it.
+fn duels(lab: &Path, file: &Path) -> Fallible<()> {
+    for (name, flags) in [
+        ("The strongest", "--duel --out"),
+        ("Its best reply", "--against"),
+    ] {
+        let mut command = Command::new(lab);
+        command.args("bulls optimal --threads 1 --json".split(' '));
+        let (run, bytes) = benches::time_and_memory(command.args(flags.split(' ')).arg(file))?;
+        if serde_json::from_str::<Value>(&run.stdout)?["score"] != "1/2" {
+            return Err(format!("expected the score 1/2 in {}", run.stdout).into());
+        }
+        println!("{name}: {:.2?}, {} MB", run.wall, bytes.div_ceil(1_000_000));
     }
     Ok(())
 }
@@ -90,6 +109,7 @@ fn every(step: usize, list: &Path, folder: &Path) -> Fallible<PathBuf> {
 fn optimal(lab: &Path, lists: &Lists, hard: bool) -> Command {
     let mut command = Command::new(lab);
     command.args("bulls optimal --replies places --max-guesses 6 --json".split(' '));
+    command.args(["--threads", "1"]);
     command.arg("--words").arg(&lists.answers);
     command.arg("--guesses").arg(&lists.allowed);
     command.args(hard.then_some("--hard"));
