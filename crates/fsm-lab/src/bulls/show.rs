@@ -26,6 +26,9 @@ pub fn fault(error: &Error) -> String {
             format!("{error}; --any-guess allows it as a guess")
         }
         Error::UnknownWord { .. } => format!("{error}; --guesses FILE allows more guesses"),
+        Error::WrongReplyForm { advice, .. } if advice.contains("replies by places") => {
+            format!("{error}; for colours, add --replies places")
+        }
         _ => error.to_string(),
     }
 }
@@ -168,12 +171,15 @@ pub fn ranking(board: &Board, choices: &[Choice]) -> Table {
 /// Says that a guess came from a sample, if it did.
 pub fn write_sample(out: &mut dyn Write, subject: &str, sample: Option<Sample>) -> io::Result<()> {
     sample.map_or(Ok(()), |sample| {
+        let cause = match sample.is_timed() {
+            true => "--move-time".to_owned(),
+            false => format!("--seed {}", sample.seed()),
+        };
         writeln!(
             out,
-            "{DIM}{subject} from a sample of {} and {} (--seed {}).{DIM:#}",
+            "{DIM}{subject} from a sample of {} and {} ({cause}).{DIM:#}",
             plural(sample.guesses(), "guess"),
             plural(sample.candidates(), "candidate"),
-            sample.seed()
         )
     })
 }
