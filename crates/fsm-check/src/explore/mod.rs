@@ -24,7 +24,7 @@ use crate::model::symmetry::Reduction;
 use crate::model::{AnyModel, Checkable, Model, Test};
 use expand::expand;
 use search::Search;
-use state_graph::{End, StateGraph};
+use state_graph::{End, Sample, StateGraph};
 
 /// Where a search starts, what it keeps, and how far it may go.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ pub(crate) struct Plan<'p> {
     /// End at the first deadlock.
     pub deadlock: bool,
     /// Where to leave a sample of the states found.
-    pub sample: Option<&'p OnceLock<Vec<Key>>>,
+    pub sample: Option<&'p OnceLock<Sample>>,
 }
 
 impl<'p> Plan<'p> {

@@ -18,6 +18,8 @@ use crate::model::pack::with_fresh_hashers;
 const REPORT_EVERY: usize = 1 << 13;
 /// How many states are expanded again at the end.
 const REPEATED: u64 = 32;
+/// The same where states hold hash tables, whose order may be the same again by chance.
+const REPEATED_WITH_TABLES: u64 = 2048;
 /// When just so many states are expanded, the store may start to share parts.
 const REVIEWS: [usize; 3] = [1 << 15, 1 << 18, 1 << 21];
 
@@ -193,9 +195,15 @@ impl Search<'_> {
         let (store, mut block, mut again) =
             (&self.graph.store, Block::default(), Expansion::default());
         block.is_repeat = true;
-        for draw in 0..REPEATED {
+        let mut has_tables = false;
+        for draw in 0..REPEATED_WITH_TABLES {
+            if draw == REPEATED && !has_tables {
+                break;
+            }
             let id = (mix(draw) % store.len() as u64) as usize;
-            with_fresh_hashers(|| block.run(store, self.plan, self.expand, id..id + 1, &mut again));
+            has_tables |= with_fresh_hashers(|| {
+                block.run(store, self.plan, self.expand, id..id + 1, &mut again)
+            });
             match again.halt.take() {
                 None if again.candidates.list.is_empty() => {}
                 Some(Halt::Panic(panic)) => std::panic::resume_unwind(panic),

@@ -37,6 +37,14 @@ pub(crate) struct StateGraph {
     pub marks: u64,
 }
 
+/// Up to 512 states, evenly spread, and the one that was sought.
+#[derive(Default)]
+pub(crate) struct Sample {
+    pub keys: Vec<Key>,
+    /// For each, whether its events [were tried](StateGraph::was_stepped).
+    pub stepped: Vec<bool>,
+}
+
 impl StateGraph {
     #[inline]
     pub fn len(&self) -> usize {
@@ -80,8 +88,12 @@ impl StateGraph {
         self.store.index_of(&key, &marks)
     }
 
-    /// The keys of up to 512 states, evenly spread, and of the one that was sought.
-    pub(super) fn sample(&self) -> Vec<Key> {
+    /// Whether the events of a state were tried. Those of a goal must not be.
+    pub fn was_stepped(&self, id: usize) -> bool {
+        id < self.expanded && (self.edges.memory() == 0 || !self.edges.of(id).is_empty())
+    }
+
+    pub(super) fn sample(&self) -> Sample {
         let sought = match self.end {
             End::Found(id) => Some(id),
             _ => None,
@@ -89,8 +101,9 @@ impl StateGraph {
         let ids = (0..self.expanded)
             .step_by(self.expanded / 512 + 1)
             .chain(sought);
-        ids.map(|id| self.key(id, &mut Vec::new()).to_vec())
-            .collect()
+        let entry = |id| (self.key(id, &mut Vec::new()).to_vec(), self.was_stepped(id));
+        let (keys, stepped) = ids.map(entry).unzip();
+        Sample { keys, stepped }
     }
 
     pub fn limit(&self) -> Option<Limit> {

@@ -30,7 +30,8 @@ pub enum Error {
     RepeatedAtom(String),
     /// A symmetry was declared, but the atom changes when two participants trade places.
     #[error(
-        "the atom \"{0}\" singles out a participant, which the declared symmetry forbids; ask `satisfies_each`"
+        "the atom \"{0}\" singles out a participant, which the declared symmetry forbids; \
+         ask `satisfies_each` about that one, or set it `apart`"
     )]
     AsymmetricAtom(String),
     /// A symmetry was declared, and the atom looks at steps.

@@ -174,6 +174,7 @@ impl Parser<'_> {
             expected,
             found: match &self.rest[..token(self.rest).1] {
                 "" => "the end".to_owned(),
+                "~" if self.rest.starts_with("~>") => "`~>`; write `G (a -> F b)`".to_owned(),
                 "\"" => "a quote that is never closed".to_owned(),
                 text => format!("`{}`", text.replace(char::is_control, "\u{fffd}")),
             },

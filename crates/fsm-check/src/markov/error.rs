@@ -70,8 +70,10 @@ pub enum Error {
         /// the start states.
         step: Option<u64>,
     },
-    /// A run can come to where [`per`](super::LongRun::per) never counts anything again.
-    #[error("after step {step} of some run, `per` counts nothing for ever, so there is no mean")]
+    /// A run can end, or come to where [`per`](super::LongRun::per) never counts anything again.
+    #[error(
+        "after step {step} some run has ended, or `per` counts nothing for ever, so there is no mean"
+    )]
     #[non_exhaustive]
     Standstill {
         /// The steps of a run that comes there.

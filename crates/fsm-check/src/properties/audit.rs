@@ -5,13 +5,16 @@
 
 use fsm_core::support::mix;
 
-use crate::explore::state_graph::StateGraph;
+use crate::explore::state_graph::{Sample, StateGraph};
 use crate::graph::fairness::Class;
 use crate::limits::Limit;
 use crate::model::AnyModel;
 use crate::model::cursor::Cursor;
 use crate::model::pack::{self, Key, Pack};
 use crate::report::verdict::{Answer, Finding};
+
+/// The steps that a test may take on the smallest graph.
+const STEPS: u64 = 4096;
 
 /// Whether a question's properties are the same in two states.
 pub(crate) type Alike<'a> = &'a dyn Fn(&[u64], &[u64]) -> bool;
@@ -43,7 +46,7 @@ pub(crate) fn conclude(
     basis: Basis<'_>,
 ) -> Answer {
     if let Err(limit) = audit(model, graph, basis) {
-        return Answer::new(Finding::Stopped(limit), graph.progress());
+        return refuted(limit, graph);
     }
     let mut answer = Answer::new(finding, graph.progress());
     if matches!(basis, Basis::Fairness(_)) && !model.families().is_empty() {
@@ -53,6 +56,31 @@ pub(crate) fn conclude(
         answer.assumptions.push("the declared symmetry");
     }
     answer
+}
+
+/// The answer to a question whose [`audit`] failed.
+pub(crate) fn refuted(limit: Limit, graph: &StateGraph) -> Answer {
+    let mut answer = Answer::new(Finding::Stopped(limit), graph.progress());
+    answer
+        .notes
+        .push("`check_symmetry` shows what differs".into());
+    answer
+}
+
+/// Whether a swap of `pair` leaves the steps and the fairness classes as they are, in some of the sample.
+///
+/// A search that keeps one of the two apart never makes that swap, and nor does its [`audit`].
+pub(super) fn steps_mirror(cursor: &mut dyn Cursor, sample: &Sample, pair: (usize, usize)) -> bool {
+    let (basis, mut steps_left) = (Basis::Fairness(&|_, _| true), STEPS);
+    let mut order = Vec::from_iter((0..sample.keys.len()).filter(|&at| sample.stepped[at]));
+    order.sort_by_key(|&at| mix(mix(pair.1 as u64) ^ at as u64));
+    order.iter().all(|&at| {
+        steps_left == 0 || {
+            let (state, image) = (&sample.keys[at], swapped(cursor, &sample.keys[at], pair));
+            steps_left = steps_left.saturating_sub(2 * cursor.offers().0 as u64);
+            seen(cursor, state, Some(pair), basis) == seen(cursor, &image, None, basis)
+        }
+    })
 }
 
 /// Compares states with their images under random swaps. The draws are the same each time.
@@ -74,7 +102,7 @@ pub(crate) fn audit(
         .saturating_mul(graph.len())
         .min(512)
         + graph.len() / 256;
-    let mut steps_left = 4096 + graph.transitions / 256;
+    let mut steps_left = STEPS + graph.transitions / 256;
     for _ in 0..trials {
         let (id, group) = (
             below(graph.len()),
@@ -103,9 +131,7 @@ pub(crate) fn audit(
         if !(undone && same) {
             return Err(Limit::Asymmetry);
         }
-        // A state without edges may be a goal, whose events must not be tried.
-        let may_step = graph.edges.memory() == 0 || !graph.edges.of(id).is_empty();
-        if steps_left > 0 && may_step {
+        if steps_left > 0 && graph.was_stepped(id) {
             steps_left = steps_left.saturating_sub(2 * cursor.offers().0 as u64);
             if seen(cursor, &state, Some(pair), basis) != seen(cursor, &image, None, basis) {
                 return Err(Limit::Asymmetry);

@@ -5,7 +5,7 @@
 
 use fsm_core::support::StopCondition;
 
-use super::audit::{Alike, Basis, alike, conclude};
+use super::audit::{Alike, Basis, alike, audit, conclude, refuted};
 use super::fairness::StateFairness;
 use super::safety::undecided;
 use crate::explore::state_graph::StateGraph;
@@ -95,7 +95,13 @@ impl Response<'_> {
         }
         let effort = self.graph.progress();
         match (self.counterexample(limits, label), self.graph.limit()) {
-            (Ok(Some((finding, run))), _) => Answer::shown_by(finding, Ok(run), effort),
+            // The real run passes other states than the stored ones, which may be goals if the symmetry is false.
+            (Ok(Some((finding, run))), _) => {
+                match audit(self.model, self.graph, Basis::Steps(alike)) {
+                    Ok(()) => Answer::shown_by(finding, Ok(run), effort),
+                    Err(limit) => refuted(limit, self.graph),
+                }
+            }
             (Ok(None), None) => conclude(
                 self.model,
                 self.graph,

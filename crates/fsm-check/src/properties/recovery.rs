@@ -2,7 +2,7 @@
 
 use fsm_core::support::{Meter, StopCondition};
 
-use super::audit::{Basis, alike};
+use super::audit::{Basis, alike, audit, refuted};
 use super::safety::answer;
 use crate::explore::state_graph::{End, StateGraph};
 use crate::explore::{Boundary, Plan, search};
@@ -26,13 +26,14 @@ pub(crate) fn always_reachable<A: Checkable>(
         goal(&cursor.loaded)
     });
     let end = trap.map_or_else(End::Limit, |trap| trap.map_or(graph.end, End::Found));
-    answer(
-        model,
-        &graph,
-        end,
-        Finding::Trap,
-        Basis::Steps(&alike(goal)),
-    )
+    let basis = Basis::Steps(&alike(goal));
+    // A trace does not show that its last state is a trap, so that rests on the symmetry as a proof does.
+    if let End::Found(_) = end
+        && let Err(limit) = audit(model, &graph, basis)
+    {
+        return refuted(limit, &graph);
+    }
+    answer(model, &graph, end, Finding::Trap, basis)
 }
 
 /// The nearest state from which no goal can be reached, nor any state that was not expanded.

@@ -1,5 +1,7 @@
 //! Checks a temporal formula: looks in the labelled state graph for a run that violates it.
 
+use std::collections::HashSet;
+
 use fsm_core::support::StopCondition;
 
 use super::audit::{Basis, conclude};
@@ -287,6 +289,7 @@ impl Question<'_> {
                 )),
             }
         };
-        self.formula.premises().filter_map(warning).collect()
+        let (warnings, mut given) = (self.formula.premises().filter_map(warning), HashSet::new());
+        warnings.filter(|text| given.insert(text.clone())).collect()
     }
 }

@@ -246,6 +246,23 @@ fn a_step_that_depends_on_a_hash_order_is_not_proved() {
 }
 
 #[test]
+fn the_order_of_two_keys_in_one_state_of_many_is_noticed() {
+    let late = rule(
+        (HashSet::from([0, 1]), 0),
+        |(set, count): &(HashSet<u8>, u8), _: &char| match count {
+            ..40 => Some((set.clone(), count + 1)),
+            40 => Some((HashSet::new(), 41 + set.iter().next()?)),
+            _ => None,
+        },
+    );
+    let verdict = Checker::with_events(late, ['a']).always(|_| true);
+    assert_eq!(
+        verdict.outcome(),
+        Outcome::NotDecided(Limit::Nondeterminism)
+    );
+}
+
+#[test]
 fn short_items_come_back_eight_at_a_time() {
     #[derive(Clone, Copy, Debug, PartialEq, Pack)]
     enum Five {

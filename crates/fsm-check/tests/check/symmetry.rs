@@ -172,6 +172,28 @@ fn a_false_symmetry_gives_no_false_trace() {
 }
 
 #[test]
+fn a_goal_that_names_a_participant_gives_no_false_failure() {
+    let token = row(vec![0; 3], snatch);
+    let first = |row: &Vec<u8>| row[0] == 1;
+    for verdict in [token.always_reachable(first), token.eventually(first)] {
+        assert_eq!(verdict.outcome(), Outcome::NotDecided(Limit::Asymmetry));
+        assert!(verdict.to_string().contains("`check_symmetry`"));
+    }
+}
+
+#[test]
+fn the_answer_for_a_favoured_participant_is_not_taken_for_the_others() {
+    for size in [2, 3] {
+        let fair_to_0 = row(vec![0; size], snatch).weakly_fair(|&who| who == 0);
+        let verdict = fair_to_0.eventually_each(size, |row, who| row[who] == 1);
+        assert!(!verdict.holds(), "{verdict}");
+        let never_odd =
+            row(vec![0; size], favoured).always_each(size, |row, who| row[who] % 2 == 0);
+        assert!(!never_odd.holds(), "{never_odd}");
+    }
+}
+
+#[test]
 fn a_false_symmetry_gives_no_false_proof() {
     let undecided = Outcome::NotDecided(Limit::Asymmetry);
     // The stored states have the token in the last place, so the first never seems to hold it.

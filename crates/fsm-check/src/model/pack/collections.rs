@@ -304,7 +304,8 @@ type Hashers = Vec<Box<dyn Any + Send>>;
 
 thread_local! {
     static OWN_HASHERS: RefCell<Hashers> = const { RefCell::new(Vec::new()) };
-    static FRESH_HASHERS: Cell<bool> = const { Cell::new(false) };
+    /// While each table gets a new hasher: whether one has.
+    static FRESH_HASHERS: Cell<Option<bool>> = const { Cell::new(None) };
 }
 
 /// The one hasher of its type that all unpacked tables share. With it a state's tables always have
@@ -322,7 +323,8 @@ fn hasher<H: Clone + Default + Send + 'static>() -> H {
             new
         })
     }
-    if FRESH_HASHERS.get() {
+    if FRESH_HASHERS.get().is_some() {
+        FRESH_HASHERS.set(Some(true));
         return H::default();
     }
     let shared = || {
@@ -335,11 +337,11 @@ fn hasher<H: Clone + Default + Send + 'static>() -> H {
 }
 
 /// Does `work`, which must not unwind, with a new hasher for each table that this thread unpacks.
-/// That shows up a step whose result depends on a table's order.
-pub(crate) fn with_fresh_hashers(work: impl FnOnce()) {
-    let before = FRESH_HASHERS.replace(true);
+/// That shows up a step whose result depends on a table's order. Says whether there was a table.
+pub(crate) fn with_fresh_hashers(work: impl FnOnce()) -> bool {
+    let before = FRESH_HASHERS.replace(Some(false));
     work();
-    FRESH_HASHERS.set(before);
+    FRESH_HASHERS.replace(before) == Some(true)
 }
 
 /// Packs entries in the order of their keys' bits, which no hasher or history changes.

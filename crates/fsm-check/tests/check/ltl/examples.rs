@@ -66,6 +66,21 @@ fn a_premise_that_never_comes_is_named() {
     );
     assert!(said("F G s0 -> G F c").contains("the premise `F G s0`"));
     assert!(said("G (s1 -> X (b -> c))").contains("the premise `b`"));
+    assert_eq!(
+        said("G (s3 -> a) & G (s3 -> b)").matches("premise").count(),
+        1
+    );
+
+    let each = ring.satisfies_each(4, |who| {
+        property(["G (s0 -> F s1)", "G (s3 -> F s1)"][who / 2])
+    });
+    let [note] = each.assert_holds().notes() else {
+        panic!("{each}")
+    };
+    assert!(
+        note.starts_with("for participant 2, it holds vacuously"),
+        "{note}"
+    );
 }
 
 #[test]

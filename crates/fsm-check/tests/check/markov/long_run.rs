@@ -301,7 +301,7 @@ fn what_has_no_long_run_figure_is_refused_by_name() {
                 .per(|&state, _| state < 3)
                 .mean_reward(|_, _| 1)
         ),
-        "after step 3 of some run, `per` counts nothing for ever, so there is no mean"
+        "after step 3 some run has ended, or `per` counts nothing for ever, so there is no mean"
     );
     let (checker, broken) = (line(), |&state: &i64, _: &i64| (0, u64::from(state != 2)));
     let until = || checker.until(|&state| state == 3).fractional_reward(broken);
