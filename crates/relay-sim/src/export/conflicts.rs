@@ -56,7 +56,7 @@ impl Conflicts {
         let mut notes = vec!["The grey diagonal is each part alone.".to_owned()];
         notes.push(match survey.slow() {
             Duration::ZERO => "Any part may move at any time.".into(),
-            slow => format!("Hands and timers wait for delays under {slow:?}."),
+            slow => format!("Hands and timers wait out delays under {slow:?}."),
         });
         notes.push(match survey.transients() || survey.slow().is_zero() {
             true => "Every state counts.".into(),
@@ -67,10 +67,10 @@ impl Conflicts {
             held.map(|&(part, on)| format!("Held: {}.", circuit.describe(part, on.into()))),
         );
         for (parts, what) in [
-            (survey.buzzers(), "a buzz"),
-            (survey.outlasted(), "a timer that does not wait"),
+            (survey.buzzers(), "It can buzz"),
+            (survey.outlasted(), "Quick parts can outlast a timer"),
         ] {
-            notes.extend((!parts.is_empty()).then(|| format!("Only runs looked beyond {what}.")));
+            notes.extend((!parts.is_empty()).then(|| format!("{what}; no proof covers that.")));
         }
         notes
     }

@@ -5,7 +5,7 @@
 //! move or a timer that it can wait for. It also splices in *recipes*, the shrunk runs that met
 //! other goals, so two routes that were each found alone are soon tried together.
 
-use fsm_core::support::StopCondition;
+use fsm_core::support::{StopCondition, mix};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
@@ -70,6 +70,9 @@ struct Explorer<'a> {
     walk: Walk<'a>,
     taken: Recipe,
     shuffles: bool,
+    /// If the run keeps to one choice among parallel contacts: the seed of that choice. Choosing
+    /// anew at each step nearly always completes the shortest branch first.
+    route: Option<u64>,
     /// As the guide's, less what has been found here.
     wanted: Vec<[bool; 2]>,
     /// By node, the last backtrace that passed it.
@@ -88,6 +91,7 @@ impl Guide<'_> {
             walk: self.root.clone(),
             taken: Vec::new(),
             shuffles: false,
+            route: None,
             wanted: self.wanted.to_vec(),
             visits: vec![0; system.aig.nodes().len()],
             backtraces: 0,
@@ -113,6 +117,7 @@ impl Explorer<'_> {
         self.walk.stop_at = (!task.wanders).then_some(task.goal);
         self.taken.clear();
         self.shuffles = task.shuffles && self.rng.random_bool(0.4);
+        self.route = self.rng.random_bool(0.6).then(|| self.rng.random());
         match self.rng.random_range(0..8) {
             0 => {}
             1 => {
@@ -249,7 +254,11 @@ impl Explorer<'_> {
                 Node::False => continue,
                 Node::Input(id) => id,
                 Node::And(mut operands) => {
-                    operands.rotate_left(self.rng.random_range(0..2));
+                    let first = match self.route.filter(|_| wanted.is_negated()) {
+                        Some(seed) => mix(seed ^ wanted.node() as u64) as usize % 2,
+                        None => self.rng.random_range(0..2),
+                    };
+                    operands.rotate_left(first);
                     stack.extend(operands.map(|lit| lit.is(!wanted.is_negated())));
                     continue;
                 }
