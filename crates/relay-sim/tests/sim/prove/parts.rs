@@ -83,7 +83,7 @@ fn a_main_fuse_changes_nothing_until_it_can_blow() {
     ] {
         let proof = Prover::new(&faulty).run().unwrap();
         let steps = script(&faulty, &proof);
-        assert!(steps.ends_with("expect F on"), "{steps}");
+        assert!(steps.ends_with("expect F blown"), "{steps}");
         crate::run(&faulty, &steps.replace(',', ";"));
     }
 }
