@@ -167,7 +167,7 @@ impl<'a> Rollouts<'a> {
         let mut least = game.cost(node, limits);
         for (rank, &guess) in guesses.iter().enumerate() {
             let strategies = match is_root && rank < self.width / FIRST_WIDTH {
-                true => &Strategy::ALL[..],
+                true => Strategy::ALL,
                 false => &[Strategy::Entropy],
             };
             for &strategy in strategies {

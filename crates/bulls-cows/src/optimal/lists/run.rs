@@ -85,7 +85,7 @@ pub(super) fn first_tree(
     // them from the rollouts.
     let strategies = match options.opening {
         Some(_) => &[Strategy::First, Strategy::Entropy],
-        None => &Strategy::ALL[..],
+        None => Strategy::ALL,
     };
     let greedy = |&strategy: &Strategy| {
         let stoppable = strategy != Strategy::First || job.candidates.len() > ALWAYS_PLAYED;
