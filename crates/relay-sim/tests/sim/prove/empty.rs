@@ -66,17 +66,6 @@ fn a_circuit_that_never_settles_gets_no_empty_proof() {
 }
 
 #[test]
-fn a_buzz_that_is_too_deep_for_the_runs_gets_no_empty_proof() {
-    // K and a buzzer come on together, after more steps than a run of the first round takes.
-    let deep = circuit(
-        "button B, no B plus m, stepper S m gnd positions=70, no S.70 plus k, relay K k gnd, \
-         no S.70 plus y, nc Z y z, relay Z z gnd",
-    );
-    let steps = script(&deep, &prove(&deep, "K & S.70"));
-    assert_eq!(steps.matches("press").count(), 69);
-}
-
-#[test]
 fn a_timer_that_quick_parts_outlast_gets_no_empty_proof() {
     let watchdog = |operate: &str, more: &str| {
         circuit(&format!(

@@ -148,6 +148,25 @@ fn pdr_alone_agrees_with_an_explicit_search() {
 }
 
 #[test]
+fn pdr_tells_of_a_buzz_before_it_rests_a_proof_on_it() {
+    // K is on only while Z buzzes.
+    let text =
+        "supply BAT plus gnd\nswitch GO\nno GO plus k\nrelay K k gnd\nnc Z k z\nrelay Z z gnd";
+    let circuit = Circuit::parse(text).unwrap();
+    let translation = translate(&circuit, SLOW);
+    let goal = Goal::Lasting(translation.value(circuit.find("K").unwrap()));
+    let (system, stop) = (&translation.system, StopCondition::default());
+    let terrain = Terrain::new(system, vec![goal], 1);
+    let (mut start, mut pdr) = (Walk::new(&terrain), Pdr::default());
+    start.stop_at = Some(0);
+    let outcomes = [(); 2].map(|()| pdr.run(system, goal, &[], &start, u64::MAX, stop));
+    assert!(
+        matches!(outcomes, [Outcome::Buzzed(..), Outcome::Proved(_)]),
+        "{outcomes:?}"
+    );
+}
+
+#[test]
 fn the_prover_agrees_with_an_explicit_search_or_says_why_not() {
     compare_verdicts(40);
 }
