@@ -198,7 +198,7 @@ fn sizes() {
 }
 
 fn table(folder: &Path, name: &str) {
-    let (plant, limit) = (Plant::load(folder, name), seconds("TABLE_SECONDS", 600));
+    let (plant, limit) = (Plant::load(folder, name), seconds("TABLE_SECONDS", 90));
     let (table, time) = plant.table(limit);
     let scripts = || {
         table
@@ -244,7 +244,7 @@ fn abc_verdict(abc: &Path, file: &Path, limit: u32) -> Verdict {
 
 /// Each pair is a run of its own, on both sides.
 fn beside_abc(folder: &Path, abc: &Path) {
-    let (plant, limit) = (Plant::load(folder, "progman"), seconds("PAIR_SECONDS", 15));
+    let (plant, limit) = (Plant::load(folder, "progman"), seconds("PAIR_SECONDS", 2));
     let signals = plant.circuit.find_matching(SIGNALS).unwrap();
     let names: Vec<_> = signals
         .iter()
