@@ -323,7 +323,8 @@ impl<'a> Walk<'a> {
                 if most > MOST_FLIPS / 2 {
                     shaken.extend(urgent.clone().map(|timer| timer.0));
                 }
-                let chosen = urgent.filter(|timer| mix(chance ^ u64::from(timer.0)) % 3 == 0);
+                let chosen =
+                    urgent.filter(|timer| mix(chance ^ u64::from(timer.0)).is_multiple_of(3));
                 movers.extend(chosen.map(|timer| timer.0));
             } else {
                 shaken.sort_unstable();

@@ -18,7 +18,11 @@ pub(super) fn netlists(analog: bool) -> impl Strategy<Value = String> {
 }
 
 fn netlist(analog: bool, style: usize, loads: &[Throw], wires: &[Throw]) -> String {
-    let hz = if analog && style % 6 == 0 { 50 } else { 0 };
+    let hz = if analog && style.is_multiple_of(6) {
+        50
+    } else {
+        0
+    };
     let mut lines = vec![format!("supply BAT plus gnd hz={hz}\nbutton A\nswitch B")];
     let mut owners = ["A", "B"].map(String::from).to_vec();
     if style % 4 == 1 {
