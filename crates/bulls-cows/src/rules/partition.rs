@@ -103,9 +103,10 @@ impl Partition {
         &mut self.sizes[..Reply::count(self.length.into())]
     }
 
+    /// As [`slots_mut`](Self::slots_mut), with the slots of longer codes, which must stay 0.
     #[inline]
-    pub(crate) fn set(&mut self, index: usize, size: u32) {
-        self.sizes[index] = size;
+    pub(crate) fn padded_slots_mut(&mut self) -> &mut [u32; Reply::COUNT] {
+        &mut self.sizes
     }
 
     /// How many candidates would give `reply`.

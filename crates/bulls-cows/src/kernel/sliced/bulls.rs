@@ -24,7 +24,8 @@
 //! for the part with one bull. The part with none is what remains of the class.
 //!
 //! A class that shares t symbols has at most t bulls, so it takes t − 1 popcounts and only as much
-//! of the adder as t needs.
+//! of the adder as t needs. For t = 2 it needs no adder: the candidates with two bulls are as many as
+//! all bulls, less the candidates with any, and those are the OR of the places.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u8x16;
@@ -113,6 +114,14 @@ fn count_on<S: Simd, const PLACES: usize, const SHARED: usize>(
                     let table = S::u8s::block_splat(u8x16::load_array_ref(simd, &tables[place]));
                     wires[place] = table.swizzle_dyn_within_blocks(guesses[place]);
                 }
+                if SHARED == 2 {
+                    let mut any = wires[0];
+                    for &wire in &wires[1..] {
+                        any |= wire;
+                    }
+                    with[SHARED - 1] += any.count_ones();
+                    continue;
+                }
                 let sum = [
                     add::<S>(&mut wires, PLACES),
                     add::<S>(&mut wires, PLACES / 2),
@@ -143,6 +152,9 @@ fn count_on<S: Simd, const PLACES: usize, const SHARED: usize>(
         }
         for place in 0..PLACES {
             with[0] += S::u8s::block_splat(tally[place]).swizzle_dyn_within_blocks(guesses[place]);
+        }
+        if SHARED == 2 {
+            with[SHARED - 1] = with[0] - with[SHARED - 1];
         }
         // Adding up the candidates with at least k bulls, for each k, counts each once for each bull.
         let mut at_least = zero;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
+use fearless_simd::u32x4;
 
 use super::bulls::{self, Row, Task};
 use super::incidence::add_widened;
@@ -17,6 +18,9 @@ pub(crate) const BATCH: usize = 256;
 
 /// The most chunks whose candidates, eight in each, a byte can count.
 const CHUNKS_PER_BYTE: usize = 31;
+
+/// How many guesses are turned into partitions together.
+const GROUP: usize = 8;
 
 /// The working memory of the kernel. Its steps are [`select`](Self::select) a family,
 /// [`load`](Self::load) a batch of its guesses, and [`count`](Self::count) each class.
@@ -53,7 +57,8 @@ impl Counter {
             symbols: Default::default(),
             guesses: [Row([0; BATCH]); MAX_LENGTH],
             narrow: vec![Row([0; BATCH]); Reply::count(length)],
-            wide: vec![[0; BATCH]; Reply::count(length)],
+            // Rows are turned into partitions four at a time.
+            wide: vec![[0; BATCH]; Reply::count(length).next_multiple_of(4).min(Reply::COUNT)],
         }
     }
 
@@ -176,6 +181,46 @@ impl Counter {
         }
     }
 
+    /// Turns the wide rows into the partitions of one group of guesses.
+    #[inline(always)]
+    fn transpose<S: Simd>(&self, simd: S, group: usize, partitions: &mut [Partition; GROUP]) {
+        let first = group % (BATCH / GROUP) * GROUP;
+        let (fours, rest) = self.wide.as_chunks::<4>();
+        for (part, rows) in (0..Reply::COUNT - 3).step_by(4).zip(fours) {
+            for at in (0..GROUP).step_by(4) {
+                let mut sizes = [u32x4::splat(simd, 0); 4];
+                for (sizes, row) in sizes.iter_mut().zip(rows) {
+                    *sizes = u32x4::from_slice(simd, &row[first + at..][..4]);
+                }
+                for _ in 0..2 {
+                    let [a, b, c, d] = sizes;
+                    sizes = [a.zip_low(c), a.zip_high(c), b.zip_low(d), b.zip_high(d)];
+                }
+                for (sizes, partition) in sizes.into_iter().zip(&mut partitions[at..]) {
+                    sizes.store_slice(&mut partition.padded_slots_mut()[part..part + 4]);
+                }
+            }
+        }
+        for (part, row) in (4 * fours.len()..).zip(rest) {
+            for (partition, &size) in partitions.iter_mut().zip(&row[first..]) {
+                partition.padded_slots_mut()[part] = size;
+            }
+        }
+    }
+
+    /// The codes of one group of guesses, on a board of up to 16 symbols. `any` has their length.
+    #[inline(always)]
+    fn codes(&self, group: usize, any: Code) -> [Code; GROUP] {
+        let mut codes = [any; GROUP];
+        for (place, row) in self.guesses[..self.length].iter().enumerate() {
+            let symbols = &row.0.as_chunks::<GROUP>().0[group % (BATCH / GROUP)];
+            for (code, &symbol) in codes.iter_mut().zip(symbols) {
+                *code = code.with(place, symbol);
+            }
+        }
+        codes
+    }
+
     /// The replies of a class, by [`Reply::index`].
     #[inline(always)]
     pub fn parts(shared: usize) -> Range<usize> {
@@ -282,7 +327,6 @@ fn all_partitions<S: Simd>(
     wanted: &dyn Fn(&Family) -> bool,
     visit: &mut dyn FnMut(Code, &Partition),
 ) {
-    const GROUP: usize = 8;
     let length = counter.length;
     let mut partitions: [Partition; GROUP] = std::array::from_fn(|_| Partition::empty(length));
     sizes.count(simd, guesses, slices);
@@ -304,14 +348,16 @@ fn all_partitions<S: Simd>(
             // Turn rows of parts into partitions, a few guesses at a time.
             counter.widen_all(simd, vectors);
             for first in (0..lanes.len()).step_by(GROUP) {
-                for (part, row) in (0..Reply::COUNT).zip(&counter.wide) {
-                    let row = &row.as_chunks::<GROUP>().0[first % BATCH / GROUP];
-                    for (partition, &size) in partitions.iter_mut().zip(row) {
-                        partition.set(part, size);
+                counter.transpose(simd, first / GROUP, &mut partitions);
+                let mut codes = counter.codes(first / GROUP, family.first.code);
+                let codes = &mut codes[..GROUP.min(lanes.len() - first)];
+                if slices.tables_per_place() > 1 {
+                    for (code, lane) in codes.iter_mut().zip(start + first..) {
+                        *code = guesses.code(family, lane);
                     }
                 }
-                for (lane, partition) in (start + first..lanes.end).zip(&partitions) {
-                    visit(guesses.code(family, lane), partition);
+                for (&code, partition) in codes.iter().zip(&partitions) {
+                    visit(code, partition);
                 }
             }
         }
