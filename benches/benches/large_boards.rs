@@ -12,11 +12,9 @@ const BOARD: &str = "--length 5 --symbols 8 --repeats";
 
 #[rustfmt::skip]
 const CASES: &[(&str, &str)] = &[
-    ("within 7, short", "--max-guesses 7 --time-limit 5s"),
-    ("any depth, short", "--time-limit 5s"),
-    ("any depth, long", "--time-limit 10m"),
-    ("candidates only, short", "--candidates-only --time-limit 5s"),
-    ("candidates only, long", "--candidates-only --time-limit 10m"),
+    ("within 7", "--max-guesses 7 --time-limit 5s"),
+    ("any depth", "--time-limit 1m"),
+    ("candidates only", "--candidates-only --time-limit 5s"),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {

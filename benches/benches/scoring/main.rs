@@ -3,6 +3,7 @@
 //! Each contender starts from the board, builds what it needs, and sums the bits of every guess.
 
 use std::hint::black_box;
+use std::time::{Duration, Instant};
 
 use bulls_cows::{Backend, Board, Candidates, Solver};
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
@@ -103,7 +104,18 @@ fn scoring(criterion: &mut Criterion) {
         .sample_size(20);
     let mut contend = |name: &str, run: &dyn Fn(&Board) -> f64| {
         assert!((run(&board) - expected).abs() < 1e-6, "{name} is wrong");
-        group.bench_function(name, |bencher| bencher.iter(|| run(black_box(&board))));
+        // A busy neighbour on the same core slows vector code most, so the fastest run is given too.
+        let mut fastest = Duration::MAX;
+        group.bench_function(name, |bencher| {
+            bencher.iter(|| {
+                let start = Instant::now();
+                black_box(run(black_box(&board)));
+                fastest = fastest.min(start.elapsed());
+            })
+        });
+        if fastest < Duration::MAX {
+            println!("scoring/{name}: the fastest run took {fastest:.2?}");
+        }
     };
     contend("plain-loops", &plain_loops);
     contend("packed-popcount", &packed_popcount);
