@@ -77,10 +77,12 @@ fn a_main_fuse_changes_nothing_until_it_can_blow() {
         (Holds, &[][..])
     );
     assert_eq!(Prover::new(&ample).run().unwrap().verdict(), Holds);
-    for faulty in [
-        fused("100m", ""),
-        fused("10", ", no K1 feed x, no K5 x gnd"),
-    ] {
+    // This short drops its own relays in 5 ms, so it blows only a fuse that is quicker.
+    let short = ", no K1 feed x, no K5 x gnd";
+    let too_slow = fused("10", short);
+    assert_eq!(Prover::new(&too_slow).run().unwrap().verdict(), Undecided);
+    crate::run(&too_slow, "press B1; press B5; wait 1s; expect F intact");
+    for faulty in [fused("100m", ""), fused("10 delay=1ms", short)] {
         let proof = Prover::new(&faulty).run().unwrap();
         let steps = script(&faulty, &proof);
         assert!(steps.ends_with("expect F blown"), "{steps}");
