@@ -244,7 +244,7 @@ fn abc_verdict(abc: &Path, file: &Path, limit: u32) -> Verdict {
 
 /// Each pair is a run of its own, on both sides.
 fn beside_abc(folder: &Path, abc: &Path) {
-    let (plant, limit) = (Plant::load(folder, "progman"), seconds("PAIR_SECONDS", 2));
+    let (plant, limit) = (Plant::load(folder, "progman"), seconds("PAIR_SECONDS", 5));
     let signals = plant.circuit.find_matching(SIGNALS).unwrap();
     let names: Vec<_> = signals
         .iter()
