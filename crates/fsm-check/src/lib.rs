@@ -120,7 +120,7 @@ pub mod __derive {
 #[doc(hidden)]
 pub mod __system {
     pub use crate::model::inspector::{Inspection, Inspector, Narration};
-    pub use crate::model::pack::{Reader, Writer};
+    pub use crate::model::pack::{Reader, Writer, with_fresh_hashers};
     #[cfg(feature = "draw")]
     pub use crate::report::page::Account;
 

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use fsm_check::__system::with_fresh_hashers;
 use fsm_core::Timer;
 
 use super::Engine;
@@ -225,13 +226,24 @@ impl Engine {
             true => 8,
             false => usize::from(part < self.layout.members && state.hash().is_multiple_of(8)),
         };
-        (0..repeats).all(|_| {
-            let stimulus = match stimulus {
-                Stimulus::Message(from, message) => Stimulus::Message(*from, message.renamed(&[])),
-                other => other.clone(),
-            };
-            self.model.behaviours[part].react(&state.renamed(&[]), &stimulus) == *reaction
-        })
+        let mut has_tables = false;
+        // Two keys have the same order again half of the time, so tables get more tries.
+        for repeat in 0..4 * repeats {
+            if repeat == repeats && !has_tables {
+                break;
+            }
+            let (mut state, mut stimulus) = (state.clone(), stimulus.clone());
+            has_tables |= with_fresh_hashers(|| {
+                state = state.renamed(&[]);
+                if let Stimulus::Message(_, message) = &mut stimulus {
+                    *message = message.renamed(&[]);
+                }
+            });
+            if self.model.behaviours[part].react(&state, &stimulus) != *reaction {
+                return false;
+            }
+        }
+        true
     }
 
     pub(super) fn number_step(

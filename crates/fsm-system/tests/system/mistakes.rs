@@ -239,7 +239,7 @@ fsm_core::automaton! {
     states Picking { Among { candidates: HashSet<u8> }, Picked { winner: Option<u8> } }
     type Event = ();
     table {
-        start => Among { candidates: HashSet::from([1, 2, 3, 4, 5, 6, 7, 8]) };
+        start => Among { candidates: HashSet::from([1, 2]) };
         Among { ref candidates } + () => Picked { winner: candidates.iter().next().copied() };
     }
 }

@@ -338,7 +338,7 @@ fn hasher<H: Clone + Default + Send + 'static>() -> H {
 
 /// Does `work`, which must not unwind, with a new hasher for each table that this thread unpacks.
 /// That shows up a step whose result depends on a table's order. Says whether there was a table.
-pub(crate) fn with_fresh_hashers(work: impl FnOnce()) -> bool {
+pub fn with_fresh_hashers(work: impl FnOnce()) -> bool {
     let before = FRESH_HASHERS.replace(Some(false));
     work();
     FRESH_HASHERS.replace(before) == Some(true)

@@ -8,7 +8,7 @@ mod collections;
 mod standard;
 
 pub use bits::{Reader, Unsigned, Writer};
-pub(crate) use collections::with_fresh_hashers;
+pub use collections::with_fresh_hashers;
 
 /// A value that the checker can store exactly, in few bits. Derive it: the methods are no part of
 /// the API.
